@@ -1,0 +1,72 @@
+// The interface between the runtime and a compiled kernel.
+//
+// A compiled kernel is a shared object that exports WEFT_ENTRY_SYMBOL and WEFT_INFO_SYMBOL. Such
+// objects live only in the disk cache, so these records may change with every build of the driver.
+#pragma once
+
+#include "weft/abi_types.h"
+
+// The alignment of the argument block, local memory, scratch memory and the driver's own buffers.
+#define WEFT_ALIGNMENT 128
+
+// What every work-item of one NDRange shares. Constant while the kernel runs. Dimensions past
+// `work_dim` have sizes of one and an offset of zero.
+typedef struct weft_launch {
+    weft_u64 global_offset[3];
+    weft_u64 global_size[3];
+    weft_u64 local_size[3]; // as enqueued: the last group of a dimension may be smaller
+    weft_u64 group_count[3];
+    weft_u64 work_dim;
+    weft_u64 local_argument_bytes;     // local memory of all `local` pointer arguments
+    const WEFT_GLOBAL void *arguments; // laid out by protocol/signature.h
+    WEFT_GLOBAL void *program_data;    // the program-scope variables
+    WEFT_GLOBAL void *command;         // the runtime's own, for imports such as printf
+} weft_launch;
+
+// A `global` or `constant` pointer in the argument block.
+typedef struct weft_buffer_argument {
+    WEFT_GLOBAL void *address;
+    weft_u64 bytes;
+} weft_buffer_argument;
+
+// A `local` pointer in the argument block.
+typedef struct weft_local_argument {
+    weft_u64 offset; // from the end of the kernel's own local variables
+    weft_u64 bytes;
+} weft_local_argument;
+
+#ifndef __OPENCL_C_VERSION__
+
+#define WEFT_ENTRY_SYMBOL "weft_entry"
+#define WEFT_INFO_SYMBOL "weft_info"
+
+// Runs the groups [first, end), numbered with dimension 0 fastest. The calling thread owns `local`
+// and `scratch`, whose contents do not matter:
+//   local    weft_info.local_bytes + weft_launch.local_argument_bytes
+//   scratch  weft_info.scratch_bytes
+//            + weft_info.scratch_item_bytes * (the group's items, rounded up to WEFT_ALIGNMENT)
+typedef void weft_entry(const weft_launch *launch, void *local, void *scratch, uint64_t first,
+                        uint64_t end);
+
+enum weft_info_flags {
+    // The kernel cannot tell how its NDRange is cut into groups. This code takes any local size
+    // below 2^24 items, whether or not it divides the global size, whatever its variant named.
+    WEFT_INFO_IGNORES_GROUPS = 1 << 0,
+    // An item's time is bounded by `item_cost`: there is no loop of unknown length and no import.
+    WEFT_INFO_BOUNDED = 1 << 1,
+};
+
+// What the compiler tells the runtime about the code that it made.
+typedef struct weft_info {
+    uint64_t local_bytes; // a multiple of WEFT_ALIGNMENT
+    uint64_t scratch_bytes;
+    uint64_t scratch_item_bytes;
+    uint64_t steady_arguments; // bit i: knowing the value of argument i would give better code
+    uint32_t flags;
+    uint32_t item_cost; // a rough count of cycles
+    uint32_t width;     // SIMD lanes
+    uint32_t block[3];  // items that run together: the best local sizes are multiples of these
+    char summary[200];  // the width chosen, or the reason for staying scalar
+} weft_info;
+
+#endif

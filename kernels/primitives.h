@@ -1,0 +1,22 @@
+// What the built-in library asks of the compiler. These functions have no definition: each
+// executor lowers them in its own way. A `dimension` is a constant from 0 to 2.
+#pragma once
+
+#include "weft/launch.h"
+
+#define PRIMITIVE_CONST __attribute__((const, nothrow))
+
+PRIMITIVE_CONST const __global weft_launch *__weft_launch(void);
+PRIMITIVE_CONST size_t __weft_global_id(uint dimension);
+PRIMITIVE_CONST size_t __weft_local_id(uint dimension);
+PRIMITIVE_CONST size_t __weft_group_id(uint dimension);
+PRIMITIVE_CONST size_t __weft_local_size(uint dimension);
+
+// Whether the CPU has a fused multiply-add instruction. Folds to a constant.
+PRIMITIVE_CONST int __weft_has_fma(void);
+
+// Waits for every item of the group that has not returned.
+__attribute__((convergent)) void __weft_barrier(void);
+
+// A declared function whose name starts with __weft_lanewise_ takes and returns scalars and has no
+// effects. The vectoriser calls it on whole vectors, under its name plus a suffix such as ".v16".

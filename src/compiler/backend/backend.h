@@ -1,0 +1,25 @@
+// Turns one kernel of a front-end module into machine code.
+#pragma once
+
+#include "base/arena.h"
+#include "compiler/ir/target.h"
+#include "protocol/signature.h"
+#include "protocol/variant.h"
+
+#include <llvm-c/Types.h>
+
+typedef struct backend_job {
+    arena *memory;
+    const target *cpu;
+    LLVMModuleRef module; // as the front end left it; the job changes it
+    const kernel_signature *kernel;
+    const variant *facts;
+    bool optimise; // false under -cl-opt-disable
+} backend_job;
+
+// Rewrites the module so that it exports just the symbols of weft/launch.h. Returns NULL, or an
+// error message that lives in the job's arena.
+const char *backend_transform(const backend_job *job);
+
+// Generates an object file, or assembly text, from the transformed module. Fails as above.
+const char *backend_emit(const backend_job *job, bool assembly, LLVMMemoryBufferRef *output);

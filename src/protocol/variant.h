@@ -1,0 +1,44 @@
+// The facts about a launch that one piece of machine code may rely on.
+//
+// A variant has no pointers and no padding, and unused entries are zero, so that it can be hashed,
+// compared and sent as bytes. All zero is the general variant, which suits every launch.
+#pragma once
+
+#include <stdint.h>
+
+enum variant_flags {
+    // Every global id and size is below VARIANT_SMALL_LIMIT.
+    VARIANT_SMALL_IDS = 1 << 0,
+    // The kernel reaches global memory only through buffers of under VARIANT_SMALL_LIMIT bytes.
+    VARIANT_SMALL_BUFFERS = 1 << 1,
+    // No two buffer or image arguments overlap.
+    VARIANT_DISJOINT_BUFFERS = 1 << 2,
+    // The buffers are far larger than the caches.
+    VARIANT_STREAMING = 1 << 3,
+    // The kernel has little work, so compile time matters more than the speed of the code.
+    VARIANT_QUICK = 1 << 4,
+    // Code for the reference executor.
+    VARIANT_REFERENCE = 1 << 5,
+    // The global offset is zero.
+    VARIANT_NO_OFFSET = 1 << 6,
+};
+
+enum {
+    VARIANT_SMALL_LIMIT = 0x7f000000,
+    VARIANT_MAX_WORDS = 30,
+};
+
+// Four bytes of the argument block whose value is known: part of a scalar argument, of a sampler
+// or of an image's format.
+typedef struct variant_word {
+    uint32_t offset; // a multiple of four
+    uint32_t value;
+} variant_word;
+
+typedef struct variant {
+    uint32_t flags;
+    uint32_t local_size[3]; // of every group; zero when unknown or when groups differ
+    uint32_t forced_width;  // lanes that every region must use; zero leaves it to the cost model
+    uint32_t word_count;
+    variant_word words[VARIANT_MAX_WORDS];
+} variant;
