@@ -1,30 +1,84 @@
 // What the API must know about a kernel without generating its code.
+//
+// The numbers of every enum here are stored in program binaries: append only.
 #pragma once
+
+#include "base/bytes.h"
+#include "protocol/status.h"
 
 #include <stdbool.h>
 #include <stdint.h>
 
-// The numbers are stored in program binaries: append only.
 typedef enum argument_kind {
     ARGUMENT_VALUE,   // its own bytes in the argument block
     ARGUMENT_BUFFER,  // a weft_buffer_argument
     ARGUMENT_LOCAL,   // a weft_local_argument
     ARGUMENT_IMAGE,   // a weft_image; the kernel's parameter points to it
     ARGUMENT_SAMPLER, // 64 bits of CLK_* flags; the kernel's parameter is they, cast to a pointer
+    ARGUMENT_KIND_COUNT
 } argument_kind;
+
+// These are also the address spaces of the front end's modules.
+typedef enum address_space {
+    SPACE_PRIVATE,
+    SPACE_GLOBAL,
+    SPACE_CONSTANT,
+    SPACE_LOCAL,
+    SPACE_COUNT
+} address_space;
+
+// In the order of CL_KERNEL_ARG_ACCESS_*.
+typedef enum argument_access {
+    ACCESS_READ_ONLY,
+    ACCESS_WRITE_ONLY,
+    ACCESS_READ_WRITE,
+    ACCESS_NONE, // not an image
+    ACCESS_COUNT
+} argument_access;
+
+// The same bits as CL_KERNEL_ARG_TYPE_*.
+enum argument_qualifiers {
+    QUALIFIER_CONST = 1 << 0,
+    QUALIFIER_RESTRICT = 1 << 1,
+    QUALIFIER_VOLATILE = 1 << 2,
+    QUALIFIER_PIPE = 1 << 3,
+};
 
 typedef struct kernel_argument {
     argument_kind kind;
     uint32_t size, alignment; // of a value
     uint32_t offset;          // in the argument block; set by signature_lay_out, never stored
+    address_space space;
+    argument_access access;
+    uint32_t qualifiers;
+    char *name;
+    char *type_name;      // as written, such as "real*"
+    char *base_type_name; // without typedefs, such as "float*" or "image2d_t"
 } kernel_argument;
+
+enum kernel_flags {
+    KERNEL_USES_PRINTF = 1 << 0,
+    KERNEL_UNIFORM_GROUPS = 1 << 1, // the local size must divide the global size
+};
 
 typedef struct kernel_signature {
     char *name;
+    char *attributes; // for CL_KERNEL_ATTRIBUTES
     kernel_argument *arguments;
     uint32_t argument_count;
     uint32_t block_bytes;            // of the argument block; set by signature_lay_out
     uint32_t required_local_size[3]; // zero without reqd_work_group_size
+    uint32_t local_size_hint[3];     // zero without work_group_size_hint
+    uint32_t flags;
+    uint64_t local_bytes;   // of the `local` variables that it and its callees declare
+    uint64_t private_bytes; // of one item's variables, along the deepest chain of calls
 } kernel_signature;
 
+// Places each argument in the argument block. `block_bytes` is a multiple of WEFT_ALIGNMENT.
 void signature_lay_out(kernel_signature *signature);
+
+void signature_write(byte_buffer *output, const kernel_signature *signature);
+// Reads and lays out what signature_write wrote; no string is left NULL. Call signature_free
+// afterwards, whatever the result.
+build_status signature_read(byte_span input, kernel_signature *signature);
+void signature_free(kernel_signature *signature);

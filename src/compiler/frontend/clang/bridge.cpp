@@ -1,0 +1,239 @@
+#include "compiler/frontend/clang/bridge.h"
+
+#include <clang/Basic/DiagnosticOptions.h>
+#include <clang/Basic/TargetInfo.h>
+#include <clang/CodeGen/CodeGenAction.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/MacroInfo.h>
+#include <clang/Lex/Preprocessor.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+#include <cstring>
+
+using namespace llvm;
+
+asm(".pushsection .rodata\n"
+    "opencl_base_header: .incbin \"" OPENCL_BASE_HEADER_PATH "\"\n"
+    ".byte 0\n"
+    ".popsection");
+extern "C" const char opencl_base_header[];
+
+// The folder of the files that exist only in memory. Users never see its name.
+#define MEMORY_FOLDER "/<weft>/"
+
+namespace
+{
+
+// Shows the job's observer what Clang finds on disk.
+class ObservedDisk : public vfs::ProxyFileSystem
+{
+  public:
+    explicit ObservedDisk(const clang_job &job)
+        : ProxyFileSystem(vfs::getRealFileSystem()), job(job)
+    {
+    }
+
+    ErrorOr<vfs::Status> status(const Twine &path) override
+    {
+        ErrorOr<vfs::Status> found = ProxyFileSystem::status(path);
+        if (!found)
+            report(path, CLANG_PATH_MISSING);
+        else
+            report(path, found->isDirectory() ? CLANG_PATH_FOLDER : CLANG_PATH_FILE);
+        return found;
+    }
+
+    // Reads the file at once, so that the observer and Clang see the same text.
+    ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const Twine &path) override
+    {
+        ErrorOr<vfs::Status> found = status(path);
+        if (!found)
+            return found.getError();
+        if (found->isDirectory())
+            return std::make_error_code(std::errc::is_a_directory);
+        if (!found->isRegularFile()) // a pipe or a device may never end
+            return std::make_error_code(std::errc::not_supported);
+        auto text = getUnderlyingFS().getBufferForFile(path, -1, true, /*IsVolatile=*/true);
+        if (!text)
+            return text.getError();
+        report(path, CLANG_PATH_FILE, (*text)->getBuffer());
+        return std::make_unique<ReadFile>(*found, std::move(*text));
+    }
+
+  private:
+    struct ReadFile : vfs::File {
+        ReadFile(const vfs::Status &found, std::unique_ptr<MemoryBuffer> text)
+            : found(vfs::Status::copyWithNewSize(found, text->getBufferSize())),
+              text(std::move(text))
+        {
+        }
+        ErrorOr<vfs::Status> status() override
+        {
+            return found;
+        }
+        ErrorOr<std::unique_ptr<MemoryBuffer>> getBuffer(const Twine &name, int64_t, bool,
+                                                         bool) override
+        {
+            return MemoryBuffer::getMemBufferCopy(text->getBuffer(), name);
+        }
+        std::error_code close() override
+        {
+            return {};
+        }
+        vfs::Status found;
+        std::unique_ptr<MemoryBuffer> text;
+    };
+
+    void report(const Twine &path, clang_path_state state, StringRef text = {})
+    {
+        std::string name = path.str();
+        clang_file file = {name.c_str(), text.data(), text.size()};
+        if (job.saw_path && !StringRef(name).starts_with(MEMORY_FOLDER))
+            job.saw_path(job.observer, &file, state);
+    }
+
+    const clang_job &job;
+};
+
+// Counts the preprocessor's work against the limit, and notices uses of the clock.
+class ExpansionWatcher : public clang::PPCallbacks
+{
+  public:
+    ExpansionWatcher(clang::Preprocessor &preprocessor, size_t limit, bool &used_clock)
+        : preprocessor(preprocessor), limit(limit), used_clock(used_clock)
+    {
+    }
+
+    void MacroExpands(const clang::Token &name, const clang::MacroDefinition &definition,
+                      clang::SourceRange, const clang::MacroArgs *) override
+    {
+        StringRef spelling = name.getIdentifierInfo()->getName();
+        used_clock |= is_contained({"__DATE__", "__TIME__", "__TIMESTAMP__"}, spelling);
+        clang::MacroInfo *macro = definition.getMacroInfo();
+        expanded += 1 + macro->getNumTokens();
+        if (!limit || expanded <= limit)
+            return;
+        clang::DiagnosticsEngine &diagnostics = preprocessor.getDiagnostics();
+        unsigned message = diagnostics.getCustomDiagID(
+            clang::DiagnosticsEngine::Fatal, "macros expand to more than the limit of %0 tokens");
+        diagnostics.Report(name.getLocation(), message) << std::to_string(limit);
+        // Clang reads on after a fatal error. Without its definition, a macro expands no further.
+        preprocessor.appendMacroDirective(
+            name.getIdentifierInfo(),
+            new (preprocessor.getPreprocessorAllocator())
+                clang::UndefMacroDirective(name.getLocation()));
+    }
+
+  private:
+    clang::Preprocessor &preprocessor;
+    size_t limit, expanded = 0;
+    bool &used_clock;
+};
+
+class EmitModule : public clang::EmitLLVMOnlyAction
+{
+  public:
+    explicit EmitModule(const clang_job &job) : EmitLLVMOnlyAction(unwrap(job.context)), job(job)
+    {
+    }
+
+    bool used_clock = false;
+
+  private:
+    bool BeginSourceFileAction(clang::CompilerInstance &compiler) override
+    {
+        // For SPIR, Clang makes images and samplers target extension types, which no CPU's code
+        // generator accepts. For an unknown architecture they are pointers, mangled the same.
+        const_cast<Triple &>(compiler.getTarget().getTriple()).setArch(Triple::UnknownArch);
+        clang::Preprocessor &preprocessor = compiler.getPreprocessor();
+        preprocessor.addPPCallbacks(
+            std::make_unique<ExpansionWatcher>(preprocessor, job.token_limit, used_clock));
+        return EmitLLVMOnlyAction::BeginSourceFileAction(compiler);
+    }
+
+    const clang_job &job;
+};
+
+std::string memory_path(StringRef name)
+{
+    return name.starts_with("/") ? name.str() : MEMORY_FOLDER + name.str();
+}
+
+IntrusiveRefCntPtr<vfs::FileSystem> make_file_system(const clang_job &job)
+{
+    auto files = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(makeIntrusiveRefCnt<ObservedDisk>(job));
+    auto memory = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
+    files->pushOverlay(memory);
+    auto add = [&](const clang_file &file) {
+        memory->addFile(memory_path(file.name), 0,
+                        MemoryBuffer::getMemBufferCopy(StringRef(file.text, file.size)));
+    };
+    add(job.source);
+    memory->addFile(MEMORY_FOLDER "<clang>/opencl-c-base.h", 0,
+                    MemoryBuffer::getMemBuffer(opencl_base_header));
+    for_each(ArrayRef(job.headers, job.header_count), add);
+    return files;
+}
+
+const char *const fixed_arguments[] = {
+    "-triple=spir64-unknown-unknown",
+    "-xcl",
+    "-O2",
+    "-disable-llvm-passes",
+    "-relaxed-aliasing",
+    "-fdeclare-opencl-builtins",
+    "-finclude-default-header",
+    "-nostdsysteminc",
+    "-nobuiltininc",
+    "-I" MEMORY_FOLDER,
+    "-isystem" MEMORY_FOLDER "<clang>",
+    "-fmacro-prefix-map=" MEMORY_FOLDER "=",
+    "-fdebug-prefix-map=" MEMORY_FOLDER "=",
+    "-fdebug-compilation-dir=.",
+};
+
+bool read_arguments(const clang_job &job, clang::CompilerInvocation &invocation, raw_ostream &log)
+{
+    std::string input = memory_path(job.source.name);
+    SmallVector<const char *, 128> arguments(ArrayRef<const char *>{fixed_arguments});
+    arguments.append(job.arguments, job.arguments + job.argument_count);
+    arguments.push_back(input.c_str());
+
+    clang::DiagnosticOptions options;
+    clang::TextDiagnosticPrinter printer(log, options);
+    clang::DiagnosticsEngine diagnostics(clang::DiagnosticIDs::create(), options, &printer, false);
+    return clang::CompilerInvocation::CreateFromArgs(invocation, arguments, diagnostics);
+}
+
+char *copy_without_memory_folder(StringRef log)
+{
+    SmallVector<StringRef> pieces;
+    log.split(pieces, MEMORY_FOLDER);
+    return strdup(join(pieces, "").c_str());
+}
+
+} // namespace
+
+clang_result clang_compile(const clang_job *job)
+{
+    clang_result result = {};
+    std::string log;
+    raw_string_ostream stream(log);
+    clang::CompilerInstance compiler;
+    if (read_arguments(*job, compiler.getInvocation(), stream)) {
+        compiler.setVirtualFileSystem(make_file_system(*job));
+        compiler.createDiagnostics(
+            new clang::TextDiagnosticPrinter(stream, compiler.getDiagnosticOpts()));
+        compiler.setVerboseOutputStream(stream);
+        EmitModule action(*job);
+        if (compiler.ExecuteAction(action))
+            result.module = wrap(action.takeModule().release());
+        result.used_clock = action.used_clock;
+    }
+    if (result.module)
+        unwrap(result.module)->setTargetTriple(Triple("spir64-unknown-unknown"));
+    result.log = copy_without_memory_folder(log);
+    return result;
+}

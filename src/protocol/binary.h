@@ -1,0 +1,48 @@
+// The program binary: what CL_PROGRAM_BINARIES gives out, and every later release must still load.
+//
+// It holds the front end's bitcode and no machine code, so it suits any CPU.
+// docs/building-kernels.md describes the format.
+#pragma once
+
+#include "base/bytes.h"
+#include "protocol/digest.h"
+#include "protocol/signature.h"
+
+// The numbers are stored in program binaries.
+typedef enum binary_kind {
+    BINARY_OBJECT,
+    BINARY_LIBRARY,
+    BINARY_EXECUTABLE,
+    BINARY_KIND_COUNT
+} binary_kind;
+
+// A source file or header.
+typedef struct source_file {
+    const char *name;
+    byte_span text;
+} source_file;
+
+// Immutable once parsed, so any thread may read it.
+typedef struct program_binary {
+    byte_span image; // the whole binary
+    digest checksum; // tells binaries apart
+    binary_kind kind;
+    uint32_t flags; // option_flags that hold for all of its code
+    const char *options;
+    byte_span bitcode;
+    kernel_signature *kernels; // of an executable, in the order of their definitions
+    uint32_t kernel_count;
+    source_file *sources; // the files that the line tables name
+    uint32_t source_count;
+} program_binary;
+
+// Appends the image of `contents`, whose `image` and `checksum` are ignored.
+void binary_write(byte_buffer *output, const program_binary *contents);
+
+// Checks and copies `image`. Returns BUILD_OK, BUILD_BAD_BINARY or BUILD_NO_MEMORY.
+build_status binary_parse(byte_span image, program_binary **binary);
+// Accepts NULL.
+void binary_free(program_binary *binary);
+
+// Returns NULL if there is no such kernel.
+const kernel_signature *binary_find_kernel(const program_binary *binary, const char *name);

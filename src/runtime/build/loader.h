@@ -1,0 +1,31 @@
+// Loads the machine code of one variant of a kernel, generating it first unless it is cached.
+#pragma once
+
+#include "protocol/binary.h"
+#include "protocol/variant.h"
+#include "weft/launch.h"
+
+// A function of the runtime that kernels call by name.
+typedef struct kernel_import {
+    const char *name;
+    void (*address)(void);
+} kernel_import;
+
+typedef struct kernel_code {
+    weft_entry *entry; // NULL if the code has none, as for the reference executor
+    const weft_info *info;
+    void *library;
+} kernel_code;
+
+// Thread-safe, and may take long. `kernel` belongs to the executable `binary`; the code outlives
+// both. `imports` ends with a NULL name and must be the same in every call; the C library's memory
+// and math functions, the compiler's helpers and SLEEF need no row. Explains a failure in `log`.
+build_status loader_open(const program_binary *binary, const kernel_signature *kernel,
+                         const variant *facts, const kernel_import *imports, kernel_code *code,
+                         byte_buffer *log);
+
+// Returns the address of another exported symbol, or NULL.
+void *loader_symbol(const kernel_code *code, const char *name);
+
+// No thread may still be running the code. Accepts code that is all zero.
+void loader_close(kernel_code *code);
