@@ -4,6 +4,7 @@
 
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>
+#include <stdbool.h>
 
 enum {
     GLOBAL_ADDRESS_SPACE = 1
