@@ -1,0 +1,119 @@
+#include "base/settings.h"
+
+#include "base/numbers.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+typedef struct setting {
+    const char *name;
+    bool (*parse)(const struct setting *row, const char *text);
+    void *field;
+    const char *expected; // for a choice, its words in the order of their values
+} setting;
+
+static settings values;
+
+// Returns the position of `text` among the comma-separated words, or -1.
+static int find_word(const char *words, const char *text)
+{
+    for (int position = 0; *words; position++) {
+        size_t length = strcspn(words, ",");
+        if (length == strlen(text) && strncasecmp(words, text, length) == 0)
+            return position;
+        words += length + strspn(words + length, ", ");
+    }
+    return -1;
+}
+
+static bool parse_choice(const setting *row, const char *text)
+{
+    int position = find_word(row->expected, text);
+    if (position >= 0)
+        *(uint64_t *)row->field = position;
+    return position >= 0;
+}
+
+// Reads a positive number, and returns what follows it or NULL.
+static const char *read_number(const char *text, uint64_t *number)
+{
+    char *rest;
+    errno = 0;
+    *number = strtoull(text, &rest, 10);
+    return isdigit((unsigned char)*text) && errno == 0 && *number > 0 ? rest : NULL;
+}
+
+static bool parse_count(const setting *row, const char *text)
+{
+    uint64_t count;
+    const char *rest = read_number(text, &count);
+    if (!rest || *rest)
+        return false;
+    *(uint64_t *)row->field = count;
+    return true;
+}
+
+static bool parse_listed_count(const setting *row, const char *text)
+{
+    return find_word(row->expected, text) >= 0 && parse_count(row, text);
+}
+
+static bool parse_bytes(const setting *row, const char *text)
+{
+    uint64_t count;
+    const char *unit = read_number(text, &count);
+    if (!unit)
+        return false;
+    int shift = 10 * (find_word("K, M, G, T", unit) + 1);
+    if ((*unit && !shift) || count > UINT64_MAX >> shift)
+        return false;
+    *(uint64_t *)row->field = count << shift;
+    return true;
+}
+
+static bool parse_text(const setting *row, const char *text)
+{
+    // The host may change its environment later. Without memory for a copy, hope that it does not.
+    const char *copy = strdup(text);
+    *(const char **)row->field = copy ? copy : text;
+    return true;
+}
+
+static bool parse_listed_text(const setting *row, const char *text)
+{
+    return find_word(row->expected, text) >= 0 && strstr(row->expected, text) &&
+           parse_text(row, text);
+}
+
+static const setting table[] = {
+    {"WEFT_CACHE_DIR", parse_text, &values.cache_dir, "a folder"},
+    {"WEFT_CACHE_SIZE", parse_bytes, &values.cache_bytes, "a size such as 500M or 2G"},
+    {"WEFT_CPU", parse_listed_text, &values.cpu, "sse2, avx, avx2, avx512, aarch64"},
+    {"WEFT_DEVICE_TYPE", parse_choice, &values.device_type, "cpu, gpu, accelerator"},
+    {"WEFT_EXECUTOR", parse_choice, &values.executor, "compiled, reference"},
+    {"WEFT_LOG", parse_choice, &values.log, "off, error, info, debug"},
+    {"WEFT_THREADS", parse_count, &values.threads, "a positive number"},
+    {"WEFT_WIDTH", parse_listed_count, &values.width, "1, 2, 4, 8, 16, 32, 64"},
+};
+
+static void read_environment(void)
+{
+    for (const setting *row = table; row < table + COUNT_OF(table); row++) {
+        const char *text = secure_getenv(row->name);
+        if (text && *text && !row->parse(row, text))
+            fprintf(stderr, "weft: ignoring %s=%s (expected: %s)\n", row->name, text,
+                    row->expected);
+    }
+}
+
+const settings *settings_get(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_environment);
+    return &values;
+}

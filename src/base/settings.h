@@ -1,0 +1,24 @@
+// The WEFT_* environment variables, read once. docs/settings.md describes them.
+//
+// To add one, add a field here, a row in settings.c and a row in the document.
+#pragma once
+
+#include <stdint.h>
+
+enum settings_device_type { SETTINGS_CPU, SETTINGS_GPU, SETTINGS_ACCELERATOR };
+enum settings_executor { SETTINGS_COMPILED, SETTINGS_REFERENCE };
+
+// A variable that is unset, empty or invalid leaves its field zero or NULL.
+typedef struct settings {
+    uint64_t log;         // a log_level
+    uint64_t device_type; // a settings_device_type
+    uint64_t executor;    // a settings_executor
+    uint64_t threads;
+    uint64_t width;
+    uint64_t cache_bytes;
+    const char *cache_dir;
+    const char *cpu; // a name for target_open
+} settings;
+
+// The first call warns, on standard error, of each value that it does not understand.
+const settings *settings_get(void);

@@ -1,0 +1,29 @@
+#include "protocol/capabilities.h"
+
+#include "base/numbers.h"
+
+#include <string.h>
+
+#define V1 CAPABILITY_VERSION(1, 0, 0)
+#define V3 CAPABILITY_VERSION(3, 0, 0)
+
+const capability capabilities[] = {
+    {"cl_khr_icd", CAPABILITY_API_EXTENSION, V1},
+    {"cl_khr_extended_versioning", CAPABILITY_API_EXTENSION, V1},
+
+    {"cl_khr_byte_addressable_store", CAPABILITY_LANGUAGE_EXTENSION, V1},
+    {"cl_khr_fp64", CAPABILITY_LANGUAGE_EXTENSION, V1},
+
+    {"__opencl_c_fp64", CAPABILITY_FEATURE, V3},
+    {"__opencl_c_int64", CAPABILITY_FEATURE, V3},
+};
+
+const size_t capability_count = COUNT_OF(capabilities);
+
+bool capability_present(const char *name)
+{
+    for (size_t i = 0; i < capability_count; i++)
+        if (strcmp(capabilities[i].name, name) == 0)
+            return true;
+    return false;
+}

@@ -1,0 +1,16 @@
+# libweft.so, the driver that the ICD loader opens, and build/vendors/weft.icd, which names it.
+
+weft_sources(sources host pool build core queue api)
+add_library(weft SHARED ${sources})
+target_compile_definitions(weft PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(weft PRIVATE weft-protocol)
+
+# -Bsymbolic: the exported entry points share their names with the loader's.
+# nodelete: workers and exit handlers may outlive the loader's dlclose.
+set(exports ${PROJECT_SOURCE_DIR}/icd/exports.map)
+target_link_options(weft PRIVATE
+  LINKER:--version-script=${exports},-Bsymbolic,-z,nodelete,--gc-sections)
+set_target_properties(weft PROPERTIES
+  LINK_DEPENDS ${exports} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/vendors/weft.icd CONTENT "$<TARGET_FILE:weft>\n")

@@ -1,0 +1,39 @@
+// Contexts. All devices share the host's memory and run the same code, so a context is little more
+// than a list of devices and a place to report errors.
+#pragma once
+
+#include "runtime/core/device.h"
+
+typedef void(CL_CALLBACK *context_error_callback)(const char *message, const void *private_info,
+                                                  size_t private_bytes, void *user_data);
+// Of cl_arm_printf.
+typedef void(CL_CALLBACK *context_printf_callback)(const char *text, size_t length, size_t complete,
+                                                   void *user_data);
+
+typedef struct context_options {
+    const cl_context_properties *properties; // as given, with the final zero
+    size_t property_length;
+    context_error_callback on_error;
+    context_printf_callback on_printf; // NULL prints to standard output
+    size_t printf_bytes;
+    void *user_data; // for both callbacks
+} context_options;
+
+struct _cl_context {
+    object header;
+    context_options options;
+    destructor_list destructors;
+    cl_uint device_count;
+    cl_device_id devices[]; // held, without duplicates
+};
+
+// Copies the options and their properties. Returns NULL when memory runs out.
+cl_context context_create(const cl_device_id *devices, cl_uint count,
+                          const context_options *options);
+
+bool context_has_device(cl_context context, cl_device_id device);
+
+// Tells WEFT_LOG and the context's callback of an error. `context` may be NULL. The callback may
+// call the API, so hold no lock.
+void context_report(cl_context context, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));

@@ -1,0 +1,49 @@
+// Memory objects: buffers, sub-buffers and the storage of images.
+//
+// Every object is one run of host memory, at one address for its whole life and on every device.
+// CL_MEM_USE_HOST_PTR uses the application's memory in place, however it is aligned.
+#pragma once
+
+#include "runtime/core/context.h"
+#include "runtime/host/lock.h"
+#include "runtime/host/pages.h"
+
+enum {
+    MEMORY_KERNEL_ACCESS = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY,
+    MEMORY_HOST_ACCESS = CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS,
+    MEMORY_HOST_POINTER = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR,
+};
+
+struct _cl_mem {
+    object header;
+    cl_mem_object_type type;
+    cl_mem_flags flags; // with those inherited from `parent`
+    char *data;
+    size_t size;
+    cl_mem parent;       // held: the object whose bytes a sub-buffer or an image shares
+    size_t offset;       // in `parent`
+    struct image *image; // NULL for a buffer; one block from malloc, freed with the object
+    cl_mem_properties properties[3]; // as given, with the final zero
+    size_t property_length;
+
+    pages storage;
+    destructor_list destructors;
+    lock mapping_lock;
+    void **mappings;
+    size_t mapping_count, mapping_capacity;
+};
+
+// Makes an object of zeros or, with CL_MEM_USE_HOST_PTR, one over `host_pointer`. Honouring
+// CL_MEM_COPY_HOST_PTR is left to the caller, who knows the pitches. Both constructors return NULL
+// when memory runs out.
+cl_mem memory_create(cl_context context, cl_mem_object_type type, cl_mem_flags flags, size_t size,
+                     void *host_pointer);
+// Makes an object over some of `parent`'s bytes, which inherits the flags that it does not give.
+cl_mem memory_create_view(cl_mem parent, cl_mem_object_type type, cl_mem_flags flags, size_t offset,
+                          size_t size);
+
+// Records a pointer given out by a map command. Returns false when memory runs out.
+bool memory_add_mapping(cl_mem memory, void *pointer);
+// Returns false if the pointer is not mapped.
+bool memory_remove_mapping(cl_mem memory, void *pointer);
+cl_uint memory_mapping_count(cl_mem memory);

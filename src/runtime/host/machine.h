@@ -1,0 +1,44 @@
+// The part of the machine that this process may use, examined once.
+#pragma once
+
+#include <sched.h>
+#include <stdint.h>
+
+enum { MACHINE_MAX_UNITS = CPU_SETSIZE };
+
+// What CPUs can share, from the widest to the narrowest.
+typedef enum machine_domain {
+    DOMAIN_NUMA,
+    DOMAIN_L3,
+    DOMAIN_L2,
+    DOMAIN_L1,
+    DOMAIN_COUNT,
+} machine_domain;
+
+typedef struct machine {
+    cpu_set_t affinity;
+    // Compute units: the CPUs of the affinity mask, limited by the cgroup quota and WEFT_THREADS.
+    unsigned unit_count;
+    uint64_t memory_bytes; // physical memory, or the cgroup's limit
+    uint64_t cache_bytes;  // of the last level
+    unsigned cache_line_bytes;
+    unsigned vector_bytes;
+} machine;
+
+const machine *machine_get(void);
+
+// What only device queries and sub-devices need costs many system calls, so it is read apart.
+typedef struct machine_identity {
+    char name[64];
+    unsigned vendor_id; // as on the PCI bus
+    unsigned megahertz;
+} machine_identity;
+
+const machine_identity *machine_get_identity(void);
+
+// The CPU of a compute unit. Units of one NUMA node are neighbours.
+unsigned machine_unit_cpu(unsigned unit);
+// A number that is equal for units that share the domain, or -1 if the system does not say.
+int machine_unit_domain(unsigned unit, machine_domain domain);
+// The usable CPUs of a unit's NUMA node.
+void machine_unit_neighbours(unsigned unit, cpu_set_t *cpus);

@@ -1,0 +1,20 @@
+// Storage for buffers and images.
+//
+// Small objects use plain malloc and free. Any allocation may fail, and the failure must reach the
+// application as an error code: tests/guest/allocation_failure.c makes each one fail in turn.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct pages {
+    char *data; // aligned to WEFT_ALIGNMENT at least
+    void *base;
+    size_t mapped_bytes; // zero if `base` came from the heap
+} pages;
+
+// The bytes read as zero. Large blocks are untouched, so that each page lands on the NUMA node of
+// the worker that first uses it. `alignment` is zero or a power of two up to the page size.
+bool pages_allocate(pages *block, size_t bytes, size_t alignment);
+// Accepts a block that is all zero.
+void pages_free(pages *block);

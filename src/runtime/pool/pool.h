@@ -1,0 +1,59 @@
+// The worker threads. They run tasks, and a running task may share a range of indices among them.
+//
+// Workers start when first needed, spin briefly when idle and then sleep. A thread of the host
+// that waits for some tasks may be a guest: it runs those tasks, and parts of their ranges, itself.
+#pragma once
+
+#include "runtime/pool/team.h"
+
+#include <stdatomic.h>
+#include <stddef.h>
+
+// A source of tasks, such as a command queue.
+typedef struct pool_lane {
+    const team *workers;
+    unsigned inbox;
+    atomic_uint guests; // that are looking for work right now
+} pool_lane;
+
+typedef struct pool_task {
+    void (*run)(struct pool_task *task);
+    pool_lane *lane;
+    uint64_t ticket; // how guests name it; zero keeps it from them
+    struct pool_task *next;
+} pool_task;
+
+typedef struct pool_range {
+    uint64_t count;
+    // The fewest indices that are worth handing to another thread: some microseconds of work.
+    // Zero means one.
+    uint64_t grain;
+    size_t memory_bytes;
+    // Runs [first, end), in OpenCL's floating-point environment. `memory` is the calling thread's
+    // own: `memory_bytes` with arbitrary contents, aligned to WEFT_ALIGNMENT.
+    void (*run)(void *data, void *memory, uint64_t first, uint64_t end);
+    void *data;
+} pool_range;
+
+// The tasks that a guest waits for.
+typedef struct pool_interest {
+    pool_lane *lane;
+    uint64_t first_ticket, last_ticket;
+} pool_interest;
+
+void pool_lane_init(pool_lane *lane, const team *workers);
+
+// Has a worker run the task. Returns false if the system would not start a thread for it.
+bool pool_submit(pool_task *task);
+
+// Runs a range for the task that this thread is running, with as many of the lane's workers as are
+// worth waking, and returns when all of it is done. Returns false, having run nothing, if there is
+// not enough memory.
+bool pool_run_range(const pool_task *task, const pool_range *range);
+
+// Takes back a submitted task that no worker has started, for the guest to run, or returns NULL.
+pool_task *pool_take(const pool_interest *interest);
+// Works on a range of one of the tasks, if there is one with room. Returns whether it did.
+bool pool_help(const pool_interest *interest);
+
+bool pool_on_worker(void);

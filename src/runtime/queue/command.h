@@ -1,0 +1,80 @@
+// Commands: events with work to do, and the graph that orders them.
+//
+// A module that defines a kind of command does this:
+//
+//     command *self = command_create(request, &my_kind, sizeof(my_payload), 1);
+//     if (self) {
+//         *(my_payload *)self->payload = (my_payload){...};
+//         command_hold(self, &buffer->header);
+//     }
+//     return self; // the entry point passes it to enqueue_submit
+#pragma once
+
+#include "runtime/queue/event.h"
+
+typedef struct command command;
+
+// Every function is optional. The first two return CL_SUCCESS, or the negative status with which
+// the command fails, having told context_report why. They run on a worker or on a thread that waits
+// for the command, with no lock held, and not at all if something that it waited for has failed.
+typedef struct command_kind {
+    cl_int (*prepare)(command *self); // before the profiling start time: a first compile, say
+    cl_int (*run)(command *self);     // all the work; may call command_run_range
+    void (*dispose)(command *self);   // frees what the payload owns; always called, once
+} command_kind;
+
+// The arguments that all clEnqueue* calls share.
+typedef struct command_request {
+    cl_command_queue queue;
+    cl_command_type type;
+    cl_uint wait_count;
+    const cl_event *wait_list;
+    cl_event *event;
+    bool blocking;
+} command_request;
+
+struct command {
+    struct _cl_event event;
+    void *payload; // uninitialised, and aligned to WEFT_ALIGNMENT
+    // Set this before submitting if `prepare` and `run` surely take only microseconds and never
+    // wait. The command then runs inside the enqueue call, if nothing holds it back.
+    bool tiny;
+
+    // The rest belongs to the graph.
+    bool after_all_earlier, before_all_later;
+    bool behind_failure;  // an earlier command of its queue failed while it stood there
+    atomic_bool doomed;   // an event that it waited for failed
+    atomic_uint blockers; // what it still waits for
+    uint32_t generation;
+    unsigned held_count;
+    const command_kind *kind;
+    pool_task task;
+    command *older, *newer; // in its queue
+    command *next_ready;
+    object **held;
+    event_edge edges[]; // the queue's barrier, then the wait list
+};
+
+// Has room for `hold_count` calls of command_hold. Returns NULL when memory runs out.
+command *command_create(const command_request *request, const command_kind *kind,
+                        size_t payload_bytes, unsigned hold_count);
+// A command that only takes its place in the order: a marker, barrier, map, unmap or migration.
+command *command_create_empty(const command_request *request);
+// Keeps an object alive until the command has finished.
+void command_hold(command *self, object *held);
+// Disposes of a command that will not be submitted.
+void command_discard(command *self);
+
+// For `run`: shares a range among the device's workers and returns when it is done, with
+// CL_SUCCESS, or with CL_OUT_OF_RESOURCES (already reported) if there is no memory for it.
+cl_int command_run_range(command *self, const pool_range *range);
+
+// Enters the command into the graph, stores its event if the request asks for that, and waits if
+// the request is blocking. Returns the failed status of a blocking command, or CL_SUCCESS.
+cl_int command_submit(command *self, const command_request *request);
+
+// Runs a command that a guest has taken from the pool, and those of its interest that follow.
+void command_run_as_guest(pool_task *task, const pool_interest *interest);
+
+// Sets a user event's final status, and starts or fails the commands that waited for it.
+void command_finish_user_event(cl_event event, cl_int status);

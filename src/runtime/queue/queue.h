@@ -1,0 +1,38 @@
+// Command queues: the order of the commands that have not finished.
+#pragma once
+
+#include "runtime/core/context.h"
+#include "runtime/host/lock.h"
+#include "runtime/pool/pool.h"
+
+struct _cl_command_queue {
+    object header;
+    cl_device_id device; // held
+    _Atomic cl_command_queue_properties flags;
+    cl_queue_properties properties[5]; // as given, with the final zero
+    size_t property_length;
+    pool_lane lane;
+    _Atomic uint32_t callbacks_due; // finished commands whose callbacks have yet to return
+    _Atomic uint32_t generation;    // the fork_generation in which it was last found usable
+
+    lock order_lock; // guards the rest
+    struct command *oldest, *newest;
+    struct command *barrier; // the newest unfinished one, if the queue is out of order
+    uint64_t last_ticket;
+    uint64_t failed_after, failed_through; // the tickets that stood behind a failed command
+};
+
+// Returns NULL when memory runs out.
+cl_command_queue queue_create(cl_context context, cl_device_id device,
+                              cl_command_queue_properties flags);
+
+// False in a forked child if the queue had work in flight, which stayed with the parent's threads.
+bool queue_survived_fork(cl_command_queue queue);
+
+// Gives the command its ticket and its place, and counts what it must wait for in the queue.
+void queue_append(struct command *self);
+// Removes a command and publishes its final status. Returns the command that was waiting to become
+// the oldest, if there is one.
+struct command *queue_remove(struct command *self, cl_int status);
+// Returns, held, an unfinished command with a ticket up to `ticket`, or NULL if there is none.
+struct command *queue_find_unfinished(cl_command_queue queue, uint64_t ticket);
