@@ -16,6 +16,7 @@ add_subdirectory(src/runtime)
 if(NOT WEFT_SANITIZE)
   include(LLVM22)
   add_subdirectory(src/compiler)
+  add_subdirectory(kernels)
 endif()
 
 enable_testing()

@@ -23,7 +23,7 @@ void *vector_make_room(arena *memory, void *items, unsigned count, unsigned *cap
 
 // Declares `name` as a pointer to each item in turn. The vector must not grow meanwhile.
 // NOLINTBEGIN(bugprone-macro-parentheses): `name` is a declarator
-#define VECTOR_EACH(name, vector)                            \
-    for (__typeof__((vector)->items) name = (vector)->items; \
+#define VECTOR_EACH(name, vector)                              \
+    for (__typeof__(*(vector)->items) *name = (vector)->items; \
          name && name != (vector)->items + (vector)->count; name++)
 // NOLINTEND(bugprone-macro-parentheses)

@@ -1,5 +1,6 @@
 add_subdirectory(frontend/clang)
+add_subdirectory(packer)
 
 weft_sources(sources ir lower shape simd group backend)
 add_library(weft-codegen STATIC ${sources})
-target_link_libraries(weft-codegen PUBLIC weft-protocol weft-llvm)
+target_link_libraries(weft-codegen PUBLIC weft-library weft-protocol weft-llvm)
