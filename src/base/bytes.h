@@ -18,6 +18,8 @@ typedef struct byte_buffer {
     bool failed;
 } byte_buffer; // all zero is an empty buffer
 
+#define SPAN_OF_OBJECT(object) ((byte_span){(const char *)&(object), sizeof(object)})
+
 // NULL counts as an empty string.
 byte_span span_of_string(const char *text);
 bool span_equals(byte_span left, byte_span right);

@@ -22,6 +22,10 @@ typedef struct source_file {
     byte_span text;
 } source_file;
 
+// As one record of protocol/record.h.
+void source_file_write(byte_buffer *list, uint32_t tag, const source_file *file);
+source_file source_file_read(byte_span contents);
+
 // Immutable once parsed, so any thread may read it.
 typedef struct program_binary {
     byte_span image; // the whole binary

@@ -51,9 +51,9 @@ typedef struct kernel_argument {
     address_space space;
     argument_access access;
     uint32_t qualifiers;
-    char *name;
-    char *type_name;      // as written, such as "real*"
-    char *base_type_name; // without typedefs, such as "float*" or "image2d_t"
+    const char *name;
+    const char *type_name;      // as written, such as "real*"
+    const char *base_type_name; // without typedefs, such as "float*" or "image2d_t"
 } kernel_argument;
 
 enum kernel_flags {
@@ -62,8 +62,8 @@ enum kernel_flags {
 };
 
 typedef struct kernel_signature {
-    char *name;
-    char *attributes; // for CL_KERNEL_ATTRIBUTES
+    const char *name;
+    const char *attributes; // for CL_KERNEL_ATTRIBUTES
     kernel_argument *arguments;
     uint32_t argument_count;
     uint32_t block_bytes;            // of the argument block; set by signature_lay_out
@@ -74,11 +74,16 @@ typedef struct kernel_signature {
     uint64_t private_bytes; // of one item's variables, along the deepest chain of calls
 } kernel_signature;
 
-// Places each argument in the argument block. `block_bytes` is a multiple of WEFT_ALIGNMENT.
-void signature_lay_out(kernel_signature *signature);
+enum {
+    SIGNATURE_MAX_BLOCK_BYTES = 1 << 20
+};
+
+// Places each argument in the argument block, whose size becomes a multiple of WEFT_ALIGNMENT.
+// Returns false if it would pass SIGNATURE_MAX_BLOCK_BYTES.
+bool signature_lay_out(kernel_signature *signature);
 
 void signature_write(byte_buffer *output, const kernel_signature *signature);
-// Reads and lays out what signature_write wrote; no string is left NULL. Call signature_free
-// afterwards, whatever the result.
+// Reads and lays out what signature_write wrote. The strings point into `input`, and none is NULL.
+// Call signature_free afterwards, whatever the result.
 build_status signature_read(byte_span input, kernel_signature *signature);
 void signature_free(kernel_signature *signature);
