@@ -93,14 +93,15 @@
 #define LEAST(T) ((T)TRAIT(COLUMN_4, T))
 #define GREATEST(T) ((T)TRAIT(COLUMN_5, T))
 
-// The first of two alternatives for a scalar, the second for a vector.
-#define IF_SCALAR(n, scalar, vector) PASTE(IF_SCALAR_, n)(scalar, vector)
-#define IF_SCALAR_(scalar, vector) scalar
-#define IF_SCALAR_2(scalar, vector) vector
-#define IF_SCALAR_3(scalar, vector) vector
-#define IF_SCALAR_4(scalar, vector) vector
-#define IF_SCALAR_8(scalar, vector) vector
-#define IF_SCALAR_16(scalar, vector) vector
+// The first of two alternatives for one size, the second for the others.
+#define IF_SCALAR(n, scalar, vector) PASTE(BY_SIZE_, n)(scalar, vector, vector)
+#define IF_THREE(n, three, other) PASTE(BY_SIZE_, n)(other, three, other)
+#define BY_SIZE_(scalar, three, other) scalar
+#define BY_SIZE_2(scalar, three, other) other
+#define BY_SIZE_3(scalar, three, other) three
+#define BY_SIZE_4(scalar, three, other) other
+#define BY_SIZE_8(scalar, three, other) other
+#define BY_SIZE_16(scalar, three, other) other
 
 // The same bits as another type, and a C cast of each lane to `type`, whose size is n.
 #define AS(type, x) __builtin_astype((x), type)
