@@ -21,3 +21,5 @@ endif()
 
 enable_testing()
 add_subdirectory(tests)
+add_subdirectory(examples)
+add_subdirectory(bench)

@@ -1,0 +1,14 @@
+find_package(Threads REQUIRED)
+
+weft_sources(sources harness cases)
+add_executable(weft-bench ${sources})
+target_include_directories(weft-bench PRIVATE .)
+target_compile_definitions(weft-bench PRIVATE BENCH_KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/kernels")
+target_link_libraries(weft-bench PRIVATE example-host Threads::Threads m)
+
+# The native loops stand for what this machine can do.
+set_source_files_properties(cases/native.c PROPERTIES
+  COMPILE_OPTIONS "-O3;-march=native;-ffp-contract=fast")
+
+add_executable(weft-bench-tiny tiny_program.c)
+target_link_libraries(weft-bench-tiny PRIVATE example-host)

@@ -1,0 +1,153 @@
+"""What is measured: each suite yields the rows of one table."""
+
+import os
+import re
+import subprocess
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from .processes import Driver, interleave
+from .results import NATIVE, Row
+
+Rows = Iterator[tuple[str, Row]]
+
+KERNEL_CLASSES = [
+    "streaming",
+    "dense",
+    "barriers",
+    "divergent",
+    "math",
+    "private",
+    "histograms",
+    "images",
+]
+
+
+@dataclass
+class Session:
+    programs: Path
+    drivers: list[Driver]
+    rounds: int
+    pattern: re.Pattern[str]
+
+    @property
+    def bench(self) -> Path:
+        return self.programs / "weft-bench"
+
+    def wants(self, *names: str) -> bool:
+        return any(self.pattern.search(name) for name in names)
+
+    def cases(self, classes: Sequence[str]) -> list[str]:
+        listing = subprocess.check_output([self.bench, "--list"], text=True)
+        pairs = [line.split() for line in listing.splitlines()]
+        return [name for kind, name in pairs if kind in classes and self.wants(kind, name)]
+
+    def time_case(self, case: str, native_case: str | None = None) -> Row:
+        commands = {driver.name: ([str(self.bench), case], driver) for driver in self.drivers}
+        if native_case:
+            commands[NATIVE] = ([str(self.bench), native_case], self.drivers[0])
+        return interleave(commands, self.rounds)
+
+
+def scaled(row: Row, factor: float) -> Row:
+    return {name: value and value * factor for name, value in row.items()}
+
+
+def timed_cases(classes: Sequence[str], factor: float) -> Callable[[Session], Rows]:
+    def measure(session: Session) -> Rows:
+        for case in session.cases(classes):
+            yield case, scaled(session.time_case(case), factor)
+
+    return measure
+
+
+def best_of(values: Sequence[float | None]) -> float | None:
+    return None if None in values else min(value for value in values if value is not None)
+
+
+def whole_program(session: Session) -> Rows:
+    def milliseconds(driver: Driver, cache: Path | None) -> float | None:
+        start = time.perf_counter()
+        output = driver.output([session.programs / "weft-bench-tiny"], cache)
+        return None if output is None else 1e3 * (time.perf_counter() - start)
+
+    for name in filter(session.wants, ("cold cache", "warm cache")):
+        times: dict[str, list[float | None]] = {driver.name: [] for driver in session.drivers}
+        for _ in range(session.rounds + 1):
+            for driver in session.drivers:
+                cache = driver.empty_cache() if name == "cold cache" else None
+                times[driver.name].append(milliseconds(driver, cache))
+        yield name, {driver: best_of(values) for driver, values in times.items()}
+
+
+def peak_memory(session: Session) -> Rows:
+    def mebibytes(driver: Driver) -> float | None:
+        outputs = [driver.output([session.programs / "weft-bench-tiny"]) for _ in range(2)]
+        return int(outputs[-1]) / 1024 if outputs[-1] else None
+
+    if session.wants("warm cache"):
+        yield "warm cache", {driver.name: mebibytes(driver) for driver in session.drivers}
+
+
+def bandwidth(session: Session) -> Rows:
+    for case in filter(session.wants, ("triad", "copy", "fill")):
+        yield case, scaled(session.time_case(case, f"native_{case}"), 1e3)
+
+
+def scaling(session: Session) -> Rows:
+    cores = os.sched_getaffinity(0)
+
+    def efficiency(case: str, driver: Driver) -> float | None:
+        command = [str(session.bench), case]
+        confined = ["taskset", "-c", str(min(cores)), *command]
+        times = interleave({"one": (confined, driver), "all": (command, driver)}, session.rounds)
+        return (
+            100 * times["one"] / times["all"] / len(cores)
+            if times["one"] and times["all"]
+            else None
+        )
+
+    for case in filter(session.wants, ("nbody", "mandelbrot")):
+        yield (
+            case,
+            {driver.name: efficiency(case, driver) for driver in session.drivers} | {NATIVE: 100.0},
+        )
+
+
+def clpeak(session: Session) -> Rows:
+    for kind, option in (("float", "--compute-sp"), ("double", "--compute-dp")):
+        if not session.wants(kind):
+            continue
+        command = [str(session.bench), f"native_fma_{kind}"]
+        megaflop_seconds = interleave({NATIVE: (command, session.drivers[0])}, session.rounds)[
+            NATIVE
+        ]
+        outputs = {driver.name: driver.output(["clpeak", option]) for driver in session.drivers}
+        for name in (kind + width for width in ("", "2", "4", "8", "16")):
+            row: Row = {NATIVE: megaflop_seconds and 1e-3 / megaflop_seconds}
+            for driver, output in outputs.items():
+                match = re.search(rf"^\s*{name}\s*: ([\d.]+)", output or "", re.MULTILINE)
+                row[driver] = float(match[1]) if match else None
+            yield name, row
+
+
+@dataclass
+class Suite:
+    title: str
+    unit: str
+    measure: Callable[[Session], Rows]
+    higher_is_better: bool = False
+
+
+SUITES = {
+    "kernels": Suite("Kernels", "ms", timed_cases(KERNEL_CLASSES, 1e3)),
+    "latency": Suite("Small commands", "µs", timed_cases(["latency"], 1e6)),
+    "first-result": Suite("New source to first result", "ms", timed_cases(["first-result"], 1e3)),
+    "program": Suite("A whole tiny program", "ms", whole_program),
+    "memory": Suite("Peak memory of the tiny program", "MiB", peak_memory),
+    "bandwidth": Suite("Bandwidth, against a native threaded loop", "ms", bandwidth),
+    "scaling": Suite("Efficiency from one core to all", "%", scaling, higher_is_better=True),
+    "clpeak": Suite("clpeak, against a native FMA loop", "GFLOP/s", clpeak, higher_is_better=True),
+}

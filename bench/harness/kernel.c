@@ -1,0 +1,131 @@
+#include "harness/bench.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    MAX_RESULTS = 4
+};
+
+typedef struct result {
+    cl_mem buffer;
+    void *data;
+    size_t size;
+    bool is_updated;
+} result;
+
+static struct {
+    cl_kernel kernel;
+    range items;
+    result results[MAX_RESULTS];
+    size_t result_count;
+} launch;
+
+const host *bench_host(void)
+{
+    static host cl;
+    if (!cl.context)
+        cl = host_open(CL_DEVICE_TYPE_ALL, 0);
+    return &cl;
+}
+
+char *bench_source(const char *name)
+{
+    char path[4096];
+    snprintf(path, sizeof path, "%s/%s.cl", BENCH_KERNELS, name);
+    return host_read_file(path, NULL);
+}
+
+void bench_set_arguments(cl_kernel kernel, const argument *arguments)
+{
+    for (cl_uint i = 0; arguments[i].size; i++)
+        CHECK(clSetKernelArg(kernel, i, arguments[i].size, arguments[i].value));
+}
+
+void bench_enqueue(cl_kernel kernel, range items)
+{
+    cl_uint dimensions = 0;
+    for (; dimensions < 3 && items.global[dimensions]; dimensions++)
+        if (items.local[0])
+            items.global[dimensions] = round_up(items.global[dimensions], items.local[dimensions]);
+    CHECK(clEnqueueNDRangeKernel(bench_host()->queue, kernel, dimensions, NULL, items.global,
+                                 items.local[0] ? items.local : NULL, 0, NULL, NULL));
+}
+
+static argument memory_argument(cl_mem memory)
+{
+    cl_mem *handle = data_zeros(1, sizeof *handle);
+    *handle = memory;
+    return (argument){sizeof *handle, handle};
+}
+
+static argument add_result(void *data, size_t size, bool is_updated)
+{
+    if (launch.result_count == MAX_RESULTS)
+        host_fail("%s has too many results", bench_name);
+    cl_mem buffer = host_buffer(bench_host(), CL_MEM_READ_WRITE, size, NULL);
+    launch.results[launch.result_count++] = (result){buffer, data, size, is_updated};
+    return memory_argument(buffer);
+}
+
+argument input(const void *data, size_t size)
+{
+    return memory_argument(host_buffer(bench_host(), CL_MEM_READ_ONLY, size, data));
+}
+
+argument output(void *data, size_t size)
+{
+    memset(data, 0xcd, size);
+    return add_result(data, size, false);
+}
+
+argument updated(void *data, size_t size)
+{
+    return add_result(data, size, true);
+}
+
+argument input_image(const void *data, cl_channel_type type, size_t width, size_t height)
+{
+    cl_int status;
+    cl_image_desc shape = {
+        .image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = width, .image_height = height};
+    cl_mem image = clCreateImage(bench_host()->context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
+                                 &(cl_image_format){CL_RGBA, type}, &shape, (void *)data, &status);
+    host_check(status, "clCreateImage");
+    return memory_argument(image);
+}
+
+static void write_results(bool updated_only)
+{
+    for (result *r = launch.results; r < launch.results + launch.result_count; r++)
+        if (r->is_updated || !updated_only)
+            CHECK(clEnqueueWriteBuffer(bench_host()->queue, r->buffer, CL_TRUE, 0, r->size, r->data,
+                                       0, NULL, NULL));
+}
+
+static void restore_updated(void)
+{
+    write_results(true);
+}
+
+static void launch_and_finish(void)
+{
+    bench_enqueue(launch.kernel, launch.items);
+    CHECK(clFinish(bench_host()->queue));
+}
+
+void bench_kernel(range items, const argument *arguments)
+{
+    const host *cl = bench_host();
+    launch.kernel = host_kernel(host_build(cl, bench_source(bench_name), NULL), bench_name);
+    launch.items = items;
+    bench_set_arguments(launch.kernel, arguments);
+    bench_measure(restore_updated, launch_and_finish, 1);
+
+    // What is checked must come from the code that was timed, and not be left from an early run.
+    write_results(false);
+    launch_and_finish();
+    for (result *r = launch.results; r < launch.results + launch.result_count; r++)
+        CHECK(
+            clEnqueueReadBuffer(cl->queue, r->buffer, CL_TRUE, 0, r->size, r->data, 0, NULL, NULL));
+}

@@ -1,0 +1,4 @@
+__kernel void increment(__global int *counters)
+{
+    counters[get_global_id(0)]++;
+}
