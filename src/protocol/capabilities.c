@@ -14,6 +14,12 @@ const capability capabilities[] = {
     {"cl_khr_byte_addressable_store", CAPABILITY_LANGUAGE_EXTENSION, V1},
     {"cl_khr_fp64", CAPABILITY_LANGUAGE_EXTENSION, V1},
 
+    {"cl_khr_3d_image_writes", CAPABILITY_LANGUAGE_EXTENSION, V1},
+    {"cl_khr_depth_images", CAPABILITY_LANGUAGE_EXTENSION, V1},
+    {"cl_khr_image2d_from_buffer", CAPABILITY_LANGUAGE_EXTENSION, V1},
+    {"__opencl_c_images", CAPABILITY_FEATURE, V3},
+    {"__opencl_c_3d_image_writes", CAPABILITY_FEATURE, V3},
+    {"__opencl_c_read_write_images", CAPABILITY_FEATURE, V3},
     {"__opencl_c_fp64", CAPABILITY_FEATURE, V3},
     {"__opencl_c_int64", CAPABILITY_FEATURE, V3},
 };
