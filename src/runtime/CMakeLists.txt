@@ -5,6 +5,14 @@ add_library(weft SHARED ${sources})
 target_compile_definitions(weft PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(weft PRIVATE weft-protocol)
 
+# The reference executor opens libffi when it first runs, by the name that the linker would record.
+find_library(FFI_LIBRARY ffi REQUIRED)
+execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${FFI_LIBRARY} OUTPUT_VARIABLE ffi_headers)
+string(REGEX MATCH "libffi[.]so[.0-9]*\n" ffi_name "${ffi_headers}")
+string(STRIP ${ffi_name} ffi_name)
+set_source_files_properties(queue/reference.c PROPERTIES
+  COMPILE_DEFINITIONS WEFT_LIBFFI="${ffi_name}")
+
 # -Bsymbolic: the exported entry points share their names with the loader's.
 # nodelete: workers and exit handlers may outlive the loader's dlclose.
 set(exports ${PROJECT_SOURCE_DIR}/icd/exports.map)

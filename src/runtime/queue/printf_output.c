@@ -6,18 +6,13 @@
 #include <locale.h>
 #include <stdlib.h>
 
-void printf_output_open(printf_output *output, printf_destination destination)
-{
-    *output = (printf_output){.destination = destination, .lock = PTHREAD_MUTEX_INITIALIZER};
-}
-
 static void deliver(printf_output *output, bool complete)
 {
-    const printf_destination *to = &output->destination;
-    if (to->callback) {
+    const context_options *to = output->destination;
+    if (to->on_printf) {
         // Callbacks commonly treat the text as a string, and a reused stream does not end it.
         output->text[output->length] = '\0';
-        to->callback(output->text, output->length, complete, to->user_data);
+        to->on_printf(output->text, output->length, complete, to->user_data);
     } else {
         fwrite(output->text, 1, output->length, stdout);
         if (complete)
@@ -30,7 +25,7 @@ static void deliver(printf_output *output, bool complete)
 // Text for stdout is passed on at once, so that a terminal shows how far a stuck kernel came.
 static bool is_due(const printf_output *output)
 {
-    return !output->destination.callback || output->length >= output->destination.buffer_bytes;
+    return !output->destination->on_printf || output->length >= output->destination->printf_bytes;
 }
 
 static bool append(printf_output *output, const char *format, const weft_printf_type *types,
@@ -59,9 +54,9 @@ int weft_printf(const weft_launch *launch, const char *format, const weft_printf
         return -1;
     printf_output *output = launch->command;
     int host_errno = errno;
-    pthread_mutex_lock(&output->lock);
+    lock_acquire(&output->stream_lock);
     bool printed = append(output, format, types, record);
-    pthread_mutex_unlock(&output->lock);
+    lock_release(&output->stream_lock);
     errno = host_errno;
     return printed ? 0 : -1;
 }

@@ -4,26 +4,23 @@
 // is delivered and used again. weft_launch.command points to the launch's printf_output.
 #pragma once
 
-#include <pthread.h>
+#include "runtime/core/context.h"
+#include "runtime/host/lock.h"
+
 #include <stdio.h>
 
-typedef void printf_callback(const char *text, size_t length, size_t complete, void *user_data);
-
-typedef struct printf_destination {
-    printf_callback *callback; // NULL for stdout
-    void *user_data;
-    size_t buffer_bytes;
-} printf_destination;
-
 typedef struct printf_output {
-    printf_destination destination;
-    pthread_mutex_t lock;
+    const context_options *destination;
+    lock stream_lock;
     FILE *stream; // over `text`; opened by the first call
     char *text;
     size_t length;
 } printf_output;
 
-// Allocates nothing.
-void printf_output_open(printf_output *output, printf_destination destination);
+static inline void printf_output_open(printf_output *output, cl_context context)
+{
+    *output = (printf_output){.destination = &context->options};
+}
+
 // Delivers what remains. No work-item may still be running.
 void printf_output_close(printf_output *output);

@@ -1,0 +1,23 @@
+// Checks and steps that the entry points for kernels and launches share.
+#pragma once
+
+#include "runtime/api/call.h"
+#include "runtime/core/kernel.h"
+#include "runtime/core/ndrange.h"
+
+bool check_argument_index(api_call *call, cl_kernel kernel, cl_uint index);
+
+// The body of clSetKernelArg, for a valid kernel.
+bool set_kernel_argument(api_call *call, cl_kernel kernel, cl_uint index, size_t size,
+                         const void *value);
+
+// An NDRange as the application gives it.
+typedef struct ndrange_request {
+    cl_uint work_dim;
+    const size_t *offset, *global, *local;
+} ndrange_request;
+
+// Checks all that a launch of the kernel on the queue's device needs. Returns the kernel's target
+// for that device and fills `range`, which may have no items, or fails the call and returns NULL.
+const kernel_target *check_launch(api_call *call, cl_command_queue queue, cl_kernel kernel,
+                                  const ndrange_request *request, ndrange *range);

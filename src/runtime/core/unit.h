@@ -1,0 +1,23 @@
+// The result of one build: a program binary, and the machine code made from it so far.
+//
+// A unit is shared by the devices that it was built for and by the launches that run it, so a
+// program may be rebuilt or released while those are in flight.
+#pragma once
+
+#include "runtime/core/variants.h"
+
+typedef struct unit {
+    atomic_uint holds;
+    program_binary *binary;
+    variant_set kernels[]; // one for each of the binary's
+} unit;
+
+// Takes the binary, and starts with one hold. When memory runs out, frees it and returns NULL.
+unit *unit_create(program_binary *binary);
+
+// Both accept NULL.
+unit *unit_hold(unit *self);
+void unit_drop(unit *self);
+
+// Returns NULL if there is no such kernel.
+variant_set *unit_find_kernel(unit *self, const char *name);

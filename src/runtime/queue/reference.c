@@ -1,0 +1,236 @@
+#include "runtime/queue/reference.h"
+
+#include "base/numbers.h"
+#include "runtime/host/fibre.h"
+#include "runtime/host/lock.h"
+#include "runtime/host/machine.h"
+#include "weft/reference.h"
+
+#include <dlfcn.h>
+#include <ffi.h>
+#include <stdlib.h>
+
+// For spills, and for imports such as printf and the host's callback behind it.
+enum {
+    SPARE_STACK_BYTES = 256 << 10
+};
+
+typedef struct work_item {
+    fibre *stack;
+    uint64_t local_id[3];
+    bool returned;
+} work_item;
+
+typedef struct execution {
+    const weft_launch *launch;
+    void (*function)(void);
+    ffi_cif interface;
+    ffi_type **types;
+    const void **parameters;
+    void **parameter_addresses;
+
+    uint64_t group_id[3], group_size[3];
+    work_item *running;
+    // The first `waiting` items stand at a barrier. The others up to `stack_count` are free, and
+    // keep their stacks: a kernel without barriers runs all of its items on one.
+    work_item *items;
+    size_t waiting, stack_count, stack_bytes;
+} execution;
+
+static lock executor_lock; // guards the rest
+static execution *current;
+static struct {
+    __typeof__(ffi_prep_cif) *prepare;
+    __typeof__(ffi_call) *call;
+    ffi_type *pointer_type, *void_type;
+} ffi;
+
+// Only this executor needs libffi, so the driver does not bring it into every host.
+static bool open_ffi(void)
+{
+    if (ffi.call)
+        return true;
+    void *library = dlopen(WEFT_LIBFFI, RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        return false;
+    ffi.prepare = dlsym(library, "ffi_prep_cif");
+    ffi.pointer_type = dlsym(library, "ffi_type_pointer");
+    ffi.void_type = dlsym(library, "ffi_type_void");
+    if (ffi.prepare && ffi.pointer_type && ffi.void_type)
+        ffi.call = dlsym(library, "ffi_call");
+    return ffi.call != NULL;
+}
+
+const weft_launch *reference_launch(void)
+{
+    return current->launch;
+}
+
+uint64_t reference_global_id(uint32_t dimension)
+{
+    return current->launch->global_offset[dimension] +
+           current->group_id[dimension] * current->launch->local_size[dimension] +
+           current->running->local_id[dimension];
+}
+
+uint64_t reference_local_id(uint32_t dimension)
+{
+    return current->running->local_id[dimension];
+}
+
+uint64_t reference_group_id(uint32_t dimension)
+{
+    return current->group_id[dimension];
+}
+
+uint64_t reference_local_size(uint32_t dimension)
+{
+    return current->group_size[dimension];
+}
+
+void reference_barrier(void)
+{
+    fibre_yield(current->running->stack);
+}
+
+static void run_items_forever(fibre *self, void *context)
+{
+    execution *run = context;
+    for (;;) {
+        ffi.call(&run->interface, run->function, NULL, run->parameter_addresses);
+        run->running->returned = true;
+        fibre_yield(self);
+    }
+}
+
+// Runs the item up to its next barrier. Returns false if it returned instead.
+static bool advance(execution *run, work_item *item)
+{
+    run->running = item;
+    fibre_resume(item->stack);
+    return !item->returned;
+}
+
+static void split_index(uint64_t index, const uint64_t sizes[3], uint64_t ids[3])
+{
+    for (unsigned d = 0; d < 3; d++) {
+        ids[d] = index % sizes[d];
+        index /= sizes[d];
+    }
+}
+
+static bool start_item(execution *run, uint64_t index)
+{
+    work_item *item = &run->items[run->waiting];
+    if (run->waiting == run->stack_count) {
+        if ((run->stack_count + 1) * run->stack_bytes > machine_get()->memory_bytes)
+            return false;
+        item->stack = fibre_create(run->stack_bytes, run_items_forever, run);
+        if (!item->stack)
+            return false;
+        run->stack_count++;
+    }
+    item->returned = false;
+    split_index(index, run->group_size, item->local_id);
+    run->waiting += advance(run, item);
+    return true;
+}
+
+static void pass_barrier(execution *run)
+{
+    size_t count = run->waiting;
+    run->waiting = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (advance(run, &run->items[i])) {
+            work_item item = run->items[i];
+            run->items[i] = run->items[run->waiting];
+            run->items[run->waiting++] = item;
+        }
+    }
+}
+
+static bool run_group(execution *run, uint64_t group)
+{
+    const weft_launch *launch = run->launch;
+    split_index(group, launch->group_count, run->group_id);
+    uint64_t items = 1;
+    for (unsigned d = 0; d < 3; d++) {
+        uint64_t left = launch->global_size[d] - run->group_id[d] * launch->local_size[d];
+        run->group_size[d] = min_u64(launch->local_size[d], left);
+        items *= run->group_size[d];
+    }
+    for (uint64_t i = 0; i < items; i++)
+        if (!start_item(run, i))
+            return false;
+    while (run->waiting)
+        pass_barrier(run);
+    return true;
+}
+
+static const void *parameter_for(const kernel_argument *argument, const char *block, char *local)
+{
+    const void *bytes = block + argument->offset;
+    switch (argument->kind) {
+    case ARGUMENT_BUFFER:
+        return ((const weft_buffer_argument *)bytes)->address;
+    case ARGUMENT_LOCAL:
+        return local + ((const weft_local_argument *)bytes)->offset;
+    case ARGUMENT_SAMPLER:
+        return (const void *)*(const uint64_t *)bytes;
+    default:
+        return bytes;
+    }
+}
+
+static const char *execute(execution *run, const kernel_signature *kernel, void *local)
+{
+    if (!open_ffi())
+        return "the reference executor needs " WEFT_LIBFFI ", which did not load";
+    if (!run->function)
+        return "its code is not for the reference executor";
+    if (!run->types || !run->parameters || !run->parameter_addresses || !run->items)
+        return "out of memory";
+    for (uint32_t i = 0; i < kernel->argument_count; i++) {
+        run->types[i] = ffi.pointer_type;
+        run->parameters[i] = parameter_for(&kernel->arguments[i], run->launch->arguments, local);
+        run->parameter_addresses[i] = &run->parameters[i];
+    }
+    if (ffi.prepare(&run->interface, FFI_DEFAULT_ABI, kernel->argument_count, ffi.void_type,
+                    run->types) != FFI_OK)
+        return "libffi cannot call it";
+
+    const uint64_t *counts = run->launch->group_count;
+    for (uint64_t group = 0; group < counts[0] * counts[1] * counts[2]; group++)
+        if (!run_group(run, group))
+            return "there is not enough memory for the stacks of a work-group";
+    return NULL;
+}
+
+const char *reference_run(const kernel_code *code, const kernel_signature *kernel,
+                          const weft_launch *launch, void *local)
+{
+    const uint64_t *size = launch->local_size;
+    size_t slots = kernel->argument_count + 1;
+    execution run = {
+        .launch = launch,
+        .function = loader_symbol(code, WEFT_ITEM_SYMBOL),
+        .types = calloc(slots, sizeof *run.types),
+        .parameters = calloc(slots, sizeof *run.parameters),
+        .parameter_addresses = calloc(slots, sizeof *run.parameter_addresses),
+        .items = calloc(size[0] * size[1] * size[2], sizeof *run.items),
+        .stack_bytes = code->info->scratch_item_bytes + SPARE_STACK_BYTES,
+    };
+    lock_acquire(&executor_lock);
+    current = &run;
+    const char *failure = execute(&run, kernel, local);
+    current = NULL;
+    lock_release(&executor_lock);
+
+    for (size_t i = 0; i < run.stack_count; i++)
+        fibre_destroy(run.items[i].stack);
+    free(run.types);
+    free(run.parameters);
+    free(run.parameter_addresses);
+    free(run.items);
+    return failure;
+}

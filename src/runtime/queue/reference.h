@@ -1,0 +1,21 @@
+// The runtime's half of the reference executor (WEFT_EXECUTOR=reference).
+//
+// It calls the untransformed kernel once for each work-item, through libffi, on a fibre that yields
+// at barriers. Groups run one at a time in the whole process, and their items in order of id, so
+// every run is the same. weft/reference.h describes the code that it runs.
+#pragma once
+
+#include "runtime/build/loader.h"
+
+// Runs a whole NDRange on the calling thread. `local` has room for the `local` arguments. Returns
+// NULL, or why the launch could not run to its end.
+const char *reference_run(const kernel_code *code, const kernel_signature *kernel,
+                          const weft_launch *launch, void *local);
+
+// The primitives of kernels/primitives.h, for the item that is running.
+const weft_launch *reference_launch(void);
+uint64_t reference_global_id(uint32_t dimension);
+uint64_t reference_local_id(uint32_t dimension);
+uint64_t reference_group_id(uint32_t dimension);
+uint64_t reference_local_size(uint32_t dimension);
+void reference_barrier(void);
