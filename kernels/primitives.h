@@ -14,6 +14,8 @@ PRIMITIVE_CONST size_t __weft_local_size(uint dimension);
 
 // Whether the CPU has a fused multiply-add instruction. Folds to a constant.
 PRIMITIVE_CONST int __weft_has_fma(void);
+// Whether it has AVX-512, whose instructions take exponents apart and apply them. Folds likewise.
+PRIMITIVE_CONST int __weft_has_avx512(void);
 
 // Waits for every item of the group that has not returned.
 __attribute__((convergent)) void __weft_barrier(void);

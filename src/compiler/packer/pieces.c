@@ -10,7 +10,8 @@
 #define MOST_INSTRUCTIONS_IN_INLINED_HELPER 100
 
 // Just what every build would otherwise repeat. The rest waits until the callers are known.
-#define TIDYING_PASSES "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)"
+#define TIDYING_PASSES \
+    "function(lower-expect,sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)"
 
 typedef VECTOR(LLVMValueRef) value_list;
 
@@ -95,7 +96,8 @@ static void inline_small_helpers(LLVMModuleRef module)
         }
     }
     if (any)
-        run_passes(module, "always-inline,globaldce," TIDYING_PASSES);
+        run_passes(module,
+                   "always-inline,globaldce,function(loop(loop-unroll-full))," TIDYING_PASSES);
 }
 
 static void use_c_calling_convention(LLVMModuleRef module)

@@ -1,0 +1,4 @@
+// The double math functions.
+
+#define REAL_BITS 64
+#include "math/templates.h"

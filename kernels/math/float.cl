@@ -1,0 +1,64 @@
+// The float math functions, and their native_ and half_ forms.
+
+#define REAL_BITS 32
+#include "math/templates.h"
+
+// These keep nearly full accuracy, as they do on GPUs, and give up only extreme arguments.
+
+OVERLOAD float native_sin(float x)
+{
+    return sin_moderate(x);
+}
+
+OVERLOAD float native_cos(float x)
+{
+    return cos_moderate(x);
+}
+
+OVERLOAD float native_tan(float x)
+{
+    return tangent(direction_moderate(x));
+}
+
+OVERLOAD float native_powr(float x, float y)
+{
+    return exp2(y * log2(x));
+}
+
+VECTORISE_LONG_1(native_sin)
+VECTORISE_LONG_1(native_cos)
+VECTORISE_LONG_1(native_tan)
+VECTORISE_LONG_2(native_powr, float)
+
+// For the others, the full function or another short form is as fast as any.
+
+#define DEFINE_FORM_1(T, n, name, expression) \
+    OVERLOAD T##n name(T##n x)                \
+    {                                         \
+        return expression;                    \
+    }
+
+#define DEFINE_FORM_2(T, n, name, expression) \
+    OVERLOAD T##n name(T##n x, T##n y)        \
+    {                                         \
+        return expression;                    \
+    }
+
+#define DEFINE_BOTH_FORMS(define, name, expression)     \
+    EACH_SIZE(float, define, native_##name, expression) \
+    EACH_SIZE(float, define, half_##name, expression)
+
+DEFINE_BOTH_FORMS(DEFINE_FORM_1, exp, exp(x))
+DEFINE_BOTH_FORMS(DEFINE_FORM_1, exp2, exp2(x))
+DEFINE_BOTH_FORMS(DEFINE_FORM_1, exp10, exp10(x))
+DEFINE_BOTH_FORMS(DEFINE_FORM_1, log, log(x))
+DEFINE_BOTH_FORMS(DEFINE_FORM_1, log2, log2(x))
+DEFINE_BOTH_FORMS(DEFINE_FORM_1, log10, log10(x))
+DEFINE_BOTH_FORMS(DEFINE_FORM_1, sqrt, __builtin_elementwise_sqrt(x))
+DEFINE_BOTH_FORMS(DEFINE_FORM_1, rsqrt, rsqrt(x))
+DEFINE_BOTH_FORMS(DEFINE_FORM_1, recip, 1 / x)
+DEFINE_BOTH_FORMS(DEFINE_FORM_2, divide, x / y)
+EACH_SIZE(float, DEFINE_FORM_1, half_sin, sin(x))
+EACH_SIZE(float, DEFINE_FORM_1, half_cos, cos(x))
+EACH_SIZE(float, DEFINE_FORM_1, half_tan, tan(x))
+EACH_SIZE(float, DEFINE_FORM_2, half_powr, native_powr(x, y))

@@ -1,0 +1,117 @@
+// Powers and roots.
+#pragma once
+
+#include "math/exponential.h"
+#include "math/logarithm.h"
+
+HELPER extended multiply_extended(extended a, real b)
+{
+    extended product = exact_product(a.high, b);
+    return (extended){product.high, multiply_add(a.low, b, product.low)};
+}
+
+HELPER real raise(real x, extended y)
+{
+    extended logarithm = log_extended(x);
+    extended product = multiply_extended(logarithm, y.high);
+    product.low = multiply_add(logarithm.high, y.low, product.low);
+    return exp_extended(product, 1);
+}
+
+// A float cannot hold every int.
+HELPER extended extend(int n)
+{
+    return REAL_BITS == 64 ? (extended){n, 0} : exact_sum(n & ~0xff, n & 0xff);
+}
+
+HELPER bool is_whole(real x)
+{
+    return __builtin_elementwise_trunc(x) == x;
+}
+
+// The special cases fall out of the arithmetic: 0 times infinity is NaN.
+OVERLOAD real powr(real x, real y)
+{
+    return exp_extended(multiply_extended(log_extended(x), y), 1);
+}
+
+OVERLOAD real pow(real x, real y)
+{
+    // Programs often square this way. For a constant y, only one of the paths is compiled.
+    if (y == 2)
+        return x * x;
+    real result = powr(magnitude(x), y);
+    if (RARELY(has_sign(x) || result != result)) {
+        if (y == 0 || x == 1 || (x == -1 && magnitude(y) == INFINITY))
+            return 1;
+        if (x < 0 && x > -INFINITY && !is_whole(y))
+            return NAN;
+        if (is_whole(y) && !is_whole(0.5f * y))
+            return with_sign_of(result, x);
+    }
+    return result;
+}
+
+OVERLOAD real pown(real x, int n)
+{
+    if (n == 2)
+        return x * x;
+    real result = raise(magnitude(x), extend(n));
+    return n == 0 ? 1 : n & 1 ? with_sign_of(result, x) : result;
+}
+
+OVERLOAD real rootn(real x, int n)
+{
+    real inverse = 1 / (real)n;
+    extended y = {inverse, -product_error(inverse, n, 1) * inverse};
+    real result = raise(n & 1 ? magnitude(x) : x, y);
+    return n == 0 ? NAN : n & 1 ? with_sign_of(result, x) : result;
+}
+
+OVERLOAD real cbrt(real x)
+{
+    decomposed parts = decompose(magnitude(x));
+    real third = multiply_add(parts.exponent, (real)1 / 3, SHIFTER) - SHIFTER;
+    real left = multiply_add(third, -3, parts.exponent);
+    real a = parts.mantissa * power_of_shifted(left + SHIFTER);
+    real root_of_left = left == 0 ? 1 : left > 0 ? 1.25992105f : 0.793700526f;
+    real root = POLYNOMIAL(parts.mantissa, cbrt_terms) * root_of_left;
+    // One step of Halley's method triples the number of right bits.
+    real excess = multiply_add(root * root, root, -a);
+    root = multiply_add(-root, excess / multiply_add(excess, 2, 3 * a), root);
+    return magnitude(parts.exponent) < INFINITY ? with_sign_of(scale(root, third), x) : x;
+}
+
+OVERLOAD real rsqrt(real x)
+{
+    if (!__weft_has_avx512())
+        return 1 / square_root(x);
+    // With e = 1 - x y^2, the result is y (1 - e)^(-1/2). The estimate y has 14 bits.
+    real y = LANEWISE(rsqrt_estimate)(x);
+    real e = multiply_add(-x * y, y, 1);
+    real series = BY_PRECISION(0.5f, multiply_add(multiply_add(e, 0.3125f, 0.375f), e, 0.5f));
+    return e != e ? y : multiply_add(y * series, e, y);
+}
+
+OVERLOAD real hypot(real x, real y)
+{
+    real sum = multiply_add(x, x, y * y);
+    real undo = 1;
+    if (RARELY(!(sum > LEAST_NORMAL * FIRST_WHOLE && sum < INFINITY))) {
+        real big = BY_PRECISION(0x1p90f, 0x1p600), small = 1 / big;
+        real factor = sum < 1 ? big : small;
+        undo = sum < 1 ? small : big;
+        sum = multiply_add(x * factor, x * factor, y * factor * (y * factor));
+        if (magnitude(x) == INFINITY || magnitude(y) == INFINITY)
+            sum = INFINITY;
+    }
+    return square_root(sum) * undo;
+}
+
+VECTORISE_LONG_2(powr, real)
+VECTORISE_LONG_2(pow, real)
+VECTORISE_LONG_2(pown, int)
+VECTORISE_LONG_2(rootn, int)
+VECTORISE_LONG_1(cbrt)
+VECTORISE_1(real, rsqrt, real)
+VECTORISE_LONG_2(hypot, real)
