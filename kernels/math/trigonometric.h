@@ -45,7 +45,8 @@ HELPER real cos_moderate(real x)
 {
     real shifted = multiply_add(magnitude(x), (real)M_1_PI, 0.5f) + SHIFTER;
     real rest = subtract_half_turns(magnitude(x), shifted - SHIFTER - 0.5f);
-    return flip_sign(sin_wide(rest), parity(shifted));
+    real cosine = flip_sign(sin_wide(rest), parity(shifted));
+    return magnitude(x) < BY_PRECISION(0x1p-12f, 0x1p-27f) ? 1 : cosine;
 }
 
 typedef struct direction {
