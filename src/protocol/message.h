@@ -5,6 +5,8 @@
 // a uint64_t. Both sides come from one build of Weft, so none of this is a stable format.
 #pragma once
 
+#include "protocol/options.h"
+
 enum {
     MESSAGE_SOCKET = 3,     // the compiler's descriptor for the conversation
     MESSAGE_ACCEPTED = '!', // one byte
@@ -16,6 +18,14 @@ typedef enum request_kind {
     REQUEST_LINK,     // inputs to a library or an executable
     REQUEST_GENERATE, // one kernel of one input to a shared object
 } request_kind;
+
+// Which options a request for a program binary takes.
+static inline option_stage request_stage(request_kind kind)
+{
+    if (kind == REQUEST_BUILD)
+        return STAGE_BUILD;
+    return kind == REQUEST_LINK ? STAGE_LINK : STAGE_COMPILE;
+}
 
 enum request_tag {
     REQUEST_TAG_KIND = 1,

@@ -1,0 +1,52 @@
+#include "compiler/frontend/job.h"
+
+#include <llvm-c/Core.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static void hear_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *job)
+{
+    if (LLVMGetDiagInfoSeverity(diagnostic) != LLVMDSError)
+        return;
+    char *message = LLVMGetDiagInfoDescription(diagnostic);
+    job_error(job, NULL, "%s", message);
+    LLVMDisposeMessage(message);
+}
+
+void job_open(compiler_job *job)
+{
+    *job = (compiler_job){.context = LLVMContextCreate()};
+    LLVMContextSetDiagnosticHandler(job->context, hear_diagnostic, job);
+}
+
+void job_close(compiler_job *job)
+{
+    LLVMContextDispose(job->context);
+    bytes_free(&job->dependencies);
+    bytes_free(&job->log);
+    arena_free(&job->memory);
+}
+
+void job_error(compiler_job *job, LLVMValueRef place, const char *format, ...)
+{
+    unsigned line = place ? LLVMGetDebugLocLine(place) : 0;
+    if (line) {
+        unsigned length, column = LLVMIsAInstruction(place) ? LLVMGetDebugLocColumn(place) : 1;
+        const char *file = LLVMGetDebugLocFilename(place, &length);
+        bytes_printf(&job->log, "%.*s:%u:%u: ", (int)length, file, line, column);
+    }
+    char message[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    bytes_printf(&job->log, "error: %s\n", message);
+    job->failed = true;
+}
+
+const char *job_copy(compiler_job *job, byte_span text)
+{
+    char *copy = ARENA_NEW(&job->memory, char, text.size + 1);
+    return text.size ? memcpy(copy, text.data, text.size) : copy;
+}

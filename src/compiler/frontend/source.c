@@ -1,0 +1,190 @@
+// From OpenCL C text to an object: Clang's arguments, and a record of the files that it looked at.
+#include "compiler/frontend/unit.h"
+
+#include "base/numbers.h"
+#include "compiler/frontend/clang/bridge.h"
+#include "compiler/ir/ir.h"
+#include "protocol/capabilities.h"
+#include "protocol/message.h"
+#include "protocol/record.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define SOURCE_NAME "<source>"
+
+typedef struct compilation {
+    compiler_job *job;
+    program_unit *unit;
+    VECTOR(const char *) arguments;
+} compilation;
+
+static const char *const common_arguments[] = {
+    "-cl-kernel-arg-info",
+    "-ffp-contract=on",
+    "-dwarf-version=5",
+    "-ferror-limit",
+    "50",
+    "-disable-llvm-verifier",
+    // Passing a variable that was never set must stay harmless.
+    "-no-enable-noundef-analysis",
+    // Programs expect a plain `inline` function to be defined. See share_inline_functions.
+    "-fgnu89-inline",
+    // Strings given to clCreateProgramWithSource often count their NULs.
+    "-Wno-null-character",
+    // The triple is a detail. Under these names the base header would define extensions too.
+    "-U__SPIR__",
+    "-U__SPIR",
+    "-U__SPIR64__",
+    "-U__SPIR64",
+    "-D__OPENCL_VERSION__=300",
+    "-D__WEFT__",
+};
+
+// Errors in today's Clang, but real programs date from when they were warnings.
+static const char *const lenient_arguments[] = {
+    "-Wno-error=incompatible-pointer-types",
+    "-Wno-error=int-conversion",
+    "-Wno-error=implicit-int",
+    "-Wno-error=return-mismatch",
+};
+
+static void add_argument(compilation *state, const char *argument)
+{
+    VECTOR_PUSH(&state->job->memory, &state->arguments, argument);
+}
+
+static void add_capabilities(compilation *state, unsigned version)
+{
+    arena *memory = &state->job->memory;
+    add_argument(state, "-cl-ext=-all");
+    for (const capability *row = capabilities; row < capabilities + capability_count; row++) {
+        if (row->kind == CAPABILITY_API_EXTENSION)
+            continue;
+        add_argument(state, arena_printf(memory, "-cl-ext=+%s", row->name));
+        // Clang defines only the macros that it knows.
+        if (row->kind == CAPABILITY_LANGUAGE_EXTENSION || version >= 300)
+            add_argument(state, arena_printf(memory, "-D%s", row->name));
+    }
+    if (capability_present("__opencl_c_images"))
+        add_argument(state, "-D__IMAGE_SUPPORT__");
+}
+
+static void add_arguments(compilation *state, const build_options *options)
+{
+    arena *memory = &state->job->memory;
+    unsigned version = options->language_version ? options->language_version : 120;
+    add_argument(state, arena_printf(memory, "-cl-std=CL%u.%u", version / 100, version / 10 % 10));
+    add_argument(state, arena_printf(memory, "-fbracket-depth=%d", BUILD_MAX_NESTING));
+    add_argument(state, options->flags & OPTION_DEBUG ? "-debug-info-kind=standalone"
+                                                      : "-debug-info-kind=line-tables-only");
+    if (LLVMContextShouldDiscardValueNames(state->job->context))
+        add_argument(state, "-discard-value-names");
+    for (size_t i = 0; i < COUNT_OF(common_arguments); i++)
+        add_argument(state, common_arguments[i]);
+    if (!(options->flags & OPTION_WARNINGS_ARE_ERRORS))
+        for (size_t i = 0; i < COUNT_OF(lenient_arguments); i++)
+            add_argument(state, lenient_arguments[i]);
+    if (options->flags & OPTION_FINITE_MATH) {
+        add_argument(state, "-menable-no-infs");
+        add_argument(state, "-menable-no-nans");
+    }
+    if (options->flags & OPTION_UNSAFE_MATH)
+        add_argument(state, "-ffp-contract=fast-honor-pragmas");
+    add_capabilities(state, version);
+
+    const byte_buffer *given = &options->arguments;
+    for (size_t at = 0; at < given->size; at += strlen(given->data + at) + 1)
+        add_argument(state, given->data + at);
+    add_argument(state, "-I.");
+}
+
+static void record_path(void *observer, const clang_file *file, clang_path_state found)
+{
+    static const path_state states[] = {
+        [CLANG_PATH_MISSING] = PATH_MISSING,
+        [CLANG_PATH_FOLDER] = PATH_FOLDER,
+        [CLANG_PATH_FILE] = PATH_FILE,
+    };
+    compilation *state = observer;
+    compiler_job *job = state->job;
+    size_t begun = record_begin(&job->dependencies, REPLY_DEPENDENCY);
+    record_put_string(&job->dependencies, DEPENDENCY_PATH, file->name);
+    record_put_number(&job->dependencies, DEPENDENCY_STATE, states[found]);
+    if (file->text) {
+        byte_span text = {job_copy(job, (byte_span){file->text, file->size}), file->size};
+        digest contents = digest_of(text);
+        record_put(&job->dependencies, DEPENDENCY_DIGEST, SPAN_OF_OBJECT(contents));
+        VECTOR_PUSH(&job->memory, &state->unit->sources,
+                    (source_file){job_copy(job, span_of_string(file->name)), text});
+    }
+    record_end(&job->dependencies, begun);
+}
+
+// Drops what comes of reading files into strings and joining them: a byte order mark where a file
+// may have begun, and NULs or an end-of-file character at the end.
+static clang_file add_source(compilation *state, source_file file)
+{
+    static const char mark[] = {'\xef', '\xbb', '\xbf'};
+    const char *next = file.text.data, *end = next + file.text.size;
+    while (end > next && (end[-1] == '\0' || end[-1] == '\x1a'))
+        end--;
+    char *text = ARENA_NEW(&state->job->memory, char, end - next);
+    size_t size = 0;
+    while (next < end) {
+        bool may_begin_file = size == 0 || strchr("\n;}", text[size - 1]);
+        if (may_begin_file && end - next >= 3 && memcmp(next, mark, sizeof mark) == 0)
+            next += sizeof mark;
+        else
+            text[size++] = *next++;
+    }
+    VECTOR_PUSH(&state->job->memory, &state->unit->sources, (source_file){file.name, {text, size}});
+    return (clang_file){file.name, text, size};
+}
+
+// Several objects may define one inline function, and each definition must be usable.
+static void share_inline_functions(LLVMModuleRef module)
+{
+    unsigned hint = LLVMGetEnumAttributeKindForName("inlinehint", strlen("inlinehint"));
+    unsigned always = LLVMGetEnumAttributeKindForName("alwaysinline", strlen("alwaysinline"));
+    IR_EACH_FUNCTION (function, module) {
+        LLVMLinkage linkage = LLVMGetLinkage(function);
+        bool is_inline = LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, hint) ||
+                         LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, always);
+        if (linkage == LLVMAvailableExternallyLinkage ||
+            (linkage == LLVMExternalLinkage && is_inline && !LLVMIsDeclaration(function) &&
+             LLVMGetFunctionCallConv(function) != LLVMSPIRKERNELCallConv))
+            LLVMSetLinkage(function, LLVMWeakODRLinkage);
+    }
+}
+
+bool unit_compile(compiler_job *job, byte_span source, const source_file *headers,
+                  size_t header_count, const build_options *options, program_unit *unit)
+{
+    *unit = (program_unit){.kind = BINARY_OBJECT, .flags = options->flags};
+    compilation state = {.job = job, .unit = unit};
+    add_arguments(&state, options);
+    clang_file main_file = add_source(&state, (source_file){SOURCE_NAME, source});
+    clang_file *header_files = ARENA_NEW(&job->memory, clang_file, header_count);
+    for (size_t i = 0; i < header_count; i++)
+        header_files[i] = add_source(&state, headers[i]);
+
+    clang_result result = clang_compile(&(clang_job){
+        .context = job->context,
+        .arguments = state.arguments.items,
+        .argument_count = state.arguments.count,
+        .source = main_file,
+        .headers = header_files,
+        .header_count = header_count,
+        .token_limit = BUILD_MAX_MACRO_TOKENS,
+        .saw_path = record_path,
+        .observer = &state,
+    });
+    bytes_printf(&job->log, "%s", result.log);
+    free(result.log);
+    job->used_clock |= result.used_clock;
+    unit->module = result.module;
+    if (unit->module)
+        share_inline_functions(unit->module);
+    return unit->module != NULL;
+}

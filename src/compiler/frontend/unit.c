@@ -1,0 +1,135 @@
+#include "compiler/frontend/unit.h"
+
+#include "compiler/frontend/calls.h"
+#include "compiler/frontend/describe.h"
+#include "compiler/ir/ir.h"
+
+#include <llvm-c/BitReader.h>
+#include <llvm-c/BitWriter.h>
+#include <llvm-c/Linker.h>
+
+LLVMModuleRef unit_parse_bitcode(compiler_job *job, byte_span bitcode)
+{
+    LLVMMemoryBufferRef buffer =
+        LLVMCreateMemoryBufferWithMemoryRange(bitcode.data, bitcode.size, "program", false);
+    LLVMModuleRef module;
+    bool damaged = LLVMParseBitcodeInContext2(job->context, buffer, &module);
+    LLVMDisposeMemoryBuffer(buffer);
+    return damaged ? NULL : module;
+}
+
+bool unit_read(compiler_job *job, const program_binary *binary, program_unit *unit)
+{
+    *unit = (program_unit){.module = unit_parse_bitcode(job, binary->bitcode),
+                           .kind = binary->kind,
+                           .flags = binary->flags};
+    for (uint32_t i = 0; i < binary->source_count; i++) {
+        const source_file *file = &binary->sources[i];
+        VECTOR_PUSH(&job->memory, &unit->sources,
+                    (source_file){job_copy(job, span_of_string(file->name)),
+                                  {job_copy(job, file->text), file->text.size}});
+    }
+    return unit->module != NULL;
+}
+
+void unit_write(const program_unit *unit, const char *options, byte_buffer *output)
+{
+    LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(unit->module);
+    binary_write(output, &(program_binary){
+                             .kind = unit->kind,
+                             .flags = unit->flags,
+                             .options = options,
+                             .bitcode = {LLVMGetBufferStart(bitcode), LLVMGetBufferSize(bitcode)},
+                             .kernels = unit->kernels,
+                             .kernel_count = unit->kernel_count,
+                             .sources = unit->sources.items,
+                             .source_count = unit->sources.count,
+                         });
+    LLVMDisposeMemoryBuffer(bitcode);
+}
+
+static LLVMFastMathFlags fast_math_of(uint32_t flags)
+{
+    LLVMFastMathFlags allowed = LLVMFastMathNone;
+    if (flags & OPTION_NO_SIGNED_ZEROS)
+        allowed |= LLVMFastMathNoSignedZeros;
+    if (flags & OPTION_FINITE_MATH)
+        allowed |= LLVMFastMathNoNaNs | LLVMFastMathNoInfs;
+    if (flags & OPTION_UNSAFE_MATH)
+        allowed |= LLVMFastMathAllowReassoc | LLVMFastMathAllowReciprocal |
+                   LLVMFastMathAllowContract | LLVMFastMathApproxFunc;
+    return allowed;
+}
+
+// The math options of a link reach objects, and the libraries that asked for them.
+static void apply_link_options(program_unit *input, uint32_t flags)
+{
+    if (input->kind == BINARY_LIBRARY && !(input->flags & OPTION_ENABLE_LINK_OPTIONS))
+        return;
+    input->flags |= flags & OPTION_MATH_FLAGS;
+    LLVMFastMathFlags allowed = fast_math_of(flags);
+    if (allowed == LLVMFastMathNone)
+        return;
+    IR_EACH_FUNCTION (function, input->module)
+        IR_EACH_IN_FUNCTION (instruction, function)
+            if (LLVMCanValueUseFastMathFlags(instruction))
+                LLVMSetFastMathFlags(instruction, LLVMGetFastMathFlags(instruction) | allowed);
+}
+
+bool unit_link(compiler_job *job, program_unit *inputs, size_t count, uint32_t flags,
+               program_unit *unit)
+{
+    *unit = (program_unit){.module = inputs[0].module, .kind = BINARY_LIBRARY};
+    uint32_t of_all = OPTION_MATH_FLAGS, of_any = flags & ~OPTION_MATH_FLAGS;
+    for (program_unit *input = inputs; input < inputs + count; input++) {
+        apply_link_options(input, flags);
+        of_all &= input->flags;
+        of_any |= input->flags & (OPTION_NO_OPTIMISATION | OPTION_DEBUG | OPTION_ARGUMENT_INFO);
+        VECTOR_EACH (file, &input->sources)
+            VECTOR_PUSH(&job->memory, &unit->sources, *file);
+        if (input != inputs && LLVMLinkModules2(unit->module, input->module))
+            return false;
+    }
+    unit->flags = of_all | of_any;
+    return true;
+}
+
+static bool is_kernel(LLVMValueRef function)
+{
+    return !LLVMIsDeclaration(function) &&
+           LLVMGetFunctionCallConv(function) == LLVMSPIRKERNELCallConv;
+}
+
+// Nothing more will be linked in, so only the kernels need their names.
+static void hide_all_but_kernels(compiler_job *job, LLVMModuleRef module)
+{
+    IR_EACH_FUNCTION (function, module)
+        if (!LLVMIsDeclaration(function) && !is_kernel(function))
+            LLVMSetLinkage(function, LLVMInternalLinkage);
+    IR_EACH_GLOBAL (variable, module) {
+        size_t length;
+        if (LLVMIsDeclaration(variable) && LLVMGetFirstUse(variable))
+            job_error(job, NULL, "the variable '%s' is declared but never defined",
+                      LLVMGetValueName2(variable, &length));
+        else if (!LLVMIsDeclaration(variable) && LLVMGetLinkage(variable) == LLVMExternalLinkage)
+            LLVMSetLinkage(variable, LLVMInternalLinkage);
+    }
+}
+
+bool unit_make_executable(compiler_job *job, program_unit *unit)
+{
+    VECTOR(kernel_signature) kernels = {0};
+    call_graph *calls = calls_open(job, unit->module);
+    IR_EACH_FUNCTION (function, unit->module) {
+        if (!is_kernel(function))
+            continue;
+        kernel_signature signature = describe_kernel(job, function);
+        calls_follow(calls, function, &signature);
+        VECTOR_PUSH(&job->memory, &kernels, signature);
+    }
+    hide_all_but_kernels(job, unit->module);
+    unit->kind = BINARY_EXECUTABLE;
+    unit->kernels = kernels.items;
+    unit->kernel_count = kernels.count;
+    return !job->failed;
+}

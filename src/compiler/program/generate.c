@@ -1,0 +1,72 @@
+#include "compiler/program/generate.h"
+
+#include "compiler/backend/backend.h"
+#include "compiler/backend/link.h"
+#include "compiler/frontend/unit.h"
+
+#include <llvm-c/Core.h>
+#include <llvm-c/DebugInfo.h>
+
+void generate_print_module(LLVMModuleRef module, byte_buffer *output)
+{
+    char *text = LLVMPrintModuleToString(module);
+    bytes_printf(output, "%s", text);
+    LLVMDisposeMessage(text);
+}
+
+static const char *write_output(const backend_job *job, output_form form, byte_buffer *output)
+{
+    if (form == OUTPUT_IR) {
+        generate_print_module(job->module, output);
+        return NULL;
+    }
+    LLVMMemoryBufferRef code;
+    const char *error = backend_emit(job, form == OUTPUT_ASSEMBLY, &code);
+    if (!error && form == OUTPUT_SHARED_OBJECT) {
+        LLVMMemoryBufferRef object = code;
+        error = link_shared_object(job, object, &code);
+        LLVMDisposeMemoryBuffer(object);
+    }
+    if (error)
+        return error;
+    bytes_append(output, LLVMGetBufferStart(code), LLVMGetBufferSize(code));
+    LLVMDisposeMemoryBuffer(code);
+    return NULL;
+}
+
+static void run_back_end(compiler_job *job, const generate_order *order,
+                         const kernel_signature *kernel, const target *cpu, byte_buffer *output)
+{
+    LLVMModuleRef module = unit_parse_bitcode(job, order->binary->bitcode);
+    if (!module)
+        return;
+    if (!(order->binary->flags & OPTION_DEBUG))
+        LLVMStripModuleDebugInfo(module);
+    backend_job back_end = {
+        .memory = &job->memory,
+        .cpu = cpu,
+        .module = module,
+        .kernel = kernel,
+        .facts = &order->facts,
+        .optimise = !(order->binary->flags & OPTION_NO_OPTIMISATION),
+    };
+    const char *error = backend_transform(&back_end);
+    if (!error)
+        error = write_output(&back_end, order->form, output);
+    if (error)
+        job_error(job, NULL, "in the kernel '%s': %s", kernel->name, error);
+}
+
+void generate_kernel(compiler_job *job, const generate_order *order, byte_buffer *output)
+{
+    const kernel_signature *kernel = binary_find_kernel(order->binary, order->kernel);
+    target cpu;
+    if (!kernel) {
+        job_error(job, NULL, "the program has no kernel '%s'", order->kernel);
+    } else if (!target_open(&cpu, order->cpu)) {
+        job_error(job, NULL, "unknown CPU '%s'", order->cpu);
+    } else {
+        run_back_end(job, order, kernel, &cpu, output);
+        target_close(&cpu);
+    }
+}

@@ -1,0 +1,26 @@
+// Takes one kernel of an executable through the back end.
+#pragma once
+
+#include "compiler/frontend/job.h"
+#include "protocol/binary.h"
+#include "protocol/variant.h"
+
+typedef enum output_form {
+    OUTPUT_IR, // after the back end's transformation
+    OUTPUT_ASSEMBLY,
+    OUTPUT_SHARED_OBJECT,
+} output_form;
+
+typedef struct generate_order {
+    const program_binary *binary;
+    const char *kernel;
+    const char *cpu; // a name for target_open
+    variant facts;
+    output_form form;
+} generate_order;
+
+// Appends to `output`, or fails the job.
+void generate_kernel(compiler_job *job, const generate_order *order, byte_buffer *output);
+
+// Appends the module as text.
+void generate_print_module(LLVMModuleRef module, byte_buffer *output);

@@ -1,0 +1,6 @@
+// Answers the requests of the one process that started this one.
+#pragma once
+
+// Ends the process when the host hangs up (even during a request), when no request has
+// come for a while, or after a request that took much memory. Returns only if it cannot start.
+int serve_host(void);

@@ -1,0 +1,181 @@
+#include "runtime/build/loader.h"
+
+#include "base/log.h"
+#include "base/numbers.h"
+#include "base/settings.h"
+#include "protocol/message.h"
+#include "protocol/record.h"
+#include "runtime/build/cache.h"
+#include "runtime/build/client.h"
+#include "runtime/build/symbols.h"
+#include "runtime/host/clock.h"
+#include "runtime/host/features.h"
+#include "runtime/host/lock.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+// From the cache's file where possible: perf and gdb then find the kernel's symbols unaided.
+static void *open_from_cache(const cache_entry *entry)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", cache_folder_path(), entry->name);
+    if (!cache_folder_path_is_safe())
+        return NULL;
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        log_print(LOG_INFO, "loading from memory instead of the cache: %s", dlerror());
+    return library;
+}
+
+// dlopen returns the library that it already has under a name, and descriptor numbers recur. So each
+// name spells a serial number, in steps that lead nowhere. gdb would take "self" for its own process.
+static void name_descriptor(int file, byte_buffer *path)
+{
+    static _Atomic uint64_t next_serial;
+    char process[32] = "self";
+    ssize_t length = readlink("/proc/self", process, sizeof process - 1);
+    if (length > 0)
+        process[length] = '\0';
+    bytes_printf(path, "/proc/%s/fd/", process);
+    for (uint64_t serial = ++next_serial; serial; serial >>= 1)
+        bytes_printf(path, serial & 1 ? "./" : "/");
+    bytes_printf(path, "%d", file);
+}
+
+static void *open_from_memory(byte_span contents, byte_buffer *log)
+{
+    void *library = NULL;
+    byte_buffer path = {0};
+    errno = EFBIG;
+    int file = cache_may_write_bytes(contents.size) ? memfd_create("weft-kernel", MFD_CLOEXEC) : -1;
+    if (file < 0 || !span_write_file(contents, file)) {
+        bytes_printf(log, "error: cannot store the kernel's code: %s\n", strerrordesc_np(errno));
+    } else {
+        name_descriptor(file, &path);
+        library = path.failed ? NULL : dlopen(path.data, RTLD_NOW | RTLD_LOCAL);
+        if (!library && !path.failed)
+            bytes_printf(log, "error: cannot load the kernel's code: %s\n", dlerror());
+    }
+    if (file >= 0)
+        close(file);
+    bytes_free(&path);
+    return library;
+}
+
+static import_address find_import(const kernel_import *imports, const char *name, byte_buffer *log)
+{
+    for (; imports && imports->name; imports++)
+        if (strcmp(imports->name, name) == 0)
+            return imports->address;
+    return symbols_find(name, log);
+}
+
+// Several programs may have one file open, so the table may be filled and in use already.
+static bool fill_imports(const kernel_code *code, const kernel_import *imports, byte_buffer *log)
+{
+    static lock filling;
+    import_address *slot = loader_symbol(code, IMPORT_TABLE_SYMBOL);
+    const char *name = loader_symbol(code, IMPORT_NAMES_SYMBOL);
+    if (!slot || !name)
+        return true;
+    lock_acquire(&filling);
+    while (*name && (*slot || (*slot = find_import(imports, name, log)))) {
+        name += strlen(name) + 1;
+        slot++;
+    }
+    lock_release(&filling);
+    return !*name;
+}
+
+static build_status generate(const cache_entry *entry, byte_buffer *request,
+                             const program_binary *binary, void **library, byte_buffer *log)
+{
+    record_put(request, REQUEST_TAG_INPUT, binary->image);
+    byte_buffer reply = {0};
+    build_status status =
+        request->failed ? BUILD_NO_MEMORY : client_ask(bytes_span(request), &reply, log);
+    if (status == BUILD_OK)
+        status = client_read_reply(&reply, log);
+    if (status == BUILD_OK) {
+        byte_span contents = record_get(bytes_span(&reply), REPLY_OUTPUT);
+        *library = cache_write(entry, contents) ? open_from_cache(entry) : NULL;
+        if (!*library)
+            *library = open_from_memory(contents, log);
+    }
+    bytes_free(&reply);
+    return status;
+}
+
+// `request` lacks only the binary, whose checksum stands for it in the key.
+static build_status open_library(byte_buffer *request, const program_binary *binary,
+                                 const char *kernel, void **library, byte_buffer *log)
+{
+    uint64_t start = clock_nanoseconds();
+    digest key = digest_extend(cache_root_key(), SPAN_OF_OBJECT(binary->checksum));
+    key = digest_extend(key, SPAN_OF_OBJECT(*features_get()));
+    cache_entry entry;
+    cache_open(&entry, digest_extend(key, bytes_span(request)), "so");
+    byte_buffer contents = {0};
+    bool cached = cache_read(&entry, &contents);
+    if (!cached) {
+        cache_claim(&entry);
+        cached = cache_read(&entry, &contents);
+    }
+    build_status status = BUILD_OK;
+    if (!cached)
+        status = generate(&entry, request, binary, library, log);
+    else if (!(*library = open_from_cache(&entry)))
+        *library = open_from_memory(bytes_span(&contents), log);
+    if (*library)
+        log_print(LOG_INFO, "kernel %s: %s in %.1f ms", kernel, cached ? "cache hit" : "compiled",
+                  (double)(clock_nanoseconds() - start) / 1e6);
+    bytes_free(&contents);
+    cache_close(&entry);
+    return status;
+}
+
+build_status loader_open(const program_binary *binary, const kernel_signature *kernel,
+                         const variant *facts, const kernel_import *imports, kernel_code *code,
+                         byte_buffer *log)
+{
+    *code = (kernel_code){0};
+    byte_buffer request = {0};
+    record_put_number(&request, REQUEST_TAG_KIND, REQUEST_GENERATE);
+    record_put_string(&request, REQUEST_TAG_KERNEL, kernel->name);
+    record_put_string(&request, REQUEST_TAG_CPU, settings_get()->cpu);
+    record_put(&request, REQUEST_TAG_VARIANT, SPAN_OF_OBJECT(*facts));
+    build_status status = request.failed
+                              ? BUILD_NO_MEMORY
+                              : open_library(&request, binary, kernel->name, &code->library, log);
+    bytes_free(&request);
+    if (status != BUILD_OK)
+        return status;
+    if (code->library && fill_imports(code, imports, log)) {
+        code->entry = (weft_entry *)loader_symbol(code, WEFT_ENTRY_SYMBOL);
+        code->info = loader_symbol(code, WEFT_INFO_SYMBOL);
+        return BUILD_OK;
+    }
+    loader_close(code);
+    return BUILD_COMPILER_LOST;
+}
+
+void *loader_symbol(const kernel_code *code, const char *name)
+{
+    void *address = dlsym(code->library, name);
+    if (!address)
+        dlerror(); // the host must not find this error pending
+    return address;
+}
+
+void loader_close(kernel_code *code)
+{
+    if (code->library)
+        dlclose(code->library);
+    *code = (kernel_code){0};
+}

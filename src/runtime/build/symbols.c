@@ -1,0 +1,61 @@
+#include "runtime/build/symbols.h"
+
+#include "base/numbers.h"
+
+#include <dlfcn.h>
+#include <gnu/lib-names.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#define SLEEF_SO "libsleef.so.3"
+
+// What LLVM calls where the CPU has no instruction. The C compiler's own support library has them.
+// Only their addresses are taken here, so their types do not matter.
+#ifdef __x86_64__
+#define HALF_HELPERS(ROW) ROW(__extendhfsf2) ROW(__truncsfhf2) ROW(__truncdfhf2) ROW(__extendhfdf2)
+#else
+#define HALF_HELPERS(ROW)
+#endif
+#define HELPERS(ROW) \
+    HALF_HELPERS(ROW) ROW(__divti3) ROW(__udivti3) ROW(__modti3) ROW(__umodti3) ROW(__powisf2) \
+    ROW(__powidf2)
+
+#define DECLARE(name) extern void helper##name(void) __asm__(#name);
+HELPERS(DECLARE)
+
+#define ADDRESS(name) {#name, helper##name},
+static const struct {
+    const char *name;
+    import_address address;
+} helpers[] = {HELPERS(ADDRESS)};
+
+typedef struct private_library {
+    const char *file;
+    void *_Atomic handle; // never closed
+} private_library;
+
+static import_address find_in(private_library *library, const char *name, byte_buffer *log)
+{
+    void *handle = library->handle;
+    if (!handle)
+        library->handle = handle = dlopen(library->file, RTLD_LAZY | RTLD_LOCAL);
+    void *address = handle ? dlsym(handle, name) : NULL;
+    if (!address) {
+        const char *reason = dlerror();
+        bytes_printf(log, "error: the kernel needs the function '%s' of %s: %s\n", name,
+                     library->file, reason ? reason : "not found");
+    }
+    return (import_address)address;
+}
+
+import_address symbols_find(const char *name, byte_buffer *log)
+{
+    static private_library sleef = {.file = SLEEF_SO}, math = {.file = LIBM_SO},
+                           standard = {.file = LIBC_SO};
+    for (size_t i = 0; i < COUNT_OF(helpers); i++)
+        if (strcmp(helpers[i].name, name) == 0)
+            return helpers[i].address;
+    if (strncmp(name, "Sleef_", strlen("Sleef_")) == 0)
+        return find_in(&sleef, name, log);
+    return find_in(strncmp(name, "mem", strlen("mem")) == 0 ? &standard : &math, name, log);
+}
