@@ -91,6 +91,8 @@ static bool parse_listed_text(const setting *row, const char *text)
 }
 
 static const setting table[] = {
+    {"WEFT_BUILD_MEMORY", parse_bytes, &values.build_memory, "a size such as 500M or 2G"},
+    {"WEFT_BUILD_SECONDS", parse_count, &values.build_seconds, "a positive number"},
     {"WEFT_CACHE_DIR", parse_text, &values.cache_dir, "a folder"},
     {"WEFT_CACHE_SIZE", parse_bytes, &values.cache_bytes, "a size such as 500M or 2G"},
     {"WEFT_CPU", parse_listed_text, &values.cpu, "sse2, avx, avx2, avx512, aarch64"},

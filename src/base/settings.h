@@ -5,8 +5,15 @@
 
 #include <stdint.h>
 
-enum settings_device_type { SETTINGS_CPU, SETTINGS_GPU, SETTINGS_ACCELERATOR };
-enum settings_executor { SETTINGS_COMPILED, SETTINGS_REFERENCE };
+enum settings_device_type {
+    SETTINGS_CPU,
+    SETTINGS_GPU,
+    SETTINGS_ACCELERATOR
+};
+enum settings_executor {
+    SETTINGS_COMPILED,
+    SETTINGS_REFERENCE
+};
 
 // A variable that is unset, empty or invalid leaves its field zero or NULL.
 typedef struct settings {
@@ -15,6 +22,8 @@ typedef struct settings {
     uint64_t executor;    // a settings_executor
     uint64_t threads;
     uint64_t width;
+    uint64_t build_memory;
+    uint64_t build_seconds;
     uint64_t cache_bytes;
     const char *cache_dir;
     const char *cpu; // a name for target_open

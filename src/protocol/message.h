@@ -1,8 +1,8 @@
 // What the driver library and the compiler process say to each other.
 //
-// The library sends a request. The compiler answers MESSAGE_ACCEPTED at once, and a reply when it is
-// done. Requests and replies are lists of records (protocol/record.h), each sent after its size as
-// a uint64_t. Both sides come from one build of Weft, so none of this is a stable format.
+// The library sends a request. The compiler answers MESSAGE_ACCEPTED at once, and a reply when it
+// is done. Requests and replies are lists of records (protocol/record.h), each sent after its size
+// as a uint64_t. Both sides come from one build of Weft, so none of this is a stable format.
 #pragma once
 
 #include "protocol/options.h"

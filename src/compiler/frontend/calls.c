@@ -12,10 +12,14 @@
 
 typedef struct call_node {
     VECTOR(struct call_node *) callees;
-    enum { NODE_NEW, NODE_OPEN, NODE_DONE } state;
-    bool uses_printf;       // itself or through a callee
-    uint64_t private_bytes; // with its deepest callee's
-    uint64_t local_bytes;   // of its own variables
+    enum {
+        NODE_NEW,
+        NODE_OPEN,
+        NODE_DONE
+    } state;
+    bool uses_printf;                        // itself or through a callee
+    uint64_t private_bytes;                  // with its deepest callee's
+    uint64_t local_bytes;                    // of its own variables
     LLVMValueRef last_variable, last_kernel; // so that each counts once
 } call_node;
 

@@ -62,7 +62,8 @@ static LLVMTypeRef value_type(LLVMValueRef kernel, unsigned index)
 {
     unsigned by_value = LLVMGetEnumAttributeKindForName("byval", strlen("byval"));
     LLVMAttributeRef attribute = LLVMGetEnumAttributeAtIndex(kernel, index + 1, by_value);
-    return attribute ? LLVMGetTypeAttributeValue(attribute) : LLVMTypeOf(LLVMGetParam(kernel, index));
+    return attribute ? LLVMGetTypeAttributeValue(attribute)
+                     : LLVMTypeOf(LLVMGetParam(kernel, index));
 }
 
 static void describe_value(LLVMValueRef kernel, unsigned index, kernel_argument *argument)

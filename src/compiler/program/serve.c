@@ -35,7 +35,8 @@ static bool receive_request(byte_buffer *request)
     struct pollfd socket = {.fd = MESSAGE_SOCKET, .events = POLLIN};
     uint64_t size;
     char accepted = MESSAGE_ACCEPTED;
-    if (TEMP_FAILURE_RETRY(poll(&socket, 1, IDLE_MILLISECONDS)) != 1 || !receive(&size, sizeof size))
+    if (TEMP_FAILURE_RETRY(poll(&socket, 1, IDLE_MILLISECONDS)) != 1 ||
+        !receive(&size, sizeof size))
         return false;
     if (!span_write_file(SPAN_OF_OBJECT(accepted), MESSAGE_SOCKET))
         return false;

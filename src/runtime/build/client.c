@@ -112,7 +112,8 @@ static int start_compiler(connection *compiler)
     bool has_near = own(&compiler->socket, ends[0]), has_far = own(&compiler->far_end, ends[1]);
     if (!has_near || !has_far || !own(&compiler->errors, memfd_create("weft", MFD_CLOEXEC)))
         return errno;
-    int error = process_start(compiler->far_end.number, compiler->errors.number, &compiler->process);
+    int error =
+        process_start(compiler->far_end.number, compiler->errors.number, &compiler->process);
     disown(&compiler->far_end);
     if (!error)
         log_print(LOG_INFO, "started the compiler, process %d", compiler->process);

@@ -33,8 +33,9 @@ static void *open_from_cache(const cache_entry *entry)
     return library;
 }
 
-// dlopen returns the library that it already has under a name, and descriptor numbers recur. So each
-// name spells a serial number, in steps that lead nowhere. gdb would take "self" for its own process.
+// dlopen returns the library that it already has under a name, and descriptor numbers recur. So
+// each name spells a serial number, in steps that lead nowhere. gdb would take "self" for its own
+// process.
 static void name_descriptor(int file, byte_buffer *path)
 {
     static _Atomic uint64_t next_serial;

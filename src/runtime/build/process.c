@@ -42,8 +42,8 @@ static void find_compiler(void)
     else
         snprintf(given, sizeof given, "%s", library->l_name);
     const char *path = realpath(given, real) ? real : given;
-    snprintf(compiler_path, sizeof compiler_path, "%.*sweft-compiler",
-             (int)(basename(path) - path), path);
+    snprintf(compiler_path, sizeof compiler_path, "%.*sweft-compiler", (int)(basename(path) - path),
+             path);
 }
 
 const char *process_compiler_path(void)

@@ -120,10 +120,9 @@ class ExpansionWatcher : public clang::PPCallbacks
             clang::DiagnosticsEngine::Fatal, "macros expand to more than the limit of %0 tokens");
         diagnostics.Report(name.getLocation(), message) << std::to_string(limit);
         // Clang reads on after a fatal error. Without its definition, a macro expands no further.
-        preprocessor.appendMacroDirective(
-            name.getIdentifierInfo(),
-            new (preprocessor.getPreprocessorAllocator())
-                clang::UndefMacroDirective(name.getLocation()));
+        preprocessor.appendMacroDirective(name.getIdentifierInfo(),
+                                          new (preprocessor.getPreprocessorAllocator())
+                                              clang::UndefMacroDirective(name.getLocation()));
     }
 
   private:
@@ -163,7 +162,8 @@ std::string memory_path(StringRef name)
 
 IntrusiveRefCntPtr<vfs::FileSystem> make_file_system(const clang_job &job)
 {
-    auto files = makeIntrusiveRefCnt<vfs::OverlayFileSystem>(makeIntrusiveRefCnt<ObservedDisk>(job));
+    auto files =
+        makeIntrusiveRefCnt<vfs::OverlayFileSystem>(makeIntrusiveRefCnt<ObservedDisk>(job));
     auto memory = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
     files->pushOverlay(memory);
     auto add = [&](const clang_file &file) {
