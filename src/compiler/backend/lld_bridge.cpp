@@ -24,3 +24,8 @@ LLVMMemoryBufferRef lld_link(const char *const *arguments, size_t count, char **
     *message = strdup(errors.c_str());
     return nullptr;
 }
+
+// Stands in for the initialisers of the targets that are not linked in.
+extern "C" void lld_skip_target()
+{
+}

@@ -32,7 +32,7 @@ static const char *const common_arguments[] = {
     "-fgnu89-inline",
     // Strings given to clCreateProgramWithSource often count their NULs.
     "-Wno-null-character",
-    // The triple is a detail. Under these names the base header would define extensions too.
+    // Programs that see these take the device for one that reads SPIR.
     "-U__SPIR__",
     "-U__SPIR",
     "-U__SPIR64__",
@@ -75,7 +75,8 @@ static void add_arguments(compilation *state, const build_options *options)
     arena *memory = &state->job->memory;
     unsigned version = options->language_version ? options->language_version : 120;
     add_argument(state, arena_printf(memory, "-cl-std=CL%u.%u", version / 100, version / 10 % 10));
-    add_argument(state, arena_printf(memory, "-fbracket-depth=%d", BUILD_MAX_NESTING));
+    add_argument(state, "-fbracket-depth");
+    add_argument(state, arena_printf(memory, "%d", BUILD_MAX_NESTING));
     add_argument(state, options->flags & OPTION_DEBUG ? "-debug-info-kind=standalone"
                                                       : "-debug-info-kind=line-tables-only");
     if (LLVMContextShouldDiscardValueNames(state->job->context))
