@@ -21,6 +21,7 @@ cl_device_id device_root(void);
 
 // CPU, unless WEFT_DEVICE_TYPE says otherwise.
 cl_device_type device_type(void);
+cl_ulong device_memory_bytes(void);
 // The size of the largest memory object.
 cl_ulong device_max_allocation(void);
 

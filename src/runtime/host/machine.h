@@ -40,5 +40,5 @@ const machine_identity *machine_get_identity(void);
 unsigned machine_unit_cpu(unsigned unit);
 // A number that is equal for units that share the domain, or -1 if the system does not say.
 int machine_unit_domain(unsigned unit, machine_domain domain);
-// The usable CPUs of a unit's NUMA node.
+// Where a unit's worker may run: the usable CPUs of its NUMA node.
 void machine_unit_neighbours(unsigned unit, cpu_set_t *cpus);

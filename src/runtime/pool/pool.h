@@ -39,7 +39,15 @@ typedef struct pool_range {
 typedef struct pool_interest {
     pool_lane *lane;
     uint64_t first_ticket, last_ticket;
+    bool (*satisfied)(void *data);
+    void *data;
 } pool_interest;
+
+static inline bool pool_is_of_interest(const pool_interest *interest, const pool_task *task)
+{
+    return task->lane == interest->lane && task->ticket >= interest->first_ticket &&
+           task->ticket <= interest->last_ticket;
+}
 
 void pool_lane_init(pool_lane *lane, const team *workers);
 
@@ -51,9 +59,10 @@ bool pool_submit(pool_task *task);
 // not enough memory.
 bool pool_run_range(const pool_task *task, const pool_range *range);
 
-// Takes back a submitted task that no worker has started, for the guest to run, or returns NULL.
-pool_task *pool_take(const pool_interest *interest);
-// Works on a range of one of the tasks, if there is one with room. Returns whether it did.
-bool pool_help(const pool_interest *interest);
+// Makes this thread a guest, which helps with the ranges of its tasks. Returns a task that no worker
+// has started, for the caller to run, or NULL when satisfied or after a while without work.
+pool_task *pool_attend(const pool_interest *interest);
 
 bool pool_on_worker(void);
+// Whether any task is waiting for a worker.
+bool pool_has_backlog(void);

@@ -1,4 +1,4 @@
-// Commands: events with work to do, and the graph that orders them.
+// Commands: events with work to do.
 //
 // A module that defines a kind of command does this:
 //
@@ -41,12 +41,13 @@ struct command {
     bool tiny;
 
     // The rest belongs to the graph.
-    bool after_all_earlier, before_all_later;
+    bool after_all_earlier; // as is every command of an in-order queue
+    bool before_all_later;
     bool behind_failure;  // an earlier command of its queue failed while it stood there
     atomic_bool doomed;   // an event that it waited for failed
     atomic_uint blockers; // what it still waits for
-    uint32_t generation;
     unsigned held_count;
+    uint64_t ticket; // its place in the queue, from one
     const command_kind *kind;
     pool_task task;
     command *older, *newer; // in its queue
@@ -59,7 +60,8 @@ struct command {
 command *command_create(const command_request *request, const command_kind *kind,
                         size_t payload_bytes, unsigned hold_count);
 // A command that only takes its place in the order: a marker, barrier, map, unmap or migration.
-command *command_create_empty(const command_request *request);
+// It holds `held`, which may be NULL.
+command *command_create_empty(const command_request *request, object *held);
 // Keeps an object alive until the command has finished.
 void command_hold(command *self, object *held);
 // Disposes of a command that will not be submitted.
@@ -69,12 +71,5 @@ void command_discard(command *self);
 // CL_SUCCESS, or with CL_OUT_OF_RESOURCES (already reported) if there is no memory for it.
 cl_int command_run_range(command *self, const pool_range *range);
 
-// Enters the command into the graph, stores its event if the request asks for that, and waits if
-// the request is blocking. Returns the failed status of a blocking command, or CL_SUCCESS.
-cl_int command_submit(command *self, const command_request *request);
-
-// Runs a command that a guest has taken from the pool, and those of its interest that follow.
-void command_run_as_guest(pool_task *task, const pool_interest *interest);
-
-// Sets a user event's final status, and starts or fails the commands that waited for it.
-void command_finish_user_event(cl_event event, cl_int status);
+// Frees the payload and drops the held objects. Only the event remains.
+void command_dispose(command *self);

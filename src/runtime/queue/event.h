@@ -46,6 +46,9 @@ static inline bool event_finished(cl_event event)
     return event_status(event) <= CL_COMPLETE;
 }
 
+// As event_status, but in a forked child a command that stayed with the parent has failed.
+cl_int event_status_after_fork(cl_event event);
+
 // Returns false, and adds nothing, if the event has finished.
 bool event_add_edge(cl_event event, event_edge *edge);
 // For an event whose final status is stored: wakes its sleepers and returns its edges, oldest first.

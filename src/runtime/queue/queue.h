@@ -34,5 +34,6 @@ void queue_append(struct command *self);
 // Removes a command and publishes its final status. Returns the command that was waiting to become
 // the oldest, if there is one.
 struct command *queue_remove(struct command *self, cl_int status);
-// Returns, held, an unfinished command with a ticket up to `ticket`, or NULL if there is none.
-struct command *queue_find_unfinished(cl_command_queue queue, uint64_t ticket);
+// Lowers `*last_ticket` to the newest ticket issued. Returns, held, an unfinished command with a
+// ticket up to that, or NULL if there is none.
+struct command *queue_find_unfinished(cl_command_queue queue, uint64_t *last_ticket);

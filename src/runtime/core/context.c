@@ -1,0 +1,59 @@
+#include "runtime/core/context.h"
+
+#include "base/log.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void destroy_context(object *self)
+{
+    cl_context context = (cl_context)self;
+    destructors_run(&context->destructors, context);
+    for (cl_uint i = 0; i < context->device_count; i++)
+        object_drop(&context->devices[i]->header);
+    free(context);
+}
+
+cl_context context_create(const cl_device_id *devices, cl_uint count,
+                          const context_options *options)
+{
+    size_t property_bytes = options->property_length * sizeof *options->properties;
+    cl_context context = calloc(1, sizeof *context + count * sizeof *devices + property_bytes);
+    if (!context)
+        return NULL;
+    object_init(&context->header, OBJECT_CONTEXT, NULL, destroy_context);
+    context->options = *options;
+    if (property_bytes)
+        context->options.properties =
+            memcpy(context->devices + count, options->properties, property_bytes);
+    for (cl_uint i = 0; i < count; i++) {
+        if (context_has_device(context, devices[i]))
+            continue;
+        object_hold(&devices[i]->header);
+        context->devices[context->device_count++] = devices[i];
+    }
+    return context;
+}
+
+bool context_has_device(cl_context context, cl_device_id device)
+{
+    for (cl_uint i = 0; i < context->device_count; i++)
+        if (context->devices[i] == device)
+            return true;
+    return false;
+}
+
+void context_report(cl_context context, const char *format, ...)
+{
+    char message[2048];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+
+    log_print(LOG_ERROR, "%s", message);
+    if (context && context->options.on_error)
+        context->options.on_error(message, NULL, 0, context->options.user_data);
+}

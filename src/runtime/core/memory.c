@@ -1,0 +1,104 @@
+#include "runtime/core/memory.h"
+
+#include <stdlib.h>
+
+static void destroy_memory(object *self)
+{
+    cl_mem memory = (cl_mem)self;
+    destructors_run(&memory->destructors, memory);
+    if (memory->parent)
+        object_drop(&memory->parent->header);
+    pages_free(&memory->storage);
+    free(memory->mappings);
+    free(memory->image);
+    free(memory);
+}
+
+static cl_mem create(cl_context context, cl_mem_object_type type, cl_mem_flags flags, char *data,
+                     size_t size)
+{
+    cl_mem memory = malloc(sizeof *memory);
+    if (!memory)
+        return NULL;
+    *memory = (struct _cl_mem){.type = type, .flags = flags, .data = data, .size = size};
+    object_init(&memory->header, OBJECT_MEMORY, context, destroy_memory);
+    return memory;
+}
+
+cl_mem memory_create(cl_context context, cl_mem_object_type type, cl_mem_flags flags, size_t size,
+                     void *host_pointer)
+{
+    if (flags & CL_MEM_USE_HOST_PTR)
+        return create(context, type, flags, host_pointer, size);
+
+    pages storage;
+    if (!pages_allocate(&storage, size, 0))
+        return NULL;
+    cl_mem memory = create(context, type, flags, storage.data, size);
+    if (memory)
+        memory->storage = storage;
+    else
+        pages_free(&storage);
+    return memory;
+}
+
+cl_mem memory_create_view(cl_mem parent, cl_mem_object_type type, cl_mem_flags flags, size_t offset,
+                          size_t size)
+{
+    flags |= parent->flags & MEMORY_HOST_POINTER;
+    if (!(flags & MEMORY_KERNEL_ACCESS))
+        flags |= parent->flags & MEMORY_KERNEL_ACCESS;
+    if (!(flags & MEMORY_HOST_ACCESS))
+        flags |= parent->flags & MEMORY_HOST_ACCESS;
+
+    cl_mem view = create(parent->header.context, type, flags, parent->data + offset, size);
+    if (view) {
+        object_hold(&parent->header);
+        view->parent = parent;
+        view->offset = offset;
+    }
+    return view;
+}
+
+static bool make_room_for_mapping(cl_mem memory)
+{
+    if (memory->mapping_count < memory->mapping_capacity)
+        return true;
+    size_t capacity = 2 * memory->mapping_capacity + 2;
+    void **larger = realloc(memory->mappings, capacity * sizeof *larger);
+    if (!larger)
+        return false;
+    memory->mappings = larger;
+    memory->mapping_capacity = capacity;
+    return true;
+}
+
+bool memory_add_mapping(cl_mem memory, void *pointer)
+{
+    lock_acquire(&memory->mapping_lock);
+    bool has_room = make_room_for_mapping(memory);
+    if (has_room)
+        memory->mappings[memory->mapping_count++] = pointer;
+    lock_release(&memory->mapping_lock);
+    return has_room;
+}
+
+bool memory_remove_mapping(cl_mem memory, void *pointer)
+{
+    lock_acquire(&memory->mapping_lock);
+    size_t end = memory->mapping_count;
+    while (end > 0 && memory->mappings[end - 1] != pointer)
+        end--;
+    if (end > 0)
+        memory->mappings[end - 1] = memory->mappings[--memory->mapping_count];
+    lock_release(&memory->mapping_lock);
+    return end > 0;
+}
+
+cl_uint memory_mapping_count(cl_mem memory)
+{
+    lock_acquire(&memory->mapping_lock);
+    cl_uint count = memory->mapping_count;
+    lock_release(&memory->mapping_lock);
+    return count;
+}

@@ -1,0 +1,264 @@
+#include "runtime/pool/job.h"
+
+#include "base/numbers.h"
+#include "runtime/host/clock.h"
+#include "runtime/host/cpu.h"
+#include "runtime/host/lock.h"
+#include "runtime/pool/thread_memory.h"
+#include "runtime/pool/workers.h"
+
+#include <pthread.h>
+#include <stdalign.h>
+#include <stdlib.h>
+
+enum {
+    MAX_JOBS = 64,
+    CHUNKS_PER_PART = 32, // at least, so that a few slow indices cannot unbalance the threads
+};
+
+// Above the count of visitors in a job's door.
+enum { DOOR_OPEN = 1 << 30, LEADER_ASLEEP = 1 << 29, VISITORS = LEADER_ASLEEP - 1 };
+
+typedef struct part {
+    alignas(CPU_SHARING_BYTES) _Atomic uint64_t next;
+    uint64_t end;
+    atomic_bool owned;
+} part;
+
+// Jobs are reused and never freed, so anyone may try the door. The plain fields hold still for
+// those who have entered.
+struct job {
+    alignas(CPU_SHARING_BYTES) _Atomic uint32_t door;
+    atomic_int vacancies;
+    _Atomic(pool_lane *) lane;
+    const pool_task *task;
+    pool_range range;
+    uint64_t largest_chunk;
+    unsigned part_count;
+    part *parts; // one per compute unit
+};
+
+static job jobs[MAX_JOBS];
+static alignas(CPU_SHARING_BYTES) _Atomic uint64_t taken_jobs;
+static alignas(CPU_SHARING_BYTES) _Atomic uint64_t hiring_jobs;
+
+static void forget_jobs(void)
+{
+    for (uint64_t taken = taken_jobs; taken; taken &= taken - 1)
+        jobs[__builtin_ctzll(taken)].door = 0;
+    taken_jobs = hiring_jobs = 0;
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, forget_jobs);
+}
+
+static uint64_t bit_of(const job *self)
+{
+    return UINT64_C(1) << (self - jobs);
+}
+
+static void stop_hiring(job *self)
+{
+    if (atomic_load(&hiring_jobs) & bit_of(self))
+        atomic_fetch_and(&hiring_jobs, ~bit_of(self));
+}
+
+static bool enter(job *self)
+{
+    uint32_t door = atomic_load(&self->door);
+    while (door & DOOR_OPEN)
+        if (atomic_compare_exchange_weak(&self->door, &door, door + 1))
+            return true;
+    return false;
+}
+
+void job_leave(job *self)
+{
+    if (atomic_fetch_sub(&self->door, 1) == (LEADER_ASLEEP | 1))
+        futex_wake_all(&self->door);
+}
+
+const team *job_team(const job *self)
+{
+    return self->task->lane->workers;
+}
+
+static bool take_vacancy(job *self)
+{
+    int vacancies = atomic_fetch_sub(&self->vacancies, 1);
+    if (vacancies == 1)
+        stop_hiring(self);
+    return vacancies > 0;
+}
+
+job *job_join_as_worker(unsigned unit)
+{
+    for (uint64_t hiring = atomic_load(&hiring_jobs); hiring; hiring &= hiring - 1) {
+        job *self = &jobs[__builtin_ctzll(hiring)];
+        if (!enter(self))
+            continue;
+        if (team_has(job_team(self), unit) && take_vacancy(self))
+            return self;
+        job_leave(self);
+    }
+    return NULL;
+}
+
+job *job_join_as_guest(const pool_interest *interest)
+{
+    for (uint64_t hiring = atomic_load(&hiring_jobs); hiring; hiring &= hiring - 1) {
+        job *self = &jobs[__builtin_ctzll(hiring)];
+        if (atomic_load(&self->lane) != interest->lane || !enter(self))
+            continue;
+        if (pool_is_of_interest(interest, self->task) && take_vacancy(self))
+            return self;
+        job_leave(self);
+    }
+    return NULL;
+}
+
+static void call_helpers(job *self)
+{
+    int wanted = atomic_load(&self->vacancies) - (int)atomic_load(&self->task->lane->guests);
+    if (wanted > 0)
+        workers_call(job_team(self), wanted);
+}
+
+void job_call_helpers(void)
+{
+    for (uint64_t hiring = atomic_load(&hiring_jobs); hiring; hiring &= hiring - 1) {
+        job *self = &jobs[__builtin_ctzll(hiring)];
+        if (enter(self)) {
+            call_helpers(self);
+            job_leave(self);
+        }
+    }
+}
+
+// Workers are woken from the first upwards, so the last part is the one left for a guest.
+static unsigned choose_part(job *self)
+{
+    unsigned unit = workers_self();
+    unsigned index = unit == WORKER_NONE ? self->part_count - 1 : team_rank(job_team(self), unit);
+    index %= self->part_count;
+    while (atomic_exchange(&self->parts[index].owned, true))
+        index = (index + 1) % self->part_count;
+    return index;
+}
+
+// Chunks shrink towards the end of a part, so that the threads finish together.
+static void drain(const job *self, part *source, void *memory)
+{
+    const pool_range *range = &self->range;
+    uint64_t first = atomic_load_explicit(&source->next, memory_order_relaxed);
+    while (first < source->end) {
+        uint64_t left = source->end - first;
+        uint64_t chunk = max_u64(range->grain, min_u64(self->largest_chunk, left / 4));
+        uint64_t end = first + min_u64(chunk, left);
+        if (atomic_compare_exchange_weak(&source->next, &first, end)) {
+            range->run(range->data, memory, first, end);
+            first = end;
+        }
+    }
+}
+
+// Neighbouring parts belong to workers of the same node, so they are robbed first.
+static void work(job *self, void *memory)
+{
+    unsigned own = choose_part(self);
+    for (unsigned i = 0; i < self->part_count; i++)
+        drain(self, &self->parts[(own + i) % self->part_count], memory);
+    stop_hiring(self);
+}
+
+void job_help(job *self)
+{
+    void *memory;
+    if (!thread_memory_get(self->range.memory_bytes, &memory))
+        return;
+    cpu_float_state saved = cpu_float_enter();
+    work(self, memory);
+    cpu_float_leave(saved);
+    thread_memory_trim();
+}
+
+static job *take_job(void)
+{
+    uint64_t taken = atomic_load(&taken_jobs);
+    do {
+        if (taken == UINT64_MAX)
+            return NULL;
+    } while (!atomic_compare_exchange_weak(&taken_jobs, &taken, taken | (taken + 1)));
+
+    job *self = &jobs[__builtin_ctzll(~taken)];
+    if (!self->parts)
+        self->parts = aligned_alloc(alignof(part), machine_get()->unit_count * sizeof(part));
+    if (self->parts)
+        return self;
+    atomic_fetch_and(&taken_jobs, ~bit_of(self));
+    return NULL;
+}
+
+static void open_job(job *self, const pool_task *task, const pool_range *range, unsigned threads)
+{
+    uint64_t share = range->count / threads, spare = range->count % threads, first = 0;
+    for (unsigned i = 0; i < threads; i++) {
+        part *each = &self->parts[i];
+        atomic_store_explicit(&each->next, first, memory_order_relaxed);
+        atomic_store_explicit(&each->owned, false, memory_order_relaxed);
+        each->end = first += share + (i < spare);
+    }
+    self->task = task;
+    self->range = *range;
+    self->range.grain = max_u64(range->grain, 1);
+    self->largest_chunk = share / CHUNKS_PER_PART;
+    self->part_count = threads;
+    atomic_store_explicit(&self->lane, task->lane, memory_order_relaxed);
+    atomic_store_explicit(&self->vacancies, threads - 1, memory_order_relaxed);
+    // Hire before opening, so that a visitor's stop_hiring cannot come too early.
+    atomic_fetch_or(&hiring_jobs, bit_of(self));
+    atomic_store(&self->door, DOOR_OPEN);
+    workers_announce();
+    call_helpers(self);
+}
+
+static void close_job(job *self)
+{
+    uint32_t door = atomic_fetch_and(&self->door, ~DOOR_OPEN) & VISITORS;
+    uint64_t deadline = door ? clock_nanoseconds() + SPIN_NANOSECONDS : 0;
+    for (; door & VISITORS; door = atomic_load(&self->door)) {
+        if (clock_nanoseconds() < deadline)
+            cpu_relax();
+        else if (atomic_compare_exchange_strong(&self->door, &door, door | LEADER_ASLEEP))
+            futex_wait(&self->door, door | LEADER_ASLEEP, FUTEX_FOREVER);
+    }
+    atomic_fetch_and(&taken_jobs, ~bit_of(self));
+}
+
+static unsigned useful_threads(const team *workers, const pool_range *range)
+{
+    if (range->count / 2 < max_u64(range->grain, 1))
+        return 1;
+    uint64_t threads = min_u64(workers->size, range->count / max_u64(range->grain, 1));
+    return min_u64(threads, thread_memory_budget() / max_u64(range->memory_bytes, 1));
+}
+
+bool pool_run_range(const pool_task *task, const pool_range *range)
+{
+    void *memory;
+    if (!thread_memory_get(range->memory_bytes, &memory))
+        return false;
+    unsigned threads = useful_threads(task->lane->workers, range);
+    job *self = threads > 1 ? take_job() : NULL;
+    if (self) {
+        open_job(self, task, range, threads);
+        work(self, memory);
+        close_job(self);
+    } else if (range->count > 0) {
+        range->run(range->data, memory, 0, range->count);
+    }
+    thread_memory_trim();
+    return true;
+}

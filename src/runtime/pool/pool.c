@@ -1,0 +1,188 @@
+// Tasks wait in inboxes. Lanes are spread over these, so that busy queues share no lock.
+#include "runtime/pool/pool.h"
+
+#include "runtime/host/clock.h"
+#include "runtime/host/cpu.h"
+#include "runtime/host/lock.h"
+#include "runtime/pool/job.h"
+#include "runtime/pool/workers.h"
+
+#include <pthread.h>
+#include <stdalign.h>
+#include <string.h>
+
+enum {
+    INBOX_COUNT = 32,
+    GUEST_SEARCH_DEPTH = 16, // a guest looks again and again, so it must not walk a long backlog
+};
+
+typedef struct inbox {
+    alignas(CPU_SHARING_BYTES) lock guard;
+    pool_task *first, *last;
+} inbox;
+
+static inbox inboxes[INBOX_COUNT];
+static alignas(CPU_SHARING_BYTES) _Atomic uint32_t filled_inboxes;
+
+static void forget_tasks(void)
+{
+    memset(inboxes, 0, sizeof inboxes);
+    filled_inboxes = 0;
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, forget_tasks);
+}
+
+void pool_lane_init(pool_lane *lane, const team *workers)
+{
+    static atomic_uint count;
+    *lane = (pool_lane){.workers = workers, .inbox = atomic_fetch_add(&count, 1) % INBOX_COUNT};
+}
+
+bool pool_on_worker(void)
+{
+    return workers_self() != WORKER_NONE;
+}
+
+bool pool_has_backlog(void)
+{
+    return atomic_load_explicit(&filled_inboxes, memory_order_relaxed) != 0;
+}
+
+bool pool_submit(pool_task *task)
+{
+    // A copy, since the task may finish, and its lane go, as soon as it is in the inbox.
+    team workers = *task->lane->workers;
+    if (!workers_ensure_started(&workers))
+        return false;
+
+    unsigned index = task->lane->inbox;
+    inbox *box = &inboxes[index];
+    task->next = NULL;
+    lock_acquire(&box->guard);
+    if (box->last) {
+        box->last->next = task;
+    } else {
+        box->first = task;
+        atomic_fetch_or(&filled_inboxes, 1U << index);
+    }
+    box->last = task;
+    lock_release(&box->guard);
+
+    workers_announce();
+    workers_call(&workers, 1);
+    return true;
+}
+
+// Removes the oldest task that suits a guest with this interest or, without one, the unit's worker.
+static pool_task *take_task(unsigned index, const pool_interest *interest, unsigned unit)
+{
+    inbox *box = &inboxes[index];
+    lock_acquire(&box->guard);
+    pool_task *before = NULL, *task = box->first;
+    for (unsigned depth = 0; task; depth++) {
+        if (interest ? pool_is_of_interest(interest, task) : team_has(task->lane->workers, unit))
+            break;
+        before = task;
+        task = interest && depth == GUEST_SEARCH_DEPTH ? NULL : task->next;
+    }
+    if (task) {
+        *(before ? &before->next : &box->first) = task->next;
+        if (box->last == task)
+            box->last = before;
+        if (!box->first)
+            atomic_fetch_and(&filled_inboxes, ~(1U << index));
+    }
+    lock_release(&box->guard);
+    return task;
+}
+
+// Each search starts one inbox further on, so that none starves.
+static pool_task *find_task(unsigned unit)
+{
+    static _Thread_local unsigned turn;
+    uint32_t filled = atomic_load(&filled_inboxes);
+    for (unsigned i = 0; filled && i < INBOX_COUNT; i++) {
+        turn = (turn + 1) % INBOX_COUNT;
+        pool_task *task = filled >> turn & 1 ? take_task(turn, NULL, unit) : NULL;
+        if (task)
+            return task;
+    }
+    return NULL;
+}
+
+// For a thread that stops searching: someone may have counted on it for other work.
+static void pass_on_work(void)
+{
+    job_call_helpers();
+    for (uint32_t filled = atomic_load(&filled_inboxes); filled; filled &= filled - 1) {
+        inbox *box = &inboxes[__builtin_ctz(filled)];
+        lock_acquire(&box->guard);
+        team workers = box->first ? *box->first->lane->workers : (team){0};
+        lock_release(&box->guard);
+        workers_call(&workers, 1);
+    }
+}
+
+bool pool_work(unsigned unit)
+{
+    // Tasks come first: a job already has a thread, and a task has none.
+    pool_task *task = find_task(unit);
+    job *joined = task ? NULL : job_join_as_worker(unit);
+    if (!task && !joined)
+        return false;
+
+    workers_begin(task ? task->lane->workers : job_team(joined));
+    pass_on_work();
+    if (task)
+        task->run(task);
+    else
+        job_help(joined);
+    // Before the leader can go on to its next job, which would wake another worker in vain.
+    workers_end();
+    if (joined)
+        job_leave(joined);
+    return true;
+}
+
+static bool help_as_guest(const pool_interest *interest)
+{
+    job *joined = job_join_as_guest(interest);
+    if (!joined)
+        return false;
+    atomic_fetch_sub(&interest->lane->guests, 1);
+    job_call_helpers();
+    job_help(joined);
+    atomic_fetch_add(&interest->lane->guests, 1);
+    job_leave(joined);
+    return true;
+}
+
+static pool_task *search_as_guest(const pool_interest *interest)
+{
+    unsigned index = interest->lane->inbox;
+    uint64_t deadline = 0;
+    while (!interest->satisfied(interest->data)) {
+        bool filled = atomic_load(&filled_inboxes) >> index & 1;
+        pool_task *task = filled ? take_task(index, interest, WORKER_NONE) : NULL;
+        if (task)
+            return task;
+        if (help_as_guest(interest) || deadline == 0)
+            deadline = clock_nanoseconds() + SPIN_NANOSECONDS;
+        else if (machine_get()->unit_count == 1 || clock_nanoseconds() > deadline)
+            break;
+        cpu_relax();
+    }
+    return NULL;
+}
+
+pool_task *pool_attend(const pool_interest *interest)
+{
+    atomic_fetch_add(&interest->lane->guests, 1);
+    pool_task *task = search_as_guest(interest);
+    atomic_fetch_sub(&interest->lane->guests, 1);
+    job_call_helpers();
+    return task;
+}

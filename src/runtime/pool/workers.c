@@ -1,0 +1,230 @@
+#include "runtime/pool/workers.h"
+
+#include "base/numbers.h"
+#include "runtime/host/clock.h"
+#include "runtime/host/cpu.h"
+#include "runtime/host/lock.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdalign.h>
+#include <string.h>
+
+enum {
+    STACK_BYTES = 16 << 20,
+    WAKES_PER_CALL = 2, // a system call each, so large teams wake as a tree
+    POLITE_AFTER_NANOSECONDS = 4000,
+};
+
+typedef _Atomic uint64_t worker_set[TEAM_WORDS];
+
+// All zero is a pool without threads.
+static struct {
+    alignas(CPU_SHARING_BYTES) atomic_uint announcements;
+    alignas(CPU_SHARING_BYTES) worker_set searching;
+    alignas(CPU_SHARING_BYTES) worker_set awake;
+    alignas(CPU_SHARING_BYTES) worker_set started;
+    lock start_lock;
+    _Atomic uint32_t alarms[MACHINE_MAX_UNITS]; // each counts the times that its worker was woken
+} crew;
+
+static _Thread_local struct {
+    unsigned unit;
+    bool bound; // to its own CPU
+} self = {WORKER_NONE, false};
+
+static void forget_workers(void)
+{
+    memset(&crew, 0, sizeof crew);
+    self.unit = WORKER_NONE;
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, forget_workers);
+}
+
+// Returns whether the unit was absent.
+static bool set_add(worker_set set, unsigned unit)
+{
+    uint64_t bit = UINT64_C(1) << unit % 64;
+    return !(atomic_fetch_or(&set[unit / 64], bit) & bit);
+}
+
+static void set_remove(worker_set set, unsigned unit)
+{
+    atomic_fetch_and(&set[unit / 64], ~(UINT64_C(1) << unit % 64));
+}
+
+static unsigned used_words(void)
+{
+    return divide_up(machine_get()->unit_count, 64);
+}
+
+static unsigned count_members(worker_set set, const team *workers)
+{
+    unsigned count = 0;
+    for (unsigned word = used_words(); word-- > 0;)
+        count += __builtin_popcountll(atomic_load(&set[word]) & workers->members[word]);
+    return count;
+}
+
+// Workers roam their node, since the system knows best which cores other processes leave free.
+static void choose_cpus(bool bound)
+{
+    cpu_set_t cpus;
+    CPU_ZERO(&cpus);
+    if (bound)
+        CPU_SET(machine_unit_cpu(self.unit), &cpus);
+    else
+        machine_unit_neighbours(self.unit, &cpus);
+    sched_setaffinity(0, sizeof cpus, &cpus);
+    self.bound = bound;
+}
+
+static bool spin_for_news(unsigned seen)
+{
+    uint64_t start = clock_nanoseconds();
+    for (uint64_t spent = 0; spent < 2 * SPIN_NANOSECONDS; spent = clock_nanoseconds() - start) {
+        for (int i = 0; i < 16; i++) {
+            if (atomic_load(&crew.announcements) != seen)
+                return true;
+            cpu_relax();
+        }
+        // When cores are oversubscribed, the thread that would bring work may need this one.
+        if (spent > POLITE_AFTER_NANOSECONDS)
+            sched_yield();
+    }
+    return false;
+}
+
+static void sleep_until_called(unsigned seen)
+{
+    _Atomic uint32_t *alarm = &crew.alarms[self.unit];
+    uint32_t rung = atomic_load(alarm);
+    set_remove(crew.searching, self.unit);
+    set_remove(crew.awake, self.unit);
+    // Whoever adds a worker to `awake` also makes it a searcher.
+    if (atomic_load(&crew.announcements) != seen && set_add(crew.awake, self.unit)) {
+        set_add(crew.searching, self.unit);
+        return;
+    }
+    while (atomic_load(alarm) == rung)
+        futex_wait(alarm, rung, FUTEX_FOREVER);
+}
+
+static void *worker_main(void *unit)
+{
+    self.unit = (uintptr_t)unit;
+    pthread_setname_np(pthread_self(), "weft-worker");
+    choose_cpus(false);
+    for (;;) {
+        unsigned seen = atomic_load(&crew.announcements);
+        if (!pool_work(self.unit) && !spin_for_news(seen))
+            sleep_until_called(seen);
+    }
+    return NULL;
+}
+
+// The host's signals must go to the host's threads. Faults stay unblocked, for its crash handlers.
+static bool create_thread(unsigned unit)
+{
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
+    sigset_t blocked, saved;
+    sigfillset(&blocked);
+    for (size_t i = 0; i < COUNT_OF(faults); i++)
+        sigdelset(&blocked, faults[i]);
+
+    pthread_t thread;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    pthread_sigmask(SIG_SETMASK, &blocked, &saved);
+    int error = pthread_create(&thread, &attributes, worker_main, (void *)(uintptr_t)unit);
+    pthread_sigmask(SIG_SETMASK, &saved, NULL);
+    pthread_attr_destroy(&attributes);
+    return error == 0;
+}
+
+static bool is_started(unsigned unit)
+{
+    return atomic_load(&crew.started[unit / 64]) >> unit % 64 & 1;
+}
+
+// Returns false if the unit has no thread and cannot get one. A new thread begins by searching.
+static bool start(unsigned unit)
+{
+    lock_acquire(&crew.start_lock);
+    if (!is_started(unit)) {
+        set_add(crew.awake, unit);
+        set_add(crew.searching, unit);
+        if (create_thread(unit)) {
+            set_add(crew.started, unit);
+        } else {
+            set_remove(crew.searching, unit);
+            set_remove(crew.awake, unit);
+        }
+    }
+    lock_release(&crew.start_lock);
+    return is_started(unit);
+}
+
+static bool wake(unsigned unit)
+{
+    if (!is_started(unit))
+        return start(unit);
+    if (!set_add(crew.awake, unit))
+        return false;
+    set_add(crew.searching, unit);
+    atomic_fetch_add(&crew.alarms[unit], 1);
+    futex_wake_all(&crew.alarms[unit]);
+    return true;
+}
+
+unsigned workers_self(void)
+{
+    return self.unit;
+}
+
+bool workers_ensure_started(const team *workers)
+{
+    if (count_members(crew.started, workers) > 0)
+        return true;
+    unsigned unit = 0;
+    while (!team_has(workers, unit))
+        unit++;
+    return start(unit);
+}
+
+void workers_announce(void)
+{
+    atomic_fetch_add(&crew.announcements, 1);
+}
+
+void workers_call(const team *workers, unsigned wanted)
+{
+    unsigned searching = count_members(crew.searching, workers);
+    if (searching >= wanted)
+        return;
+    unsigned wakes = min_u64(wanted - searching, WAKES_PER_CALL);
+    for (unsigned word = 0, words = used_words(); word < words; word++) {
+        uint64_t asleep = workers->members[word] & ~atomic_load(&crew.awake[word]);
+        for (; asleep && wakes > 0; asleep &= asleep - 1)
+            wakes -= wake(word * 64 + __builtin_ctzll(asleep));
+    }
+}
+
+void workers_begin(const team *workers)
+{
+    set_remove(crew.searching, self.unit);
+    if (self.bound != workers->confined)
+        choose_cpus(workers->confined);
+}
+
+void workers_end(void)
+{
+    // A task that forked continues in the child as an ordinary thread.
+    if (self.unit != WORKER_NONE)
+        set_add(crew.searching, self.unit);
+}

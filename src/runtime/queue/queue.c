@@ -1,0 +1,109 @@
+#include "runtime/queue/queue.h"
+
+#include "base/numbers.h"
+#include "runtime/queue/command.h"
+
+#include <stdlib.h>
+
+static void destroy_queue(object *self)
+{
+    cl_command_queue queue = (cl_command_queue)self;
+    object_drop(&queue->device->header);
+    free(queue);
+}
+
+cl_command_queue queue_create(cl_context context, cl_device_id device,
+                              cl_command_queue_properties flags)
+{
+    cl_command_queue queue = malloc(sizeof *queue);
+    if (!queue)
+        return NULL;
+    *queue = (struct _cl_command_queue){
+        .device = device, .flags = flags, .generation = fork_generation()};
+    object_init(&queue->header, OBJECT_QUEUE, context, destroy_queue);
+    object_hold(&device->header);
+    pool_lane_init(&queue->lane, &device->workers);
+    return queue;
+}
+
+bool queue_survived_fork(cl_command_queue queue)
+{
+    if (atomic_load(&queue->generation) == fork_generation())
+        return true;
+    lock_acquire(&queue->order_lock);
+    if (atomic_load(&queue->generation) != fork_generation() && !queue->oldest && !queue->newest) {
+        queue->callbacks_due = 0;
+        queue->lane.guests = 0;
+        queue->generation = fork_generation();
+    }
+    lock_release(&queue->order_lock);
+    return atomic_load(&queue->generation) == fork_generation();
+}
+
+void queue_append(command *self)
+{
+    cl_command_queue queue = self->event.queue;
+    lock_acquire(&queue->order_lock);
+    self->ticket = self->task.ticket = ++queue->last_ticket;
+    self->older = queue->newest;
+    *(self->older ? &self->older->newer : &queue->oldest) = self;
+    queue->newest = self;
+
+    if (self->after_all_earlier) {
+        if (self->older)
+            atomic_fetch_add(&self->blockers, 1);
+    } else if (queue->barrier) {
+        // The barrier cannot finish while the lock is held.
+        atomic_fetch_add(&self->blockers, 1);
+        self->edges[0].waiter = self;
+        event_add_edge(&queue->barrier->event, &self->edges[0]);
+    }
+    if (self->before_all_later)
+        queue->barrier = self;
+    lock_release(&queue->order_lock);
+}
+
+// What is queued behind the command now will fail too. What is enqueued later will not.
+static void note_failure(cl_command_queue queue, const command *failed)
+{
+    bool earlier_failure_matters =
+        queue->oldest && queue->oldest->ticket <= queue->failed_through;
+    queue->failed_after = earlier_failure_matters
+                              ? min_u64(queue->failed_after, failed->ticket)
+                              : failed->ticket;
+    queue->failed_through = queue->last_ticket;
+}
+
+command *queue_remove(command *self, cl_int status)
+{
+    cl_command_queue queue = self->event.queue;
+    lock_acquire(&queue->order_lock);
+    *(self->older ? &self->older->newer : &queue->oldest) = self->newer;
+    *(self->newer ? &self->newer->older : &queue->newest) = self->older;
+    if (queue->barrier == self)
+        queue->barrier = NULL;
+    if (status < 0 && !self->behind_failure)
+        note_failure(queue, self);
+
+    command *next = !self->older && self->newer && self->newer->after_all_earlier ? self->newer : NULL;
+    if (next)
+        next->behind_failure =
+            next->ticket > queue->failed_after && next->ticket <= queue->failed_through;
+    atomic_store(&self->event.status, status);
+    lock_release(&queue->order_lock);
+    return next;
+}
+
+command *queue_find_unfinished(cl_command_queue queue, uint64_t *last_ticket)
+{
+    lock_acquire(&queue->order_lock);
+    *last_ticket = min_u64(*last_ticket, queue->last_ticket);
+    // Waiting for the newest saves a wake-up for each of the others, if it implies them.
+    command *found = queue->newest;
+    if (found && (!found->after_all_earlier || found->ticket > *last_ticket))
+        found = queue->oldest->ticket <= *last_ticket ? queue->oldest : NULL;
+    if (found)
+        object_hold(&found->event.header);
+    lock_release(&queue->order_lock);
+    return found;
+}
