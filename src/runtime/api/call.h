@@ -23,6 +23,9 @@ typedef struct api_call {
 
 #define API_CALL {.name = __func__}
 
+// For the few entry points in icd/exports.map.
+#define API_EXPORT __attribute__((visibility("default")))
+
 // Records and reports an error, and returns it. Hold no lock: the context's callback runs.
 cl_int api_fail(api_call *call, cl_int error, const char *format, ...)
     __attribute__((cold, format(printf, 3, 4)));
@@ -30,9 +33,16 @@ cl_int api_fail(api_call *call, cl_int error, const char *format, ...)
 // Is `condition`; if that is false, fails the call with an error code and a message.
 #define REQUIRE(call, condition, ...) ((condition) ? true : (api_fail(call, __VA_ARGS__), false))
 
+static inline cl_int api_out_of_memory(api_call *call)
+{
+    return api_fail(call, CL_OUT_OF_HOST_MEMORY, "out of memory");
+}
+
 static inline bool check_allocated(api_call *call, const void *pointer)
 {
-    return REQUIRE(call, pointer, CL_OUT_OF_HOST_MEMORY, "out of memory");
+    if (!pointer)
+        api_out_of_memory(call);
+    return pointer;
 }
 
 // Ends a call that returns a pointer: stores the call's error code and returns `result`.

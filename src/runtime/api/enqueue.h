@@ -9,6 +9,9 @@
 #include "runtime/api/call.h"
 #include "runtime/queue/command.h"
 
+// A queue that can run commands.
+bool check_queue(api_call *call, cl_command_queue queue);
+
 // Checks the queue and the wait list. Call it first: it gives the call its context.
 bool check_request(api_call *call, const command_request *request);
 

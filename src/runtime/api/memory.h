@@ -25,5 +25,7 @@ bool check_host_may_write(api_call *call, cl_mem memory);
 // The flags are valid and, unless `memory` is NULL, the object allows them.
 bool check_map_flags(api_call *call, cl_mem memory, cl_map_flags flags);
 
+bool check_migration_flags(api_call *call, cl_mem_migration_flags flags);
+
 // Enqueues a map command and returns `pointer`, or fails the call and returns NULL.
 void *enqueue_map(api_call *call, const command_request *request, cl_mem memory, void *pointer);

@@ -172,10 +172,11 @@ static bool start(unsigned unit)
 
 static bool wake(unsigned unit)
 {
-    if (!is_started(unit))
-        return start(unit);
-    if (!set_add(crew.awake, unit))
+    bool is_new = !is_started(unit);
+    if (is_new && !start(unit))
         return false;
+    if (!set_add(crew.awake, unit))
+        return is_new;
     set_add(crew.searching, unit);
     atomic_fetch_add(&crew.alarms[unit], 1);
     futex_wake_all(&crew.alarms[unit]);

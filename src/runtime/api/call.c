@@ -1,0 +1,151 @@
+#include "runtime/api/call.h"
+
+#include "base/numbers.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#define NAME(error) [-(error)] = #error
+
+static const char *const error_names[] = {
+    NAME(CL_SUCCESS),
+    NAME(CL_DEVICE_NOT_FOUND),
+    NAME(CL_DEVICE_NOT_AVAILABLE),
+    NAME(CL_COMPILER_NOT_AVAILABLE),
+    NAME(CL_MEM_OBJECT_ALLOCATION_FAILURE),
+    NAME(CL_OUT_OF_RESOURCES),
+    NAME(CL_OUT_OF_HOST_MEMORY),
+    NAME(CL_PROFILING_INFO_NOT_AVAILABLE),
+    NAME(CL_MEM_COPY_OVERLAP),
+    NAME(CL_IMAGE_FORMAT_MISMATCH),
+    NAME(CL_IMAGE_FORMAT_NOT_SUPPORTED),
+    NAME(CL_BUILD_PROGRAM_FAILURE),
+    NAME(CL_MAP_FAILURE),
+    NAME(CL_MISALIGNED_SUB_BUFFER_OFFSET),
+    NAME(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
+    NAME(CL_COMPILE_PROGRAM_FAILURE),
+    NAME(CL_LINKER_NOT_AVAILABLE),
+    NAME(CL_LINK_PROGRAM_FAILURE),
+    NAME(CL_DEVICE_PARTITION_FAILED),
+    NAME(CL_KERNEL_ARG_INFO_NOT_AVAILABLE),
+    NAME(CL_INVALID_VALUE),
+    NAME(CL_INVALID_DEVICE_TYPE),
+    NAME(CL_INVALID_PLATFORM),
+    NAME(CL_INVALID_DEVICE),
+    NAME(CL_INVALID_CONTEXT),
+    NAME(CL_INVALID_QUEUE_PROPERTIES),
+    NAME(CL_INVALID_COMMAND_QUEUE),
+    NAME(CL_INVALID_HOST_PTR),
+    NAME(CL_INVALID_MEM_OBJECT),
+    NAME(CL_INVALID_IMAGE_FORMAT_DESCRIPTOR),
+    NAME(CL_INVALID_IMAGE_SIZE),
+    NAME(CL_INVALID_SAMPLER),
+    NAME(CL_INVALID_BINARY),
+    NAME(CL_INVALID_BUILD_OPTIONS),
+    NAME(CL_INVALID_PROGRAM),
+    NAME(CL_INVALID_PROGRAM_EXECUTABLE),
+    NAME(CL_INVALID_KERNEL_NAME),
+    NAME(CL_INVALID_KERNEL_DEFINITION),
+    NAME(CL_INVALID_KERNEL),
+    NAME(CL_INVALID_ARG_INDEX),
+    NAME(CL_INVALID_ARG_VALUE),
+    NAME(CL_INVALID_ARG_SIZE),
+    NAME(CL_INVALID_KERNEL_ARGS),
+    NAME(CL_INVALID_WORK_DIMENSION),
+    NAME(CL_INVALID_WORK_GROUP_SIZE),
+    NAME(CL_INVALID_WORK_ITEM_SIZE),
+    NAME(CL_INVALID_GLOBAL_OFFSET),
+    NAME(CL_INVALID_EVENT_WAIT_LIST),
+    NAME(CL_INVALID_EVENT),
+    NAME(CL_INVALID_OPERATION),
+    NAME(CL_INVALID_GL_OBJECT),
+    NAME(CL_INVALID_BUFFER_SIZE),
+    NAME(CL_INVALID_MIP_LEVEL),
+    NAME(CL_INVALID_GLOBAL_WORK_SIZE),
+    NAME(CL_INVALID_PROPERTY),
+    NAME(CL_INVALID_IMAGE_DESCRIPTOR),
+    NAME(CL_INVALID_COMPILER_OPTIONS),
+    NAME(CL_INVALID_LINKER_OPTIONS),
+    NAME(CL_INVALID_DEVICE_PARTITION_COUNT),
+    NAME(CL_INVALID_PIPE_SIZE),
+    NAME(CL_INVALID_DEVICE_QUEUE),
+    NAME(CL_INVALID_SPEC_ID),
+    NAME(CL_MAX_SIZE_RESTRICTION_EXCEEDED),
+};
+
+static const struct {
+    const char *name;
+    cl_int error;
+} types[] = {
+    [OBJECT_PLATFORM - OBJECT_PLATFORM] = {"a platform", CL_INVALID_PLATFORM},
+    [OBJECT_DEVICE - OBJECT_PLATFORM] = {"a device", CL_INVALID_DEVICE},
+    [OBJECT_CONTEXT - OBJECT_PLATFORM] = {"a context", CL_INVALID_CONTEXT},
+    [OBJECT_QUEUE - OBJECT_PLATFORM] = {"a command queue", CL_INVALID_COMMAND_QUEUE},
+    [OBJECT_MEMORY - OBJECT_PLATFORM] = {"a memory object", CL_INVALID_MEM_OBJECT},
+    [OBJECT_SAMPLER - OBJECT_PLATFORM] = {"a sampler", CL_INVALID_SAMPLER},
+    [OBJECT_PROGRAM - OBJECT_PLATFORM] = {"a program", CL_INVALID_PROGRAM},
+    [OBJECT_KERNEL - OBJECT_PLATFORM] = {"a kernel", CL_INVALID_KERNEL},
+    [OBJECT_EVENT - OBJECT_PLATFORM] = {"an event", CL_INVALID_EVENT},
+};
+
+const char *api_error_name(cl_int error)
+{
+    bool known = error <= 0 && error > -(cl_int)COUNT_OF(error_names) && error_names[-error];
+    return known ? error_names[-error] : "an extension's error";
+}
+
+cl_int api_fail(api_call *call, cl_int error, const char *format, ...)
+{
+    char rule[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(rule, sizeof rule, format, arguments);
+    va_end(arguments);
+    context_report(call->context, "%s: %s (%s)", call->name, rule, api_error_name(error));
+    return call->error = error;
+}
+
+void api_fail_handle(api_call *call, const void *handle, object_type type, const char *argument)
+{
+    const char *found = handle ? "an unknown handle" : "NULL";
+    for (unsigned i = 0; i < COUNT_OF(types); i++) {
+        if (!object_is(handle, OBJECT_PLATFORM + i))
+            continue;
+        found = types[i].name;
+        check_object(call, handle, OBJECT_PLATFORM + i, argument); // finds whom to tell
+    }
+    api_fail(call, types[type - OBJECT_PLATFORM].error, "%s is %s, not %s", argument, found,
+             types[type - OBJECT_PLATFORM].name);
+}
+
+bool check_device_in_context(api_call *call, cl_device_id device, const char *argument)
+{
+    return REQUIRE(call, context_has_device(call->context, device), CL_INVALID_DEVICE,
+                   "%s is not a device of the context", argument);
+}
+
+cl_int api_retain(const char *name, void *handle, object_type type)
+{
+    api_call call = {.name = name};
+    if (check_object(&call, handle, type, "the handle"))
+        object_retain(handle);
+    return call.error;
+}
+
+cl_int api_release(const char *name, void *handle, object_type type)
+{
+    api_call call = {.name = name};
+    if (check_object(&call, handle, type, "the handle") && !object_release(handle))
+        api_fail(&call, types[type - OBJECT_PLATFORM].error, "the handle was already released");
+    return call.error;
+}
+
+cl_int api_add_destructor(api_call *call, destructor_list *list, destructor_function function,
+                          void *user_data)
+{
+    if (!function)
+        return api_fail(call, CL_INVALID_VALUE, "pfn_notify is NULL");
+    if (!destructors_add(list, function, user_data))
+        return api_out_of_memory(call);
+    return CL_SUCCESS;
+}

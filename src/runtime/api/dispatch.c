@@ -1,0 +1,191 @@
+// The dispatch table, and entry points by name.
+//
+// To add an extension's function, add a row to `extensions`.
+#include "base/numbers.h"
+#include "runtime/api/call.h"
+
+#include <CL/cl_icd.h>
+#include <string.h>
+
+#define NOT_YET(name) extern __typeof__(name) name __attribute__((weak, visibility("hidden")));
+NOT_YET(clCreateProgramWithSource)
+NOT_YET(clCreateProgramWithBinary)
+NOT_YET(clRetainProgram)
+NOT_YET(clReleaseProgram)
+NOT_YET(clBuildProgram)
+NOT_YET(clGetProgramInfo)
+NOT_YET(clGetProgramBuildInfo)
+NOT_YET(clCreateKernel)
+NOT_YET(clCreateKernelsInProgram)
+NOT_YET(clRetainKernel)
+NOT_YET(clReleaseKernel)
+NOT_YET(clSetKernelArg)
+NOT_YET(clGetKernelInfo)
+NOT_YET(clGetKernelWorkGroupInfo)
+NOT_YET(clEnqueueNDRangeKernel)
+NOT_YET(clEnqueueTask)
+NOT_YET(clEnqueueNativeKernel)
+NOT_YET(clCreateProgramWithBuiltInKernels)
+NOT_YET(clCompileProgram)
+NOT_YET(clLinkProgram)
+NOT_YET(clGetKernelArgInfo)
+NOT_YET(clSVMAlloc)
+NOT_YET(clSVMFree)
+NOT_YET(clEnqueueSVMFree)
+NOT_YET(clEnqueueSVMMemcpy)
+NOT_YET(clEnqueueSVMMemFill)
+NOT_YET(clEnqueueSVMMap)
+NOT_YET(clEnqueueSVMUnmap)
+NOT_YET(clSetKernelArgSVMPointer)
+NOT_YET(clSetKernelExecInfo)
+NOT_YET(clCloneKernel)
+NOT_YET(clCreateProgramWithIL)
+NOT_YET(clEnqueueSVMMigrateMem)
+NOT_YET(clGetKernelSubGroupInfo)
+NOT_YET(clSetProgramReleaseCallback)
+NOT_YET(clSetProgramSpecializationConstant)
+
+// clang-format off
+#define CORE_ENTRY_POINTS(X) \
+    X(clBuildProgram) X(clCloneKernel) X(clCompileProgram) X(clCreateBuffer) \
+    X(clCreateBufferWithProperties) X(clCreateCommandQueue) X(clCreateCommandQueueWithProperties) \
+    X(clCreateContext) X(clCreateContextFromType) X(clCreateImage) X(clCreateImage2D) \
+    X(clCreateImage3D) X(clCreateImageWithProperties) X(clCreateKernel) \
+    X(clCreateKernelsInProgram) X(clCreatePipe) X(clCreateProgramWithBinary) \
+    X(clCreateProgramWithBuiltInKernels) X(clCreateProgramWithIL) X(clCreateProgramWithSource) \
+    X(clCreateSampler) X(clCreateSamplerWithProperties) X(clCreateSubBuffer) \
+    X(clCreateSubDevices) X(clCreateUserEvent) X(clEnqueueBarrier) \
+    X(clEnqueueBarrierWithWaitList) X(clEnqueueCopyBuffer) X(clEnqueueCopyBufferRect) \
+    X(clEnqueueCopyBufferToImage) X(clEnqueueCopyImage) X(clEnqueueCopyImageToBuffer) \
+    X(clEnqueueFillBuffer) X(clEnqueueFillImage) X(clEnqueueMapBuffer) X(clEnqueueMapImage) \
+    X(clEnqueueMarker) X(clEnqueueMarkerWithWaitList) X(clEnqueueMigrateMemObjects) \
+    X(clEnqueueNDRangeKernel) X(clEnqueueNativeKernel) X(clEnqueueReadBuffer) \
+    X(clEnqueueReadBufferRect) X(clEnqueueReadImage) X(clEnqueueSVMFree) X(clEnqueueSVMMap) \
+    X(clEnqueueSVMMemFill) X(clEnqueueSVMMemcpy) X(clEnqueueSVMMigrateMem) X(clEnqueueSVMUnmap) \
+    X(clEnqueueTask) X(clEnqueueUnmapMemObject) X(clEnqueueWaitForEvents) X(clEnqueueWriteBuffer) \
+    X(clEnqueueWriteBufferRect) X(clEnqueueWriteImage) X(clFinish) X(clFlush) \
+    X(clGetCommandQueueInfo) X(clGetContextInfo) X(clGetDeviceAndHostTimer) X(clGetDeviceIDs) \
+    X(clGetDeviceInfo) X(clGetEventInfo) X(clGetEventProfilingInfo) \
+    X(clGetExtensionFunctionAddress) X(clGetExtensionFunctionAddressForPlatform) \
+    X(clGetHostTimer) X(clGetImageInfo) X(clGetKernelArgInfo) X(clGetKernelInfo) \
+    X(clGetKernelSubGroupInfo) X(clGetKernelWorkGroupInfo) X(clGetMemObjectInfo) X(clGetPipeInfo) \
+    X(clGetPlatformInfo) X(clGetProgramBuildInfo) X(clGetProgramInfo) X(clGetSamplerInfo) \
+    X(clGetSupportedImageFormats) X(clLinkProgram) X(clReleaseCommandQueue) X(clReleaseContext) \
+    X(clReleaseDevice) X(clReleaseEvent) X(clReleaseKernel) X(clReleaseMemObject) \
+    X(clReleaseProgram) X(clReleaseSampler) X(clRetainCommandQueue) X(clRetainContext) \
+    X(clRetainDevice) X(clRetainEvent) X(clRetainKernel) X(clRetainMemObject) X(clRetainProgram) \
+    X(clRetainSampler) X(clSVMAlloc) X(clSVMFree) X(clSetCommandQueueProperty) \
+    X(clSetContextDestructorCallback) X(clSetDefaultDeviceCommandQueue) X(clSetEventCallback) \
+    X(clSetKernelArg) X(clSetKernelArgSVMPointer) X(clSetKernelExecInfo) \
+    X(clSetMemObjectDestructorCallback) X(clSetProgramReleaseCallback) \
+    X(clSetProgramSpecializationConstant) X(clSetUserEventStatus) X(clUnloadPlatformCompiler) \
+    X(clWaitForEvents)
+// clang-format on
+
+// The table also has slots for extensions that Weft lacks, and loaders call them unchecked. All
+// their parameters are passed as integers, so only the position of `errcode_ret` matters.
+static cl_int refuse(void)
+{
+    api_call call = {.name = "an unsupported extension"};
+    return api_fail(&call, CL_INVALID_OPERATION, "the device does not have it");
+}
+
+static void *refuse_to_create(cl_int *errcode_ret)
+{
+    return api_return(&(api_call){.error = refuse()}, NULL, errcode_ret);
+}
+
+#define IGNORED(name) __attribute__((unused)) intptr_t name
+
+static void *refuse_after_2(IGNORED(a), IGNORED(b), cl_int *errcode_ret)
+{
+    return refuse_to_create(errcode_ret);
+}
+
+static void *refuse_after_3(IGNORED(a), IGNORED(b), IGNORED(c), cl_int *errcode_ret)
+{
+    return refuse_to_create(errcode_ret);
+}
+
+static void *refuse_after_4(IGNORED(a), IGNORED(b), IGNORED(c), IGNORED(d), cl_int *errcode_ret)
+{
+    return refuse_to_create(errcode_ret);
+}
+
+static void *refuse_after_5(IGNORED(a), IGNORED(b), IGNORED(c), IGNORED(d), IGNORED(e), cl_int *errcode_ret)
+{
+    return refuse_to_create(errcode_ret);
+}
+
+#define SLOT(name) .name = (name),
+
+const cl_icd_dispatch icd_dispatch = {
+    .clGetPlatformIDs = clIcdGetPlatformIDsKHR,
+    .clUnloadCompiler = clUnloadCompiler,
+    .clCreateFromGLBuffer = (void *)refuse_after_3,
+    .clCreateFromGLTexture2D = (void *)refuse_after_5,
+    .clCreateFromGLTexture3D = (void *)refuse_after_5,
+    .clCreateFromGLRenderbuffer = (void *)refuse_after_3,
+    .clGetGLObjectInfo = (void *)refuse,
+    .clGetGLTextureInfo = (void *)refuse,
+    .clEnqueueAcquireGLObjects = (void *)refuse,
+    .clEnqueueReleaseGLObjects = (void *)refuse,
+    .clGetGLContextInfoKHR = (void *)refuse,
+    .clGetDeviceIDsFromD3D10KHR = (void *)refuse,
+    .clCreateFromD3D10BufferKHR = (void *)refuse_after_3,
+    .clCreateFromD3D10Texture2DKHR = (void *)refuse_after_4,
+    .clCreateFromD3D10Texture3DKHR = (void *)refuse_after_4,
+    .clEnqueueAcquireD3D10ObjectsKHR = (void *)refuse,
+    .clEnqueueReleaseD3D10ObjectsKHR = (void *)refuse,
+    .clCreateSubDevicesEXT = (void *)refuse,
+    .clRetainDeviceEXT = (void *)refuse,
+    .clReleaseDeviceEXT = (void *)refuse,
+    .clCreateEventFromGLsyncKHR = (void *)refuse_after_2,
+    .clCreateFromGLTexture = (void *)refuse_after_5,
+    .clGetDeviceIDsFromD3D11KHR = (void *)refuse,
+    .clCreateFromD3D11BufferKHR = (void *)refuse_after_3,
+    .clCreateFromD3D11Texture2DKHR = (void *)refuse_after_4,
+    .clCreateFromD3D11Texture3DKHR = (void *)refuse_after_4,
+    .clCreateFromDX9MediaSurfaceKHR = (void *)refuse_after_5,
+    .clEnqueueAcquireD3D11ObjectsKHR = (void *)refuse,
+    .clEnqueueReleaseD3D11ObjectsKHR = (void *)refuse,
+    .clGetDeviceIDsFromDX9MediaAdapterKHR = (void *)refuse,
+    .clEnqueueAcquireDX9MediaSurfacesKHR = (void *)refuse,
+    .clEnqueueReleaseDX9MediaSurfacesKHR = (void *)refuse,
+    .clCreateFromEGLImageKHR = (void *)refuse_after_5,
+    .clEnqueueAcquireEGLObjectsKHR = (void *)refuse,
+    .clEnqueueReleaseEGLObjectsKHR = (void *)refuse,
+    .clCreateEventFromEGLSyncKHR = (void *)refuse_after_3,
+    .clGetKernelSubGroupInfoKHR = (void *)refuse,
+    CORE_ENTRY_POINTS(SLOT)};
+
+typedef struct entry_point {
+    const char *name;
+    void *address;
+} entry_point;
+
+#define NAMED(name) {#name, (void *)(name)},
+
+static const entry_point extensions[] = {
+    NAMED(clGetPlatformInfo) // ocl-icd asks for it in this way
+    NAMED(clIcdGetPlatformIDsKHR)
+    {"clCreateCommandQueueWithPropertiesKHR", (void *)clCreateCommandQueueWithProperties},
+};
+
+static void *find_entry_point(const entry_point *table, size_t count, const char *name)
+{
+    for (size_t i = 0; name && i < count; i++)
+        if (strcmp(table[i].name, name) == 0)
+            return table[i].address;
+    return NULL;
+}
+
+API_EXPORT void *clGetExtensionFunctionAddress(const char *func_name)
+{
+    return find_entry_point(extensions, COUNT_OF(extensions), func_name);
+}
+
+void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *func_name)
+{
+    return platform == platform_get() ? clGetExtensionFunctionAddress(func_name) : NULL;
+}
