@@ -17,7 +17,7 @@ set_source_files_properties(queue/reference.c PROPERTIES
 # nodelete: workers and exit handlers may outlive the loader's dlclose.
 set(exports ${PROJECT_SOURCE_DIR}/icd/exports.map)
 target_link_options(weft PRIVATE
-  LINKER:--version-script=${exports},-Bsymbolic,-z,nodelete,--gc-sections)
+  LINKER:--version-script=${exports},-Bsymbolic,-z,defs,-z,nodelete,--gc-sections)
 set_target_properties(weft PROPERTIES
   LINK_DEPENDS ${exports} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 

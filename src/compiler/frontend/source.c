@@ -59,7 +59,7 @@ static void add_capabilities(compilation *state, unsigned version)
     arena *memory = &state->job->memory;
     add_argument(state, "-cl-ext=-all");
     for (const capability *row = capabilities; row < capabilities + capability_count; row++) {
-        if (row->kind == CAPABILITY_API_EXTENSION)
+        if (row->kind == CAPABILITY_API_EXTENSION || row->kind == CAPABILITY_UNLISTED)
             continue;
         add_argument(state, arena_printf(memory, "-cl-ext=+%s", row->name));
         // Clang defines only the macros that it knows.

@@ -4,7 +4,12 @@
 
 static bool read_properties(api_call *call, context_options *options)
 {
-    enum { PLATFORM, USER_SYNC, PRINTF_CALLBACK, PRINTF_BYTES };
+    enum {
+        PLATFORM,
+        USER_SYNC,
+        PRINTF_CALLBACK,
+        PRINTF_BYTES
+    };
     property known[] = {
         [PLATFORM] = {CL_CONTEXT_PLATFORM, .value = (uintptr_t)platform_get()},
         [USER_SYNC] = {CL_CONTEXT_INTEROP_USER_SYNC, .value = CL_FALSE},

@@ -8,27 +8,6 @@
 #include <string.h>
 
 #define NOT_YET(name) extern __typeof__(name) name __attribute__((weak, visibility("hidden")));
-NOT_YET(clCreateProgramWithSource)
-NOT_YET(clCreateProgramWithBinary)
-NOT_YET(clRetainProgram)
-NOT_YET(clReleaseProgram)
-NOT_YET(clBuildProgram)
-NOT_YET(clGetProgramInfo)
-NOT_YET(clGetProgramBuildInfo)
-NOT_YET(clCreateKernel)
-NOT_YET(clCreateKernelsInProgram)
-NOT_YET(clRetainKernel)
-NOT_YET(clReleaseKernel)
-NOT_YET(clSetKernelArg)
-NOT_YET(clGetKernelInfo)
-NOT_YET(clGetKernelWorkGroupInfo)
-NOT_YET(clEnqueueNDRangeKernel)
-NOT_YET(clEnqueueTask)
-NOT_YET(clEnqueueNativeKernel)
-NOT_YET(clCreateProgramWithBuiltInKernels)
-NOT_YET(clCompileProgram)
-NOT_YET(clLinkProgram)
-NOT_YET(clGetKernelArgInfo)
 NOT_YET(clSVMAlloc)
 NOT_YET(clSVMFree)
 NOT_YET(clEnqueueSVMFree)
@@ -36,14 +15,7 @@ NOT_YET(clEnqueueSVMMemcpy)
 NOT_YET(clEnqueueSVMMemFill)
 NOT_YET(clEnqueueSVMMap)
 NOT_YET(clEnqueueSVMUnmap)
-NOT_YET(clSetKernelArgSVMPointer)
-NOT_YET(clSetKernelExecInfo)
-NOT_YET(clCloneKernel)
-NOT_YET(clCreateProgramWithIL)
 NOT_YET(clEnqueueSVMMigrateMem)
-NOT_YET(clGetKernelSubGroupInfo)
-NOT_YET(clSetProgramReleaseCallback)
-NOT_YET(clSetProgramSpecializationConstant)
 
 // clang-format off
 #define CORE_ENTRY_POINTS(X) \
@@ -112,52 +84,52 @@ static void *refuse_after_4(IGNORED(a), IGNORED(b), IGNORED(c), IGNORED(d), cl_i
     return refuse_to_create(errcode_ret);
 }
 
-static void *refuse_after_5(IGNORED(a), IGNORED(b), IGNORED(c), IGNORED(d), IGNORED(e), cl_int *errcode_ret)
+static void *refuse_after_5(IGNORED(a), IGNORED(b), IGNORED(c), IGNORED(d), IGNORED(e),
+                            cl_int *errcode_ret)
 {
     return refuse_to_create(errcode_ret);
 }
 
 #define SLOT(name) .name = (name),
 
-const cl_icd_dispatch icd_dispatch = {
-    .clGetPlatformIDs = clIcdGetPlatformIDsKHR,
-    .clUnloadCompiler = clUnloadCompiler,
-    .clCreateFromGLBuffer = (void *)refuse_after_3,
-    .clCreateFromGLTexture2D = (void *)refuse_after_5,
-    .clCreateFromGLTexture3D = (void *)refuse_after_5,
-    .clCreateFromGLRenderbuffer = (void *)refuse_after_3,
-    .clGetGLObjectInfo = (void *)refuse,
-    .clGetGLTextureInfo = (void *)refuse,
-    .clEnqueueAcquireGLObjects = (void *)refuse,
-    .clEnqueueReleaseGLObjects = (void *)refuse,
-    .clGetGLContextInfoKHR = (void *)refuse,
-    .clGetDeviceIDsFromD3D10KHR = (void *)refuse,
-    .clCreateFromD3D10BufferKHR = (void *)refuse_after_3,
-    .clCreateFromD3D10Texture2DKHR = (void *)refuse_after_4,
-    .clCreateFromD3D10Texture3DKHR = (void *)refuse_after_4,
-    .clEnqueueAcquireD3D10ObjectsKHR = (void *)refuse,
-    .clEnqueueReleaseD3D10ObjectsKHR = (void *)refuse,
-    .clCreateSubDevicesEXT = (void *)refuse,
-    .clRetainDeviceEXT = (void *)refuse,
-    .clReleaseDeviceEXT = (void *)refuse,
-    .clCreateEventFromGLsyncKHR = (void *)refuse_after_2,
-    .clCreateFromGLTexture = (void *)refuse_after_5,
-    .clGetDeviceIDsFromD3D11KHR = (void *)refuse,
-    .clCreateFromD3D11BufferKHR = (void *)refuse_after_3,
-    .clCreateFromD3D11Texture2DKHR = (void *)refuse_after_4,
-    .clCreateFromD3D11Texture3DKHR = (void *)refuse_after_4,
-    .clCreateFromDX9MediaSurfaceKHR = (void *)refuse_after_5,
-    .clEnqueueAcquireD3D11ObjectsKHR = (void *)refuse,
-    .clEnqueueReleaseD3D11ObjectsKHR = (void *)refuse,
-    .clGetDeviceIDsFromDX9MediaAdapterKHR = (void *)refuse,
-    .clEnqueueAcquireDX9MediaSurfacesKHR = (void *)refuse,
-    .clEnqueueReleaseDX9MediaSurfacesKHR = (void *)refuse,
-    .clCreateFromEGLImageKHR = (void *)refuse_after_5,
-    .clEnqueueAcquireEGLObjectsKHR = (void *)refuse,
-    .clEnqueueReleaseEGLObjectsKHR = (void *)refuse,
-    .clCreateEventFromEGLSyncKHR = (void *)refuse_after_3,
-    .clGetKernelSubGroupInfoKHR = (void *)refuse,
-    CORE_ENTRY_POINTS(SLOT)};
+const cl_icd_dispatch icd_dispatch = {.clGetPlatformIDs = clIcdGetPlatformIDsKHR,
+                                      .clUnloadCompiler = clUnloadCompiler,
+                                      .clCreateFromGLBuffer = (void *)refuse_after_3,
+                                      .clCreateFromGLTexture2D = (void *)refuse_after_5,
+                                      .clCreateFromGLTexture3D = (void *)refuse_after_5,
+                                      .clCreateFromGLRenderbuffer = (void *)refuse_after_3,
+                                      .clGetGLObjectInfo = (void *)refuse,
+                                      .clGetGLTextureInfo = (void *)refuse,
+                                      .clEnqueueAcquireGLObjects = (void *)refuse,
+                                      .clEnqueueReleaseGLObjects = (void *)refuse,
+                                      .clGetGLContextInfoKHR = (void *)refuse,
+                                      .clGetDeviceIDsFromD3D10KHR = (void *)refuse,
+                                      .clCreateFromD3D10BufferKHR = (void *)refuse_after_3,
+                                      .clCreateFromD3D10Texture2DKHR = (void *)refuse_after_4,
+                                      .clCreateFromD3D10Texture3DKHR = (void *)refuse_after_4,
+                                      .clEnqueueAcquireD3D10ObjectsKHR = (void *)refuse,
+                                      .clEnqueueReleaseD3D10ObjectsKHR = (void *)refuse,
+                                      .clCreateSubDevicesEXT = (void *)refuse,
+                                      .clRetainDeviceEXT = (void *)refuse,
+                                      .clReleaseDeviceEXT = (void *)refuse,
+                                      .clCreateEventFromGLsyncKHR = (void *)refuse_after_2,
+                                      .clCreateFromGLTexture = (void *)refuse_after_5,
+                                      .clGetDeviceIDsFromD3D11KHR = (void *)refuse,
+                                      .clCreateFromD3D11BufferKHR = (void *)refuse_after_3,
+                                      .clCreateFromD3D11Texture2DKHR = (void *)refuse_after_4,
+                                      .clCreateFromD3D11Texture3DKHR = (void *)refuse_after_4,
+                                      .clCreateFromDX9MediaSurfaceKHR = (void *)refuse_after_5,
+                                      .clEnqueueAcquireD3D11ObjectsKHR = (void *)refuse,
+                                      .clEnqueueReleaseD3D11ObjectsKHR = (void *)refuse,
+                                      .clGetDeviceIDsFromDX9MediaAdapterKHR = (void *)refuse,
+                                      .clEnqueueAcquireDX9MediaSurfacesKHR = (void *)refuse,
+                                      .clEnqueueReleaseDX9MediaSurfacesKHR = (void *)refuse,
+                                      .clCreateFromEGLImageKHR = (void *)refuse_after_5,
+                                      .clEnqueueAcquireEGLObjectsKHR = (void *)refuse,
+                                      .clEnqueueReleaseEGLObjectsKHR = (void *)refuse,
+                                      .clCreateEventFromEGLSyncKHR = (void *)refuse_after_3,
+                                      .clGetKernelSubGroupInfoKHR = (void *)refuse,
+                                      CORE_ENTRY_POINTS(SLOT)};
 
 typedef struct entry_point {
     const char *name;
@@ -168,8 +140,8 @@ typedef struct entry_point {
 
 static const entry_point extensions[] = {
     NAMED(clGetPlatformInfo) // ocl-icd asks for it in this way
-    NAMED(clIcdGetPlatformIDsKHR)
-    {"clCreateCommandQueueWithPropertiesKHR", (void *)clCreateCommandQueueWithProperties},
+    NAMED(clIcdGetPlatformIDsKHR){"clCreateCommandQueueWithPropertiesKHR",
+                                  (void *)clCreateCommandQueueWithProperties},
 };
 
 static void *find_entry_point(const entry_point *table, size_t count, const char *name)

@@ -112,7 +112,7 @@ static cl_int enqueue_kernel(api_call *call, const command_request *request, cl_
     return enqueue_submit(call, request,
                           ndrange_volume(range.global)
                               ? launch_create(request, kernel, target, &range)
-                              : command_create_empty(request));
+                              : command_create_empty(request, NULL));
 }
 
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint work_dim,

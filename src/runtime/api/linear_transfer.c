@@ -34,7 +34,8 @@ cl_int enqueue_linear_fill(api_call *call, const command_request *request, trans
         call, request, transfer_fill(request, to, pattern, pattern_size, (size_t[]){size, 1, 1}));
 }
 
-static bool check_run(api_call *call, cl_mem buffer, const char *argument, size_t offset, size_t size)
+static bool check_run(api_call *call, cl_mem buffer, const char *argument, size_t offset,
+                      size_t size)
 {
     return check_buffer(call, buffer, argument) && check_buffer_range(call, buffer, offset, size);
 }
@@ -44,10 +45,12 @@ cl_int clEnqueueReadBuffer(cl_command_queue command_queue, cl_mem buffer, cl_boo
                            const cl_event *event_wait_list, cl_event *event)
 {
     api_call call = API_CALL;
-    command_request request = {command_queue, CL_COMMAND_READ_BUFFER, num_events_in_wait_list,
-                               event_wait_list, event, blocking_read};
+    command_request request = {
+        command_queue, CL_COMMAND_READ_BUFFER, num_events_in_wait_list, event_wait_list,
+        event,         blocking_read};
     if (!check_request(&call, &request) || !check_run(&call, buffer, "buffer", offset, size) ||
-        !REQUIRE(&call, ptr, CL_INVALID_VALUE, "ptr is NULL") || !check_host_may_read(&call, buffer))
+        !REQUIRE(&call, ptr, CL_INVALID_VALUE, "ptr is NULL") ||
+        !check_host_may_read(&call, buffer))
         return call.error;
     return enqueue_linear_copy(&call, &request, place_at(ptr), place_in(buffer, offset), size);
 }
@@ -58,10 +61,12 @@ cl_int clEnqueueWriteBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bo
                             cl_event *event)
 {
     api_call call = API_CALL;
-    command_request request = {command_queue, CL_COMMAND_WRITE_BUFFER, num_events_in_wait_list,
-                               event_wait_list, event, blocking_write};
+    command_request request = {
+        command_queue, CL_COMMAND_WRITE_BUFFER, num_events_in_wait_list, event_wait_list,
+        event,         blocking_write};
     if (!check_request(&call, &request) || !check_run(&call, buffer, "buffer", offset, size) ||
-        !REQUIRE(&call, ptr, CL_INVALID_VALUE, "ptr is NULL") || !check_host_may_write(&call, buffer))
+        !REQUIRE(&call, ptr, CL_INVALID_VALUE, "ptr is NULL") ||
+        !check_host_may_write(&call, buffer))
         return call.error;
     return enqueue_linear_copy(&call, &request, place_in(buffer, offset), place_at(ptr), size);
 }
@@ -72,8 +77,9 @@ cl_int clEnqueueCopyBuffer(cl_command_queue command_queue, cl_mem src_buffer, cl
                            cl_event *event)
 {
     api_call call = API_CALL;
-    command_request request = {command_queue, CL_COMMAND_COPY_BUFFER, num_events_in_wait_list,
-                               event_wait_list, event, false};
+    command_request request = {
+        command_queue, CL_COMMAND_COPY_BUFFER, num_events_in_wait_list, event_wait_list, event,
+        false};
     if (!check_request(&call, &request) ||
         !check_run(&call, src_buffer, "src_buffer", src_offset, size) ||
         !check_run(&call, dst_buffer, "dst_buffer", dst_offset, size))
@@ -90,8 +96,9 @@ cl_int clEnqueueFillBuffer(cl_command_queue command_queue, cl_mem buffer, const 
                            cl_event *event)
 {
     api_call call = API_CALL;
-    command_request request = {command_queue, CL_COMMAND_FILL_BUFFER, num_events_in_wait_list,
-                               event_wait_list, event, false};
+    command_request request = {
+        command_queue, CL_COMMAND_FILL_BUFFER, num_events_in_wait_list, event_wait_list, event,
+        false};
     if (!check_request(&call, &request) || !check_run(&call, buffer, "buffer", offset, size))
         return call.error;
     return enqueue_linear_fill(&call, &request, place_in(buffer, offset), offset, size, pattern,
@@ -104,8 +111,9 @@ void *clEnqueueMapBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool 
                          cl_event *event, cl_int *errcode_ret)
 {
     api_call call = API_CALL;
-    command_request request = {command_queue, CL_COMMAND_MAP_BUFFER, num_events_in_wait_list,
-                               event_wait_list, event, blocking_map};
+    command_request request = {
+        command_queue, CL_COMMAND_MAP_BUFFER, num_events_in_wait_list, event_wait_list,
+        event,         blocking_map};
     void *pointer = NULL;
     if (check_request(&call, &request) && check_run(&call, buffer, "buffer", offset, size) &&
         REQUIRE(&call, size > 0, CL_INVALID_VALUE, "size is zero") &&

@@ -113,8 +113,9 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue command_queue, cl_mem memobj, vo
                                cl_event *event)
 {
     api_call call = API_CALL;
-    command_request request = {command_queue, CL_COMMAND_UNMAP_MEM_OBJECT, num_events_in_wait_list,
-                               event_wait_list, event, false};
+    command_request request = {
+        command_queue, CL_COMMAND_UNMAP_MEM_OBJECT, num_events_in_wait_list, event_wait_list, event,
+        false};
     if (!check_request(&call, &request) ||
         !check_object_in_context(&call, memobj, OBJECT_MEMORY, "memobj"))
         return call.error;
@@ -130,7 +131,8 @@ bool check_migration_flags(api_call *call, cl_mem_migration_flags flags)
 {
     cl_mem_migration_flags known =
         CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED;
-    return REQUIRE(call, !(flags & ~known), CL_INVALID_VALUE, "flags 0x%lx has unknown bits", flags);
+    return REQUIRE(call, !(flags & ~known), CL_INVALID_VALUE, "flags 0x%lx has unknown bits",
+                   flags);
 }
 
 // The objects are already where every device wants them.
@@ -140,14 +142,19 @@ cl_int clEnqueueMigrateMemObjects(cl_command_queue command_queue, cl_uint num_me
                                   cl_event *event)
 {
     api_call call = API_CALL;
-    command_request request = {command_queue, CL_COMMAND_MIGRATE_MEM_OBJECTS,
-                               num_events_in_wait_list, event_wait_list, event, false};
+    command_request request = {command_queue,
+                               CL_COMMAND_MIGRATE_MEM_OBJECTS,
+                               num_events_in_wait_list,
+                               event_wait_list,
+                               event,
+                               false};
     if (!check_request(&call, &request) || !check_migration_flags(&call, flags) ||
         !REQUIRE(&call, num_mem_objects > 0 && mem_objects, CL_INVALID_VALUE,
                  "mem_objects is empty"))
         return call.error;
     for (cl_uint i = 0; i < num_mem_objects; i++)
-        if (!check_object_in_context(&call, mem_objects[i], OBJECT_MEMORY, "an entry of mem_objects"))
+        if (!check_object_in_context(&call, mem_objects[i], OBJECT_MEMORY,
+                                     "an entry of mem_objects"))
             return call.error;
     return enqueue_submit(&call, &request, command_create_empty(&request, NULL));
 }
@@ -162,7 +169,8 @@ cl_int clReleaseMemObject(cl_mem memobj)
     return api_release(__func__, memobj, OBJECT_MEMORY);
 }
 
-cl_int clSetMemObjectDestructorCallback(cl_mem memobj, void(CL_CALLBACK *pfn_notify)(cl_mem, void *),
+cl_int clSetMemObjectDestructorCallback(cl_mem memobj,
+                                        void(CL_CALLBACK *pfn_notify)(cl_mem, void *),
                                         void *user_data)
 {
     api_call call = API_CALL;

@@ -41,8 +41,9 @@ cl_int clEnqueueNativeKernel(cl_command_queue command_queue, native_function use
 {
     static const command_kind kind = {.run = run_native};
     api_call call = API_CALL;
-    command_request request = {command_queue, CL_COMMAND_NATIVE_KERNEL, num_events_in_wait_list,
-                               event_wait_list, event, false};
+    command_request request = {
+        command_queue, CL_COMMAND_NATIVE_KERNEL, num_events_in_wait_list, event_wait_list, event,
+        false};
     if (!check_request(&call, &request) ||
         !REQUIRE(&call, user_func, CL_INVALID_VALUE, "user_func is NULL") ||
         !REQUIRE(&call, !args == !cb_args && cb_args <= PTRDIFF_MAX, CL_INVALID_VALUE,

@@ -130,7 +130,8 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type device_type, cl_ui
                       cl_device_id *devices, cl_uint *num_devices)
 {
     api_call call = API_CALL;
-    if (!check_platform(&call, platform) || !check_listing(&call, num_entries, devices, num_devices))
+    if (!check_platform(&call, platform) ||
+        !check_listing(&call, num_entries, devices, num_devices))
         return call.error;
     bool found = check_device_type(&call, device_type);
     if (devices && found)
@@ -138,17 +139,4 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type device_type, cl_ui
     if (num_devices)
         *num_devices = found;
     return call.error;
-}
-
-// Compiler processes end by themselves when idle.
-cl_int clUnloadPlatformCompiler(cl_platform_id platform)
-{
-    api_call call = API_CALL;
-    check_object(&call, platform, OBJECT_PLATFORM, "platform");
-    return call.error;
-}
-
-cl_int clUnloadCompiler(void)
-{
-    return CL_SUCCESS;
 }

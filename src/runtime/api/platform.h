@@ -1,8 +1,8 @@
 // What the platform's and the device's entry points share.
 #pragma once
 
-#include "runtime/api/info.h"
 #include "protocol/capabilities.h"
+#include "runtime/api/info.h"
 
 #define PLATFORM_NAME "Weft"
 #define PLATFORM_PROFILE "FULL_PROFILE"

@@ -19,7 +19,8 @@ static bool check_flags(api_call *call, cl_command_queue_properties flags, bool 
     bool on_device = flags & CL_QUEUE_ON_DEVICE;
     return check_host_flags(call, flags & ~(CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT)) &&
            REQUIRE(call, on_device || !(has_size || flags & CL_QUEUE_ON_DEVICE_DEFAULT),
-                   CL_INVALID_VALUE, "only a queue on the device can have a size or be the default") &&
+                   CL_INVALID_VALUE,
+                   "only a queue on the device can have a size or be the default") &&
            REQUIRE(call, !on_device || flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
                    CL_INVALID_VALUE, "a queue on the device must be out of order") &&
            REQUIRE(call, !on_device, CL_INVALID_QUEUE_PROPERTIES,
@@ -47,7 +48,10 @@ cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_devic
                                                     cl_int *errcode_ret)
 {
     api_call call = API_CALL;
-    enum { FLAGS, SIZE };
+    enum {
+        FLAGS,
+        SIZE
+    };
     property known[] = {[FLAGS] = {.name = CL_QUEUE_PROPERTIES}, [SIZE] = {.name = CL_QUEUE_SIZE}};
     size_t length;
     if (!check_home(&call, context, device) ||
@@ -166,7 +170,8 @@ cl_int clEnqueueMarker(cl_command_queue command_queue, cl_event *event)
     if (!check_queue(&call, command_queue) ||
         !REQUIRE(&call, event, CL_INVALID_VALUE, "event is NULL"))
         return call.error;
-    return enqueue_empty(&call, &(command_request){command_queue, CL_COMMAND_MARKER, .event = event});
+    return enqueue_empty(&call,
+                         &(command_request){command_queue, CL_COMMAND_MARKER, .event = event});
 }
 
 cl_int clEnqueueBarrier(cl_command_queue command_queue)
@@ -181,6 +186,7 @@ cl_int clEnqueueWaitForEvents(cl_command_queue command_queue, cl_uint num_events
     api_call call = API_CALL;
     if (!check_queue(&call, command_queue) || !check_event_list(&call, num_events, event_list))
         return call.error;
-    command_request request = {command_queue, CL_COMMAND_BARRIER, num_events, event_list, NULL, false};
+    command_request request = {command_queue, CL_COMMAND_BARRIER, num_events, event_list, NULL,
+                               false};
     return enqueue_empty(&call, &request);
 }

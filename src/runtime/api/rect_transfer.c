@@ -32,7 +32,8 @@ static bool check_pitches(api_call *call, box *side, const size_t region[3])
                  CL_INVALID_VALUE, "%s_row_pitch is too large", side->name))
         return false;
     side->slice_pitch = side->slice_pitch ? side->slice_pitch : slice_bytes;
-    return REQUIRE(call, side->slice_pitch >= slice_bytes && side->slice_pitch % side->row_pitch == 0,
+    return REQUIRE(call,
+                   side->slice_pitch >= slice_bytes && side->slice_pitch % side->row_pitch == 0,
                    CL_INVALID_VALUE,
                    "%s_slice_pitch must be a multiple of the row pitch, of at least region[1] rows",
                    side->name);
@@ -50,7 +51,8 @@ static bool locate(api_call *call, box *side, const size_t region[3], transfer_p
     bool fits = offset_of(side, side->origin[0], side->origin[1], side->origin[2], &start) &&
                 offset_of(side, region[0], region[1] - 1, region[2] - 1, &span) && start <= limit &&
                 span <= limit - start;
-    if (!REQUIRE(call, fits, CL_INVALID_VALUE, "the region at %s_origin is out of bounds", side->name))
+    if (!REQUIRE(call, fits, CL_INVALID_VALUE, "the region at %s_origin is out of bounds",
+                 side->name))
         return false;
     char *base = side->buffer ? side->buffer->data : (char *)side->pointer;
     *place = (transfer_place){side->buffer, base + start, side->row_pitch, side->slice_pitch};
@@ -91,7 +93,8 @@ static cl_int enqueue_rect(api_call *call, const command_request *request, box *
         !REQUIRE(call,
                  to.memory != from.memory || to.row_pitch == from.row_pitch ||
                      to.slice_pitch == from.slice_pitch,
-                 CL_INVALID_VALUE, "within one buffer, the row or the slice pitches must be equal") ||
+                 CL_INVALID_VALUE,
+                 "within one buffer, the row or the slice pitches must be equal") ||
         !REQUIRE(call, !to.memory || !from.memory || !boxes_overlap(&to, &from, region),
                  CL_MEM_COPY_OVERLAP, "the source and the destination overlap"))
         return call->error;
@@ -106,8 +109,9 @@ cl_int clEnqueueReadBufferRect(cl_command_queue command_queue, cl_mem buffer, cl
                                const cl_event *event_wait_list, cl_event *event)
 {
     api_call call = API_CALL;
-    command_request request = {command_queue, CL_COMMAND_READ_BUFFER_RECT, num_events_in_wait_list,
-                               event_wait_list, event, blocking_read};
+    command_request request = {
+        command_queue, CL_COMMAND_READ_BUFFER_RECT, num_events_in_wait_list, event_wait_list, event,
+        blocking_read};
     box source = {"buffer", buffer, NULL, buffer_origin, buffer_row_pitch, buffer_slice_pitch};
     box target = {"host", NULL, ptr, host_origin, host_row_pitch, host_slice_pitch};
     if (!check_request(&call, &request) || !check_buffer(&call, buffer, "buffer") ||
@@ -125,8 +129,12 @@ cl_int clEnqueueWriteBufferRect(cl_command_queue command_queue, cl_mem buffer,
                                 cl_event *event)
 {
     api_call call = API_CALL;
-    command_request request = {command_queue, CL_COMMAND_WRITE_BUFFER_RECT, num_events_in_wait_list,
-                               event_wait_list, event, blocking_write};
+    command_request request = {command_queue,
+                               CL_COMMAND_WRITE_BUFFER_RECT,
+                               num_events_in_wait_list,
+                               event_wait_list,
+                               event,
+                               blocking_write};
     box source = {"host", NULL, ptr, host_origin, host_row_pitch, host_slice_pitch};
     box target = {"buffer", buffer, NULL, buffer_origin, buffer_row_pitch, buffer_slice_pitch};
     if (!check_request(&call, &request) || !check_buffer(&call, buffer, "buffer") ||
@@ -143,8 +151,9 @@ cl_int clEnqueueCopyBufferRect(cl_command_queue command_queue, cl_mem src_buffer
                                cl_event *event)
 {
     api_call call = API_CALL;
-    command_request request = {command_queue, CL_COMMAND_COPY_BUFFER_RECT, num_events_in_wait_list,
-                               event_wait_list, event, false};
+    command_request request = {
+        command_queue, CL_COMMAND_COPY_BUFFER_RECT, num_events_in_wait_list, event_wait_list, event,
+        false};
     box source = {"src", src_buffer, NULL, src_origin, src_row_pitch, src_slice_pitch};
     box target = {"dst", dst_buffer, NULL, dst_origin, dst_row_pitch, dst_slice_pitch};
     if (!check_request(&call, &request) || !check_buffer(&call, src_buffer, "src_buffer") ||

@@ -8,7 +8,12 @@
 
 #include <emmintrin.h>
 
-enum { MXCSR_DEFAULT = 0x1f80, MXCSR_FLAGS = 0x3f, X87_DEFAULT = 0x37f, LINE_BYTES = 64 };
+enum {
+    MXCSR_DEFAULT = 0x1f80,
+    MXCSR_FLAGS = 0x3f,
+    X87_DEFAULT = 0x37f,
+    LINE_BYTES = 64
+};
 
 // Kernels use no x87 instruction, but the C library's printf takes its rounding mode from there.
 static uint16_t read_x87(void)

@@ -9,7 +9,10 @@
 #include <unistd.h>
 
 // A held lock's word names the generation that took it, above this bit.
-enum { CONTENDED = 1, LOCK_SPINS = 100 };
+enum {
+    CONTENDED = 1,
+    LOCK_SPINS = 100
+};
 
 static uint32_t generation;
 

@@ -14,7 +14,10 @@
 
 #define CPU_FOLDER "/sys/devices/system/cpu/cpu%u/"
 
-enum { LIST_BYTES = 4096, MAX_CACHES = 8 };
+enum {
+    LIST_BYTES = 4096,
+    MAX_CACHES = 8
+};
 
 static machine self;
 static machine_identity identity;

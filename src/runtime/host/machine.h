@@ -4,7 +4,9 @@
 #include <sched.h>
 #include <stdint.h>
 
-enum { MACHINE_MAX_UNITS = CPU_SETSIZE };
+enum {
+    MACHINE_MAX_UNITS = CPU_SETSIZE
+};
 
 // What CPUs can share, from the widest to the narrowest.
 typedef enum machine_domain {

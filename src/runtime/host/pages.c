@@ -11,7 +11,8 @@
 enum {
     HUGE_PAGE_BYTES = 2 << 20,
     STAGGER_FROM_BYTES = 64 << 10,
-    // An odd number of lines' worth, and more than a page, so that neighbours differ in every cache.
+    // An odd number of lines' worth, and more than a page, so that neighbours differ in every
+    // cache.
     STAGGER_STEP = 41 * WEFT_ALIGNMENT,
     STAGGER_STEPS = 16,
 };

@@ -17,7 +17,11 @@ enum {
 };
 
 // Above the count of visitors in a job's door.
-enum { DOOR_OPEN = 1 << 30, LEADER_ASLEEP = 1 << 29, VISITORS = LEADER_ASLEEP - 1 };
+enum {
+    DOOR_OPEN = 1 << 30,
+    LEADER_ASLEEP = 1 << 29,
+    VISITORS = LEADER_ASLEEP - 1
+};
 
 typedef struct part {
     alignas(CPU_SHARING_BYTES) _Atomic uint64_t next;

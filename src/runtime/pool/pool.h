@@ -59,8 +59,8 @@ bool pool_submit(pool_task *task);
 // not enough memory.
 bool pool_run_range(const pool_task *task, const pool_range *range);
 
-// Makes this thread a guest, which helps with the ranges of its tasks. Returns a task that no worker
-// has started, for the caller to run, or NULL when satisfied or after a while without work.
+// Makes this thread a guest, which helps with the ranges of its tasks. Returns a task that no
+// worker has started, for the caller to run, or NULL when satisfied or after a while without work.
 pool_task *pool_attend(const pool_interest *interest);
 
 bool pool_on_worker(void);

@@ -5,7 +5,9 @@
 
 #include <pthread.h>
 
-enum { KEPT_BYTES = 64 << 20 };
+enum {
+    KEPT_BYTES = 64 << 20
+};
 
 static _Thread_local struct {
     pages block;

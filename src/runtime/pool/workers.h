@@ -7,10 +7,14 @@
 
 #include "runtime/pool/team.h"
 
-enum { WORKER_NONE = MACHINE_MAX_UNITS };
+enum {
+    WORKER_NONE = MACHINE_MAX_UNITS
+};
 
 // How long a thread spins before it sleeps: a little more than sleeping and waking would cost.
-enum { SPIN_NANOSECONDS = 50000 };
+enum {
+    SPIN_NANOSECONDS = 50000
+};
 
 // The calling thread's unit, or WORKER_NONE.
 unsigned workers_self(void);

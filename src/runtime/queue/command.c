@@ -18,7 +18,8 @@ command *command_create(const command_request *request, const command_kind *kind
                         size_t payload_bytes, unsigned hold_count)
 {
     size_t edge_count = (size_t)request->wait_count + 1;
-    size_t bytes = sizeof(command) + edge_count * sizeof(event_edge) + hold_count * sizeof(object *);
+    size_t bytes =
+        sizeof(command) + edge_count * sizeof(event_edge) + hold_count * sizeof(object *);
     if (payload_bytes > PTRDIFF_MAX)
         return NULL;
     command *self = malloc(bytes + (payload_bytes ? WEFT_ALIGNMENT + payload_bytes : 0));

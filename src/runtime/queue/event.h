@@ -51,7 +51,8 @@ cl_int event_status_after_fork(cl_event event);
 
 // Returns false, and adds nothing, if the event has finished.
 bool event_add_edge(cl_event event, event_edge *edge);
-// For an event whose final status is stored: wakes its sleepers and returns its edges, oldest first.
+// For an event whose final status is stored: wakes its sleepers and returns its edges, oldest
+// first.
 event_edge *event_close(cl_event event);
 void event_sleep_until_finished(cl_event event);
 

@@ -66,11 +66,9 @@ void queue_append(command *self)
 // What is queued behind the command now will fail too. What is enqueued later will not.
 static void note_failure(cl_command_queue queue, const command *failed)
 {
-    bool earlier_failure_matters =
-        queue->oldest && queue->oldest->ticket <= queue->failed_through;
-    queue->failed_after = earlier_failure_matters
-                              ? min_u64(queue->failed_after, failed->ticket)
-                              : failed->ticket;
+    bool earlier_failure_matters = queue->oldest && queue->oldest->ticket <= queue->failed_through;
+    queue->failed_after =
+        earlier_failure_matters ? min_u64(queue->failed_after, failed->ticket) : failed->ticket;
     queue->failed_through = queue->last_ticket;
 }
 
@@ -85,7 +83,8 @@ command *queue_remove(command *self, cl_int status)
     if (status < 0 && !self->behind_failure)
         note_failure(queue, self);
 
-    command *next = !self->older && self->newer && self->newer->after_all_earlier ? self->newer : NULL;
+    command *next =
+        !self->older && self->newer && self->newer->after_all_earlier ? self->newer : NULL;
     if (next)
         next->behind_failure =
             next->ticket > queue->failed_after && next->ticket <= queue->failed_through;

@@ -5,7 +5,9 @@
 #include "runtime/host/lock.h"
 #include "runtime/pool/pool.h"
 
-enum { QUEUE_SUPPORTED_FLAGS = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE };
+enum {
+    QUEUE_SUPPORTED_FLAGS = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE
+};
 
 struct _cl_command_queue {
     object header;

@@ -3,7 +3,9 @@
 #include "runtime/host/clock.h"
 #include "runtime/queue/graph.h"
 
-enum { CALLBACK_PATIENCE_NANOSECONDS = 100 * 1000 * 1000 };
+enum {
+    CALLBACK_PATIENCE_NANOSECONDS = 100 * 1000 * 1000
+};
 
 static bool is_finished(void *event)
 {
