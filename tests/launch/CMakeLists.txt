@@ -1,0 +1,9 @@
+weft_add_test_programs(${CMAKE_CURRENT_SOURCE_DIR})
+
+# These topics also run on the reference executor, and on full code, which launches as small as
+# theirs would not earn.
+foreach(topic ndrange printf shapes)
+  set(program $<TARGET_FILE:test-launch-${topic}>)
+  weft_add_test(launch/${topic}/reference ${CMAKE_COMMAND} -E env WEFT_EXECUTOR=reference ${program})
+  weft_add_test(launch/${topic}/vector ${CMAKE_COMMAND} -E env WEFT_WIDTH=8 ${program})
+endforeach()
