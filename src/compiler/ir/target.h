@@ -31,3 +31,5 @@ void target_close(target *cpu);
 
 // Gives a module from the front end this CPU's triple, data layout and calling conventions.
 void target_adopt_module(const target *cpu, LLVMModuleRef module);
+// Lets a function that the compiler made use, and pass, this CPU's widest vectors.
+void target_adopt_function(const target *cpu, LLVMValueRef function);

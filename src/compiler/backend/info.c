@@ -1,0 +1,41 @@
+#include "compiler/backend/info.h"
+
+#include "compiler/group/group.h"
+#include "weft/launch.h"
+
+#include <stdio.h>
+
+static void summarise(const group_plan *plan, weft_info *info)
+{
+    simd_layout layout = plan->main_layout;
+    if (layout.width == 1)
+        snprintf(info->summary, sizeof info->summary, "width 1, scalar: %s", plan->scalar_reason);
+    else
+        snprintf(info->summary, sizeof info->summary,
+                 "width %u along dimension %u, in blocks of %u x %u vectors", layout.width,
+                 plan->lane_dimension, layout.columns, layout.rows);
+}
+
+void info_export(const group_plan *plan)
+{
+    const item *work = plan->split->work;
+    weft_info info = {
+        .local_bytes = work->local_bytes,
+        .flags = (work->ignores_groups ? WEFT_INFO_IGNORES_GROUPS : 0) |
+                 (plan->bounded ? WEFT_INFO_BOUNDED : 0),
+        .item_cost = plan->item_cost < UINT32_MAX ? (uint32_t)plan->item_cost + 1 : UINT32_MAX,
+        .width = plan->main_layout.width,
+        .block = {1, 1, 1},
+    };
+    info.block[plan->lane_dimension] = plan->main_layout.width * plan->main_layout.columns;
+    info.block[plan->row_dimension] = plan->main_layout.rows;
+    group_scratch_needs(plan, &info.scratch_bytes, &info.scratch_item_bytes);
+    summarise(plan, &info);
+
+    LLVMValueRef bytes =
+        LLVMConstStringInContext2(work->ir->context, (const char *)&info, sizeof info, true);
+    LLVMValueRef global = LLVMAddGlobal(work->ir->module, LLVMTypeOf(bytes), WEFT_INFO_SYMBOL);
+    LLVMSetInitializer(global, bytes);
+    LLVMSetGlobalConstant(global, true);
+    LLVMSetAlignment(global, _Alignof(weft_info));
+}

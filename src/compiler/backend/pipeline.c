@@ -1,0 +1,109 @@
+// The back end's stages, in order.
+#include "compiler/backend/backend.h"
+
+#include "compiler/backend/info.h"
+#include "compiler/group/group.h"
+#include "compiler/lower/library.h"
+#include "compiler/lower/printf.h"
+#include "compiler/lower/sleef.h"
+
+#include <llvm-c/DebugInfo.h>
+
+#define COMBINE "instcombine<no-verify-fixpoint>"
+
+// Scalar code is optimised before it is split and widened, while it is still small. No pass here
+// may copy a barrier or widen an induction variable: 32-bit indices make shorter vectors.
+static const char scalar_passes[] =
+    "function(early-cse<memssa>," COMBINE ",simplifycfg,loop-mssa(licm,loop-rotate,licm),"
+    "loop-unroll<O3;no-partial;no-runtime;no-peeling>,sroa<modify-cfg>,gvn<no-pre;no-load-pre>"
+    "," COMBINE ",dse,adce,simplifycfg)";
+static const char quick_scalar_passes[] = "function(early-cse," COMBINE ",simplifycfg)";
+
+// The vectoriser leaves variables for mem2reg and chains of tests for jump threading.
+static const char vector_passes[] =
+    "always-inline,globaldce,function(sroa<modify-cfg>,early-cse,simplifycfg," COMBINE
+    ",jump-threading,simplifycfg,loop-mssa(licm,loop-rotate,licm),early-cse<memssa>," COMBINE
+    ",adce,simplifycfg)";
+static const char quick_vector_passes[] =
+    "always-inline,globaldce,function(sroa<modify-cfg>,early-cse,simplifycfg)";
+
+// Where the items run one at a time, LLVM may still find vectors within one item's work.
+static const char single_item_passes[] =
+    "function(loop(indvars),loop-vectorize,slp-vectorizer," COMBINE ",loop-unroll<O2>,simplifycfg)";
+
+static bool is_quick(const backend_job *job)
+{
+    return !job->optimise || (job->facts->flags & VARIANT_QUICK);
+}
+
+// Turns the kernel into one plain function of an item's ids, with its barriers still in it.
+static void lower(const backend_job *job, item *work)
+{
+    ir_unit *ir = work->ir;
+    lower_printf(job->memory, job->module);
+    lower_cpu_questions(ir);
+    lower_divisions(ir);
+    lower_calls(work);
+    lower_aliasing(work);
+    lower_locals(work);
+    lower_primitives(work);
+    lower_known_facts(work);
+    ir_run_passes(ir, NULL, is_quick(job) ? quick_scalar_passes : scalar_passes);
+    lower_known_facts(work);
+    IR_EACH_FUNCTION (function, ir->module)
+        lower_block_copies(ir, function);
+    lower_private_arrays(work);
+}
+
+static void finish(const backend_job *job, ir_unit *ir, const group_plan *plan)
+{
+    ir_run_passes(ir, NULL, is_quick(job) ? quick_vector_passes : vector_passes);
+    if (!is_quick(job) && plan->main_layout.width == 1)
+        ir_run_passes(ir, NULL, single_item_passes);
+    lower_sleef_calls(job->module, job->cpu);
+    lower_alignment(ir);
+}
+
+static const char *transform(const backend_job *job, ir_unit *ir)
+{
+    item work = {.ir = ir, .kernel = job->kernel, .facts = job->facts};
+    if (!item_create(&work))
+        return arena_printf(job->memory, "the program has no kernel '%s' of this signature",
+                            job->kernel->name);
+    ir_run_passes(ir, NULL, "globaldce");
+    library_link(job->module);
+    target_adopt_module(job->cpu, job->module);
+
+    lower(job, &work);
+    group_plan *plan = plan_groups(regions_split(&work));
+    LLVMValueRef entry = group_build_entry(plan);
+    info_export(plan);
+    LLVMSetLinkage(work.function, LLVMInternalLinkage);
+    lower_unshared_atomics(ir);
+    ir_verify(entry);
+    finish(job, ir, plan);
+    return NULL;
+}
+
+const char *backend_transform(const backend_job *job)
+{
+    LLVMStripModuleDebugInfo(job->module);
+    target_adopt_module(job->cpu, job->module);
+    ir_unit ir;
+    ir_open(&ir, job->memory, job->cpu, job->module);
+    const char *error = transform(job, &ir);
+    ir_close(&ir);
+    return error;
+}
+
+const char *backend_emit(const backend_job *job, bool assembly, LLVMMemoryBufferRef *output)
+{
+    char *message = NULL;
+    if (!LLVMTargetMachineEmitToMemoryBuffer(job->cpu->machine, job->module,
+                                             assembly ? LLVMAssemblyFile : LLVMObjectFile, &message,
+                                             output))
+        return NULL;
+    const char *error = arena_printf(job->memory, "%s", message);
+    LLVMDisposeMessage(message);
+    return error;
+}

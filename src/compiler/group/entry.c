@@ -1,0 +1,237 @@
+// The entry point: a loop over groups, and in it a block for each region that jumps to the next.
+#include "base/numbers.h"
+#include "compiler/group/group.h"
+#include "weft/launch.h"
+
+#include <stddef.h>
+#include <string.h>
+
+// The number of slots for a group is an odd multiple of this. The areas then stay aligned for
+// vectors, and the elements of an interleaved array do not all compete for one cache set.
+enum {
+    SLOT_MULTIPLE = 16
+};
+
+typedef struct entry_builder {
+    group_plan *plan;
+    ir_unit *ir;
+    LLVMValueRef arguments[ITEM_PARAMETER_COUNT]; // of the current group's first item
+    LLVMValueRef group_ids[3];                    // variables
+} entry_builder;
+
+static unsigned lane_slots(const group_plan *plan)
+{
+    return plan_block_items(plan->regions[0].layout);
+}
+
+void group_scratch_needs(const group_plan *plan, uint64_t *fixed, uint64_t *per_item)
+{
+    const item *work = plan->split->work;
+    *per_item = work->has_barriers ? work->slot_bytes : 0;
+    *fixed = work->slot_bytes * (work->has_barriers ? SLOT_MULTIPLE : lane_slots(plan));
+}
+
+static LLVMValueRef launch_field(const entry_builder *out, LLVMTypeRef type, size_t field,
+                                 unsigned dimension)
+{
+    LLVMValueRef load = ir_load_field(out->ir, type, out->arguments[ITEM_LAUNCH],
+                                      field + dimension * sizeof(uint64_t));
+    ir_tag(out->ir, load, "invariant.load");
+    return load;
+}
+
+static LLVMValueRef load_argument_block(const entry_builder *out)
+{
+    ir_unit *ir = out->ir;
+    LLVMValueRef block = launch_field(out, ir->pointer, offsetof(weft_launch, arguments), 0);
+    LLVMValueRef bytes = ir_integer(ir->i64, out->plan->split->work->kernel->block_bytes);
+    LLVMValueRef alignment = ir_integer(ir->i64, WEFT_ALIGNMENT);
+    ir_set_metadata(ir, block, "dereferenceable", LLVMMDNodeInContext(ir->context, &bytes, 1));
+    ir_set_metadata(ir, block, "align", LLVMMDNodeInContext(ir->context, &alignment, 1));
+    return block;
+}
+
+static void find_first_group(entry_builder *out, LLVMValueRef number)
+{
+    ir_unit *ir = out->ir;
+    for (unsigned d = 0; d < 3; d++) {
+        LLVMValueRef count = launch_field(out, ir->i64, offsetof(weft_launch, group_count), d);
+        out->group_ids[d] = ir_variable(ir, ir->i64);
+        ir_write(ir, out->group_ids[d],
+                 d < 2 ? LLVMBuildURem(ir->builder, number, count, "") : number);
+        number = LLVMBuildUDiv(ir->builder, number, count, "");
+    }
+}
+
+static void step_to_next_group(entry_builder *out)
+{
+    ir_unit *ir = out->ir;
+    LLVMValueRef carry = ir_integer(ir->i64, 1);
+    for (unsigned d = 0; d < 3; d++) {
+        LLVMValueRef id = LLVMBuildAdd(ir->builder, ir_read(ir, out->group_ids[d]), carry, "");
+        LLVMValueRef wraps =
+            LLVMBuildICmp(ir->builder, LLVMIntEQ, id,
+                          launch_field(out, ir->i64, offsetof(weft_launch, group_count), d), "");
+        ir_write(ir, out->group_ids[d],
+                 LLVMBuildSelect(ir->builder, wraps, ir_integer(ir->i64, 0), id, ""));
+        carry = LLVMBuildZExt(ir->builder, wraps, ir->i64, "");
+    }
+}
+
+static void describe_dimension(entry_builder *out, unsigned d)
+{
+    ir_unit *ir = out->ir;
+    LLVMBuilderRef builder = ir->builder;
+    const item *work = out->plan->split->work;
+    LLVMTypeRef id_type = item_knows(work, VARIANT_SMALL_IDS) ? ir->i32 : ir->i64;
+    LLVMValueRef group = ir_read(ir, out->group_ids[d]);
+    LLVMValueRef size = work->local_size[d]
+                            ? ir_integer(ir->i64, work->local_size[d])
+                            : launch_field(out, ir->i64, offsetof(weft_launch, local_size), d);
+    LLVMValueRef start = LLVMBuildMul(builder, group, size, "");
+    if (!work->local_size[d]) {
+        LLVMValueRef total = launch_field(out, ir->i64, offsetof(weft_launch, global_size), d);
+        size = ir_combine(ir, "llvm.umin", size, LLVMBuildSub(builder, total, start, ""));
+    }
+    if (!item_knows(work, VARIANT_NO_OFFSET))
+        start =
+            LLVMBuildAdd(builder, start,
+                         launch_field(out, ir->i64, offsetof(weft_launch, global_offset), d), "");
+
+    out->arguments[ITEM_GROUP_ID + d] = LLVMBuildTruncOrBitCast(builder, group, id_type, "");
+    out->arguments[ITEM_LOCAL_SIZE + d] = LLVMBuildTrunc(builder, size, ir->i32, "");
+    out->arguments[ITEM_LOCAL_ID + d] = ir_integer(ir->i32, 0);
+    out->arguments[ITEM_GLOBAL_ID + d] = LLVMBuildTruncOrBitCast(builder, start, id_type, "");
+}
+
+static LLVMValueRef count_slots(const entry_builder *out)
+{
+    ir_unit *ir = out->ir;
+    if (!out->plan->split->work->has_barriers)
+        return ir_integer(ir->i32, lane_slots(out->plan));
+    const LLVMValueRef *size = &out->arguments[ITEM_LOCAL_SIZE];
+    LLVMValueRef items =
+        LLVMBuildMul(ir->builder, LLVMBuildMul(ir->builder, size[0], size[1], ""), size[2], "");
+    LLVMValueRef padded =
+        LLVMBuildAdd(ir->builder, items, ir_integer(ir->i32, SLOT_MULTIPLE - 1), "");
+    padded = LLVMBuildAnd(ir->builder, padded, ir_integer(ir->i32, -SLOT_MULTIPLE), "");
+    return LLVMBuildOr(ir->builder, padded, ir_integer(ir->i32, SLOT_MULTIPLE), "");
+}
+
+static void clear_dropouts(const entry_builder *out)
+{
+    ir_unit *ir = out->ir;
+    LLVMValueRef slots = LLVMBuildZExt(ir->builder, out->arguments[ITEM_SLOT_COUNT], ir->i64, "");
+    LLVMValueRef start = LLVMBuildMul(
+        ir->builder, slots, ir_integer(ir->i64, (int64_t)out->plan->split->dropout_offset), "");
+    LLVMBuildMemSet(ir->builder, ir_byte_offset(ir, out->arguments[ITEM_SCRATCH], start),
+                    ir_integer(ir->i8, 0), slots, 1);
+}
+
+static LLVMValueRef load_state(const entry_builder *out, LLVMTypeRef type, uint64_t offset)
+{
+    LLVMValueRef load = ir_load_field(out->ir, type, out->arguments[ITEM_STATE], offset);
+    LLVMSetAlignment(load, 1);
+    return load;
+}
+
+// The inputs are read before any item runs, since each item writes the state for the next region.
+static void run_region(const entry_builder *out, const region_plan *planned)
+{
+    ir_unit *ir = out->ir;
+    const region *part = planned->part;
+    LLVMValueRef *arguments =
+        ARENA_NEW(ir->memory, LLVMValueRef, ITEM_PARAMETER_COUNT + part->inputs.count);
+    memcpy(arguments, out->arguments, sizeof out->arguments);
+    for (unsigned i = 0; i < part->inputs.count; i++) {
+        const carried *input = part->inputs.items[i];
+        arguments[ITEM_PARAMETER_COUNT + i] =
+            load_state(out, LLVMTypeOf(input->value), regions_storage(input)->offset);
+    }
+    ir_write(ir, out->arguments[ITEM_STATE], ir_integer(ir->i32, REGION_RETURN));
+    ir_add_attribute(ir, part->function, LLVMAttributeFunctionIndex, "alwaysinline");
+    if (planned->runs_once)
+        ir_call(ir, part->function, arguments);
+    else
+        group_build_item_loops(out->plan, planned, arguments);
+}
+
+static void jump_to_next_region(const entry_builder *out, const region *part,
+                                const LLVMBasicBlockRef *starts)
+{
+    ir_unit *ir = out->ir;
+    if (part->exits.count <= 1) {
+        LLVMBuildBr(ir->builder, starts[part->exits.count ? part->exits.items[0] : REGION_RETURN]);
+        return;
+    }
+    LLVMValueRef next = load_state(out, ir->i32, REGION_NEXT_OFFSET);
+    unsigned otherwise = out->plan->split->has_dropouts ? REGION_RETURN : part->exits.items[0];
+    LLVMValueRef choice = LLVMBuildSwitch(ir->builder, next, starts[otherwise], part->exits.count);
+    VECTOR_EACH (exit, &part->exits)
+        LLVMAddCase(choice, ir_integer(ir->i32, *exit), starts[*exit]);
+}
+
+static void run_group(entry_builder *out)
+{
+    ir_unit *ir = out->ir;
+    const partition *split = out->plan->split;
+    for (unsigned d = 0; d < 3; d++)
+        describe_dimension(out, d);
+    out->arguments[ITEM_SLOT_COUNT] = count_slots(out);
+    if (split->has_dropouts)
+        clear_dropouts(out);
+
+    LLVMBasicBlockRef *starts = ARENA_NEW(ir->memory, LLVMBasicBlockRef, split->regions.count);
+    for (unsigned i = 0; i < split->regions.count; i++)
+        starts[i] = ir_add_block(ir, i == REGION_RETURN ? "group.done" : "region");
+    for (unsigned i = 0; i < split->regions.count; i++) {
+        if (i != 0)
+            LLVMPositionBuilderAtEnd(ir->builder, starts[i]);
+        run_region(out, &out->plan->regions[i]);
+        jump_to_next_region(out, split->regions.items[i], starts);
+    }
+    LLVMPositionBuilderAtEnd(ir->builder, starts[REGION_RETURN]);
+}
+
+static LLVMValueRef begin_entry(entry_builder *out)
+{
+    ir_unit *ir = out->ir;
+    LLVMTypeRef types[] = {LLVMPointerTypeInContext(ir->context, IR_GLOBAL),
+                           LLVMPointerTypeInContext(ir->context, IR_LOCAL), ir->pointer, ir->i64,
+                           ir->i64};
+    LLVMValueRef entry = ir_begin_function(ir, WEFT_ENTRY_SYMBOL, ir->none, types, COUNT_OF(types));
+    LLVMSetLinkage(entry, LLVMExternalLinkage);
+    LLVMAddAttributeAtIndex(entry, 1, ir_attribute(ir, "dereferenceable", sizeof(weft_launch)));
+    LLVMSetParamAlignment(LLVMGetParam(entry, 0), sizeof(uint64_t));
+
+    out->arguments[ITEM_LAUNCH] = LLVMGetParam(entry, 0);
+    out->arguments[ITEM_LOCAL] = LLVMGetParam(entry, 1);
+    out->arguments[ITEM_SCRATCH] = LLVMGetParam(entry, 2);
+    out->arguments[ITEM_ARGUMENTS] = load_argument_block(out);
+    out->arguments[ITEM_STATE] = ir_variable(
+        ir, LLVMArrayType2(ir->i32, divide_up(out->plan->split->state_bytes, sizeof(uint32_t))));
+    out->arguments[ITEM_SLOT] = ir_integer(ir->i32, 0);
+    return entry;
+}
+
+LLVMValueRef group_build_entry(group_plan *plan)
+{
+    ir_unit *ir = plan->split->work->ir;
+    entry_builder out = {.plan = plan, .ir = ir};
+    LLVMValueRef entry = begin_entry(&out);
+    LLVMValueRef number = ir_variable(ir, ir->i64);
+    ir_write(ir, number, LLVMGetParam(entry, 3));
+    find_first_group(&out, LLVMGetParam(entry, 3));
+
+    ir_loop groups = ir_repeat(ir);
+    ir_leave_unless(
+        ir, groups,
+        LLVMBuildICmp(ir->builder, LLVMIntULT, ir_read(ir, number), LLVMGetParam(entry, 4), ""));
+    run_group(&out);
+    step_to_next_group(&out);
+    ir_write(ir, number,
+             LLVMBuildAdd(ir->builder, ir_read(ir, number), ir_integer(ir->i64, 1), ""));
+    ir_forbid_unrolling(ir, ir_end_repeat(ir, groups));
+    LLVMBuildRetVoid(ir->builder);
+    return entry;
+}

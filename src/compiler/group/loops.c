@@ -1,0 +1,199 @@
+// The loops over a group's items, for one region.
+//
+// Items that a guard excludes are not visited. Of the rest, whole blocks in the interior run the
+// region's fast form, and what is left over runs one masked vector at a time.
+#include "compiler/group/group.h"
+
+#include <string.h>
+
+typedef struct looper {
+    group_plan *plan;
+    const region_plan *part;
+    ir_unit *ir;
+    const LLVMValueRef *first_item;
+    id_range interior[3], active[3];
+} looper;
+
+// A loop whose counter the body advances.
+typedef struct counted_loop {
+    ir_loop loop;
+    LLVMValueRef counter, value;
+} counted_loop;
+
+static LLVMValueRef plus(ir_unit *ir, LLVMValueRef a, LLVMValueRef b)
+{
+    LLVMValueRef sum = LLVMBuildNUWAdd(
+        ir->builder, a, LLVMBuildZExtOrBitCast(ir->builder, b, LLVMTypeOf(a), ""), "");
+    if (LLVMIsAInstruction(sum) && LLVMTypeOf(a) == ir->i32)
+        LLVMSetNSW(sum, true);
+    return sum;
+}
+
+static LLVMValueRef plus_constant(ir_unit *ir, LLVMValueRef a, unsigned b)
+{
+    return b ? plus(ir, a, ir_integer(ir->i32, b)) : a;
+}
+
+static counted_loop begin_counting(ir_unit *ir, id_range range)
+{
+    counted_loop counting = {.counter = ir_variable(ir, ir->i32)};
+    ir_write(ir, counting.counter, range.first);
+    counting.loop = ir_repeat(ir);
+    counting.value = ir_read(ir, counting.counter);
+    ir_leave_unless(ir, counting.loop,
+                    LLVMBuildICmp(ir->builder, LLVMIntULT, counting.value, range.end, ""));
+    return counting;
+}
+
+static void advance(ir_unit *ir, const counted_loop *counting, LLVMValueRef step)
+{
+    ir_write(ir, counting->counter, plus(ir, ir_read(ir, counting->counter), step));
+}
+
+// The plan has already chosen how many items share an iteration.
+static void end_item_loop(ir_unit *ir, ir_loop loop)
+{
+    ir_forbid_unrolling(ir, ir_end_repeat(ir, loop));
+}
+
+static void end_counting(ir_unit *ir, const counted_loop *counting, LLVMValueRef step)
+{
+    advance(ir, counting, step);
+    end_item_loop(ir, counting->loop);
+}
+
+// `place` holds the local ids of the lane, row and third dimension, in that order.
+static LLVMValueRef *arguments_at(const looper *loops, LLVMValueRef place[3], unsigned lane_slot)
+{
+    ir_unit *ir = loops->ir;
+    unsigned count = LLVMCountParams(loops->part->part->function);
+    LLVMValueRef *arguments = memcpy(ARENA_NEW(ir->memory, LLVMValueRef, count), loops->first_item,
+                                     count * sizeof(LLVMValueRef));
+    unsigned dimensions[] = {loops->plan->lane_dimension, loops->plan->row_dimension, 2};
+    LLVMValueRef item_slot = ir_integer(ir->i32, 0);
+    for (unsigned i = 3; i-- > 0;) {
+        unsigned d = dimensions[i];
+        arguments[ITEM_LOCAL_ID + d] = place[i];
+        arguments[ITEM_GLOBAL_ID + d] = plus(ir, arguments[ITEM_GLOBAL_ID + d], place[i]);
+        item_slot =
+            plus(ir, LLVMBuildNUWMul(ir->builder, item_slot, arguments[ITEM_LOCAL_SIZE + d], ""),
+                 place[i]);
+    }
+    arguments[ITEM_SLOT] =
+        loops->plan->split->work->has_barriers ? item_slot : ir_integer(ir->i32, lane_slot);
+    return arguments;
+}
+
+static void run_block(const looper *loops, LLVMValueRef x, LLVMValueRef y, LLVMValueRef z)
+{
+    simd_layout layout = loops->part->layout;
+    LLVMValueRef *rows[SIMD_MAX_PARTS];
+    for (unsigned r = 0; r < layout.rows; r++)
+        rows[r] = arguments_at(loops, (LLVMValueRef[]){x, plus_constant(loops->ir, y, r), z},
+                               r * layout.columns * layout.width);
+    simd_emit(&loops->plan->simd, loops->part->interior, layout, rows, NULL);
+}
+
+static void run_vector(const looper *loops, LLVMValueRef x, LLVMValueRef y, LLVMValueRef z)
+{
+    const region_plan *part = loops->part;
+    LLVMValueRef *arguments = arguments_at(loops, (LLVMValueRef[]){x, y, z}, 0);
+    if (!part->edge) {
+        ir_call(loops->ir, part->part->function, arguments);
+        return;
+    }
+    LLVMValueRef remaining =
+        LLVMBuildSub(loops->ir->builder, loops->active[loops->plan->lane_dimension].end, x, "");
+    simd_emit(&loops->plan->simd, part->edge, (simd_layout){part->layout.width, 1, 1}, &arguments,
+              part->edge_is_masked ? remaining : NULL);
+}
+
+// Whether [first, first + count) lies within the interior of a dimension.
+static LLVMValueRef is_interior(const looper *loops, unsigned dimension, LLVMValueRef first,
+                                unsigned count)
+{
+    ir_unit *ir = loops->ir;
+    id_range range = loops->interior[dimension];
+    return LLVMBuildAnd(
+        ir->builder, LLVMBuildICmp(ir->builder, LLVMIntUGE, first, range.first, ""),
+        LLVMBuildICmp(ir->builder, LLVMIntULE, plus_constant(ir, first, count), range.end, ""), "");
+}
+
+static void run_blocks_while_they_fit(const looper *loops, const counted_loop *x, LLVMValueRef y,
+                                      LLVMValueRef z)
+{
+    ir_unit *ir = loops->ir;
+    unsigned length = loops->part->layout.width * loops->part->layout.columns;
+    ir_loop blocks = ir_repeat(ir);
+    run_block(loops, ir_read(ir, x->counter), y, z);
+    advance(ir, x, ir_integer(ir->i32, length));
+    LLVMValueRef next_end = plus_constant(ir, ir_read(ir, x->counter), length);
+    ir_leave_unless(ir, blocks,
+                    LLVMBuildICmp(ir->builder, LLVMIntULE, next_end,
+                                  loops->interior[loops->plan->lane_dimension].end, ""));
+    end_item_loop(ir, blocks);
+}
+
+// Runs one row, or a block's worth of rows if they are interior. Returns how many it ran.
+static LLVMValueRef run_mixed_rows(const looper *loops, LLVMValueRef y, LLVMValueRef z)
+{
+    ir_unit *ir = loops->ir;
+    simd_layout layout = loops->part->layout;
+    LLVMValueRef one = ir_integer(ir->i32, 1);
+    LLVMValueRef rows_fit =
+        LLVMBuildAnd(ir->builder, is_interior(loops, loops->plan->row_dimension, y, layout.rows),
+                     is_interior(loops, 2, z, 1), "");
+    LLVMValueRef rows =
+        layout.rows == 1
+            ? one
+            : LLVMBuildSelect(ir->builder, rows_fit, ir_integer(ir->i32, layout.rows), one, "");
+
+    counted_loop x = begin_counting(ir, loops->active[loops->plan->lane_dimension]);
+    LLVMValueRef block_fits =
+        is_interior(loops, loops->plan->lane_dimension, x.value, layout.width * layout.columns);
+    ir_choice choice = ir_if(ir, LLVMBuildAnd(ir->builder, rows_fit, block_fits, ""));
+    run_blocks_while_they_fit(loops, &x, y, z);
+    ir_else(ir, &choice);
+    if (layout.rows == 1) {
+        run_vector(loops, x.value, y, z);
+    } else {
+        counted_loop row = begin_counting(ir, (id_range){y, plus(ir, y, rows)});
+        run_vector(loops, x.value, row.value, z);
+        end_counting(ir, &row, one);
+    }
+    advance(ir, &x, ir_integer(ir->i32, layout.width));
+    ir_end_if(ir, choice);
+    end_item_loop(ir, x.loop);
+    return rows;
+}
+
+static LLVMValueRef run_rows(const looper *loops, LLVMValueRef y, LLVMValueRef z)
+{
+    const region_plan *part = loops->part;
+    ir_unit *ir = loops->ir;
+    if (part->interior && part->edge)
+        return run_mixed_rows(loops, y, z);
+    counted_loop x = begin_counting(ir, loops->active[loops->plan->lane_dimension]);
+    if (part->interior)
+        run_block(loops, x.value, y, z);
+    else
+        run_vector(loops, x.value, y, z);
+    end_counting(ir, &x, ir_integer(ir->i32, part->layout.width * part->layout.columns));
+    return ir_integer(ir->i32, part->layout.rows);
+}
+
+void group_build_item_loops(group_plan *plan, const region_plan *part,
+                            const LLVMValueRef *arguments)
+{
+    ir_unit *ir = plan->split->work->ir;
+    looper loops = {plan, part, ir, .first_item = arguments};
+    for (unsigned d = 0; d < 3; d++)
+        loops.interior[d] = loops.active[d] =
+            (id_range){ir_integer(ir->i32, 0), arguments[ITEM_LOCAL_SIZE + d]};
+    guards_narrow(ir, part->part->function, &part->guards, arguments, loops.interior, loops.active);
+
+    counted_loop z = begin_counting(ir, loops.active[2]);
+    counted_loop y = begin_counting(ir, loops.active[plan->row_dimension]);
+    end_counting(ir, &y, run_rows(&loops, y.value, z.value));
+    end_counting(ir, &z, ir_integer(ir->i32, 1));
+}

@@ -1,0 +1,34 @@
+// Decides how a group runs each region: once, item by item, or in SIMD lanes and how many.
+#pragma once
+
+#include "compiler/group/guards.h"
+#include "compiler/simd/simd.h"
+
+typedef struct region_plan {
+    const region *part;
+    bool runs_once; // it only computes the group's state
+    guard_list guards;
+    simd_layout layout;
+    // The code for whole blocks of items at which all guards hold, and that for any one vector of
+    // items. Without either, the region's function is called for each item.
+    const shapes *interior, *edge;
+    bool edge_is_masked;
+} region_plan;
+
+typedef struct group_plan {
+    const partition *split;
+    simd_unit simd;
+    unsigned lane_dimension, row_dimension;
+    region_plan *regions;      // by number
+    simd_layout main_layout;   // of the region that costs most
+    const char *scalar_reason; // if that is one lane wide
+    double item_cost;
+    bool bounded; // no loop of unknown length, and no import
+} group_plan;
+
+group_plan *plan_groups(const partition *split);
+
+static inline unsigned plan_block_items(simd_layout layout)
+{
+    return layout.width * layout.columns * layout.rows;
+}

@@ -1,0 +1,96 @@
+#include "compiler/ir/bridge.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/ReplaceConstant.h>
+#include <llvm/IR/VectorTypeUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
+using namespace llvm;
+
+bool bridge_is_speculatable(LLVMValueRef instruction)
+{
+    return isSafeToSpeculativelyExecute(unwrap<Instruction>(instruction));
+}
+
+bool bridge_has_effects(LLVMValueRef instruction)
+{
+    return unwrap<Instruction>(instruction)->mayWriteToMemory();
+}
+
+bool bridge_reads_memory(LLVMValueRef instruction)
+{
+    return unwrap<Instruction>(instruction)->mayReadFromMemory();
+}
+
+void bridge_copy_flags(LLVMValueRef to, LLVMValueRef from)
+{
+    if (auto *instruction = dyn_cast<Instruction>(unwrap(to)))
+        instruction->copyIRFlags(unwrap(from));
+}
+
+void bridge_drop_poison_flags(LLVMValueRef instruction)
+{
+    unwrap<Instruction>(instruction)->dropPoisonGeneratingAnnotations();
+}
+
+bool bridge_intrinsic_widens(LLVMValueRef call)
+{
+    return isTriviallyVectorizable(unwrap<CallInst>(call)->getIntrinsicID());
+}
+
+bool bridge_operand_stays_scalar(LLVMValueRef call, unsigned index)
+{
+    return isVectorIntrinsicWithScalarOpAtArg(unwrap<CallInst>(call)->getIntrinsicID(), index,
+                                              nullptr);
+}
+
+LLVMValueRef bridge_widen_intrinsic(LLVMValueRef call, unsigned width)
+{
+    if (!bridge_intrinsic_widens(call))
+        return nullptr;
+    auto *scalar = unwrap<CallInst>(call);
+    Intrinsic::ID id = scalar->getIntrinsicID();
+    SmallVector<Type *> overloads;
+    int field = 0;
+    Type *result = scalar->getType();
+    for (Type *type : getContainedTypes(result))
+        if (result->isStructTy()
+                ? isVectorIntrinsicWithStructReturnOverloadAtField(id, field++, nullptr)
+                : isVectorIntrinsicWithOverloadTypeAtArg(id, -1, nullptr))
+            overloads.push_back(FixedVectorType::get(type, width));
+    for (unsigned i = 0; i < scalar->arg_size(); i++) {
+        Type *type = scalar->getArgOperand(i)->getType();
+        if (isVectorIntrinsicWithOverloadTypeAtArg(id, static_cast<int>(i), nullptr))
+            overloads.push_back(
+                bridge_operand_stays_scalar(call, i) ? type : FixedVectorType::get(type, width));
+    }
+    return wrap(Intrinsic::getOrInsertDeclaration(scalar->getModule(), id, overloads));
+}
+
+LLVMBasicBlockRef bridge_split_block(LLVMValueRef instruction)
+{
+    auto *first = unwrap<Instruction>(instruction);
+    return wrap(first->getParent()->splitBasicBlock(first));
+}
+
+LLVMValueRef bridge_clone_function(LLVMValueRef function)
+{
+    ValueToValueMapTy values;
+    return wrap(CloneFunction(unwrap<Function>(function), values));
+}
+
+void bridge_expand_constant_users(LLVMValueRef global)
+{
+    convertUsersOfConstantsToInstructions({unwrap<Constant>(global)});
+}
+
+void bridge_unlock_atomic(LLVMValueRef instruction)
+{
+    if (auto *update = dyn_cast<AtomicRMWInst>(unwrap(instruction)))
+        lowerAtomicRMWInst(update);
+    else
+        lowerAtomicCmpXchgInst(unwrap<AtomicCmpXchgInst>(instruction));
+}

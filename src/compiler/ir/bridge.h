@@ -1,0 +1,35 @@
+// The parts of LLVM that its C API cannot reach. Each function forwards to one LLVM utility.
+#pragma once
+
+#include <llvm-c/Types.h>
+#include <stdbool.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// Whether the instruction may run where the program would not have run it.
+bool bridge_is_speculatable(LLVMValueRef instruction);
+bool bridge_has_effects(LLVMValueRef instruction);
+bool bridge_reads_memory(LLVMValueRef instruction);
+
+// Flags are no-wrap, exact, inbounds, fast-math and the like.
+void bridge_copy_flags(LLVMValueRef to, LLVMValueRef from);
+void bridge_drop_poison_flags(LLVMValueRef instruction);
+
+// Returns the vector form of a call's intrinsic, or NULL if it does not work lane by lane.
+LLVMValueRef bridge_widen_intrinsic(LLVMValueRef call, unsigned width);
+bool bridge_intrinsic_widens(LLVMValueRef call);
+bool bridge_operand_stays_scalar(LLVMValueRef call, unsigned index);
+
+// Moves the instruction and all after it into a new block, which the old one then jumps to.
+LLVMBasicBlockRef bridge_split_block(LLVMValueRef instruction);
+LLVMValueRef bridge_clone_function(LLVMValueRef function);
+// Turns the constant expressions that use a global into instructions.
+void bridge_expand_constant_users(LLVMValueRef global);
+// Replaces an atomicrmw or cmpxchg by a plain load and store.
+void bridge_unlock_atomic(LLVMValueRef instruction);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,251 @@
+// The parts of ir.h that make or change IR.
+#include "compiler/ir/ir.h"
+
+#include <llvm-c/Analysis.h>
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <string.h>
+
+void ir_open(ir_unit *ir, arena *memory, const target *cpu, LLVMModuleRef module)
+{
+    LLVMContextRef context = LLVMGetModuleContext(module);
+    *ir = (ir_unit){
+        .memory = memory,
+        .cpu = cpu,
+        .context = context,
+        .module = module,
+        .layout = LLVMGetModuleDataLayout(module),
+        .builder = LLVMCreateBuilderInContext(context),
+        .none = LLVMVoidTypeInContext(context),
+        .i1 = LLVMInt1TypeInContext(context),
+        .i8 = LLVMInt8TypeInContext(context),
+        .i32 = LLVMInt32TypeInContext(context),
+        .i64 = LLVMInt64TypeInContext(context),
+        .pointer = LLVMPointerTypeInContext(context, IR_PRIVATE),
+    };
+}
+
+void ir_close(ir_unit *ir)
+{
+    LLVMDisposeBuilder(ir->builder);
+}
+
+void ir_set_metadata(const ir_unit *ir, LLVMValueRef instruction, const char *name,
+                     LLVMValueRef node)
+{
+    LLVMSetMetadata(instruction, LLVMGetMDKindIDInContext(ir->context, name, strlen(name)), node);
+}
+
+void ir_tag(const ir_unit *ir, LLVMValueRef instruction, const char *name)
+{
+    LLVMMetadataRef empty = LLVMMDNodeInContext2(ir->context, NULL, 0);
+    ir_set_metadata(ir, instruction, name, LLVMMetadataAsValue(ir->context, empty));
+}
+
+LLVMAttributeRef ir_attribute(const ir_unit *ir, const char *name, uint64_t value)
+{
+    return LLVMCreateEnumAttribute(ir->context, LLVMGetEnumAttributeKindForName(name, strlen(name)),
+                                   value);
+}
+
+void ir_add_attribute(const ir_unit *ir, LLVMValueRef function, LLVMAttributeIndex index,
+                      const char *name)
+{
+    LLVMAddAttributeAtIndex(function, index, ir_attribute(ir, name, 0));
+}
+
+void ir_remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name)
+{
+    unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+    if (LLVMIsACallInst(function))
+        LLVMRemoveCallSiteEnumAttribute(function, index, kind);
+    else
+        LLVMRemoveEnumAttributeAtIndex(function, index, kind);
+}
+
+LLVMValueRef ir_integer(LLVMTypeRef type, int64_t number)
+{
+    if (ir_is_kind(type, LLVMVectorTypeKind)) {
+        unsigned count = LLVMGetVectorSize(type);
+        LLVMValueRef elements[count];
+        for (unsigned i = 0; i < count; i++)
+            elements[i] = ir_integer(LLVMGetElementType(type), number);
+        return LLVMConstVector(elements, count);
+    }
+    unsigned bits = LLVMGetIntTypeWidth(type);
+    uint64_t kept = bits < 64 ? (UINT64_C(1) << bits) - 1 : UINT64_MAX;
+    return LLVMConstInt(type, (uint64_t)number & kept, bits > 64);
+}
+
+LLVMValueRef ir_begin_function(ir_unit *ir, const char *name, LLVMTypeRef result,
+                               LLVMTypeRef *parameters, unsigned count)
+{
+    LLVMValueRef function =
+        LLVMAddFunction(ir->module, name, LLVMFunctionType(result, parameters, count, false));
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    ir_add_attribute(ir, function, LLVMAttributeFunctionIndex, "nounwind");
+    target_adopt_function(ir->cpu, function);
+    LLVMPositionBuilderAtEnd(ir->builder,
+                             LLVMAppendBasicBlockInContext(ir->context, function, "entry"));
+    return function;
+}
+
+static LLVMValueRef current_function(const ir_unit *ir)
+{
+    return LLVMGetBasicBlockParent(LLVMGetInsertBlock(ir->builder));
+}
+
+LLVMBasicBlockRef ir_add_block(ir_unit *ir, const char *name)
+{
+    return LLVMAppendBasicBlockInContext(ir->context, current_function(ir), name);
+}
+
+void ir_position_at_entry(ir_unit *ir, LLVMValueRef function)
+{
+    LLVMPositionBuilderBefore(ir->builder, ir_first_instruction(function));
+}
+
+LLVMValueRef ir_variable(ir_unit *ir, LLVMTypeRef type)
+{
+    LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(current_function(ir));
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(ir->context);
+    LLVMPositionBuilder(builder, entry, LLVMGetFirstInstruction(entry));
+    LLVMValueRef variable = LLVMBuildAlloca(builder, type, "");
+    LLVMDisposeBuilder(builder);
+    return variable;
+}
+
+LLVMValueRef ir_read(ir_unit *ir, LLVMValueRef variable)
+{
+    return LLVMBuildLoad2(ir->builder, LLVMGetAllocatedType(variable), variable, "");
+}
+
+void ir_write(ir_unit *ir, LLVMValueRef variable, LLVMValueRef value)
+{
+    LLVMBuildStore(ir->builder, value, variable);
+}
+
+LLVMValueRef ir_byte_offset(ir_unit *ir, LLVMValueRef pointer, LLVMValueRef bytes)
+{
+    return LLVMIsNull(bytes) && ir_is_scalar(LLVMTypeOf(bytes))
+               ? pointer
+               : LLVMBuildGEP2(ir->builder, ir->i8, pointer, &bytes, 1, "");
+}
+
+LLVMValueRef ir_load_field(ir_unit *ir, LLVMTypeRef type, LLVMValueRef record, uint64_t offset)
+{
+    LLVMValueRef address = ir_byte_offset(ir, record, ir_integer(ir->i64, (int64_t)offset));
+    return LLVMBuildLoad2(ir->builder, type, address, "");
+}
+
+LLVMValueRef ir_call(ir_unit *ir, LLVMValueRef function, LLVMValueRef *arguments)
+{
+    LLVMValueRef call = LLVMBuildCall2(ir->builder, LLVMGlobalGetValueType(function), function,
+                                       arguments, LLVMCountParams(function), "");
+    LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(function));
+    return call;
+}
+
+LLVMValueRef ir_intrinsic(ir_unit *ir, const char *name, LLVMTypeRef *overloads, unsigned count)
+{
+    return LLVMGetIntrinsicDeclaration(ir->module, LLVMLookupIntrinsicID(name, strlen(name)),
+                                       overloads, count);
+}
+
+LLVMValueRef ir_combine(ir_unit *ir, const char *name, LLVMValueRef a, LLVMValueRef b)
+{
+    LLVMTypeRef type = LLVMTypeOf(a);
+    return ir_call(ir, ir_intrinsic(ir, name, &type, 1), (LLVMValueRef[]){a, b});
+}
+
+LLVMValueRef ir_copy(ir_unit *ir, LLVMValueRef instruction, const LLVMValueRef *inputs)
+{
+    LLVMValueRef copy = LLVMInstructionClone(instruction);
+    for (unsigned i = 0; i < ir_input_count(instruction); i++)
+        LLVMSetOperand(copy, i, inputs[i]);
+    LLVMInsertIntoBuilder(ir->builder, copy);
+    return copy;
+}
+
+void ir_replace(LLVMValueRef instruction, LLVMValueRef value)
+{
+    LLVMReplaceAllUsesWith(instruction, value);
+    LLVMInstructionEraseFromParent(instruction);
+}
+
+// Continues in `block`, and moves it so that the function reads in the order it was written.
+static void continue_in(ir_unit *ir, LLVMBasicBlockRef block)
+{
+    LLVMMoveBasicBlockAfter(block, LLVMGetInsertBlock(ir->builder));
+    LLVMPositionBuilderAtEnd(ir->builder, block);
+}
+
+ir_choice ir_if(ir_unit *ir, LLVMValueRef condition)
+{
+    LLVMBasicBlockRef then = ir_add_block(ir, "then");
+    ir_choice choice = {ir_add_block(ir, "next")};
+    LLVMBuildCondBr(ir->builder, condition, then, choice.next);
+    continue_in(ir, then);
+    return choice;
+}
+
+void ir_else(ir_unit *ir, ir_choice *choice)
+{
+    LLVMBasicBlockRef otherwise = choice->next;
+    choice->next = ir_add_block(ir, "next");
+    LLVMBuildBr(ir->builder, choice->next);
+    continue_in(ir, otherwise);
+}
+
+void ir_end_if(ir_unit *ir, ir_choice choice)
+{
+    LLVMBuildBr(ir->builder, choice.next);
+    continue_in(ir, choice.next);
+}
+
+ir_loop ir_repeat(ir_unit *ir)
+{
+    ir_loop loop = {ir_add_block(ir, "loop"), ir_add_block(ir, "after")};
+    LLVMBuildBr(ir->builder, loop.top);
+    continue_in(ir, loop.top);
+    return loop;
+}
+
+void ir_leave_unless(ir_unit *ir, ir_loop loop, LLVMValueRef condition)
+{
+    LLVMBasicBlockRef stay = ir_add_block(ir, "stay");
+    LLVMBuildCondBr(ir->builder, condition, stay, loop.after);
+    continue_in(ir, stay);
+}
+
+LLVMValueRef ir_end_repeat(ir_unit *ir, ir_loop loop)
+{
+    LLVMValueRef branch = LLVMBuildBr(ir->builder, loop.top);
+    continue_in(ir, loop.after);
+    return branch;
+}
+
+void ir_forbid_unrolling(ir_unit *ir, LLVMValueRef branch)
+{
+    static const char option[] = "llvm.loop.disable_nonforced";
+    LLVMMetadataRef name = LLVMMDStringInContext2(ir->context, option, strlen(option));
+    LLVMMetadataRef itself = LLVMTemporaryMDNode(ir->context, NULL, 0);
+    LLVMMetadataRef fields[] = {itself, LLVMMDNodeInContext2(ir->context, &name, 1)};
+    LLVMMetadataRef loop = LLVMMDNodeInContext2(ir->context, fields, 2);
+    LLVMMetadataReplaceAllUsesWith(itself, loop);
+    ir_set_metadata(ir, branch, "llvm.loop", LLVMMetadataAsValue(ir->context, loop));
+}
+
+void ir_verify(LLVMValueRef function)
+{
+    LLVMVerifyFunction(function, LLVMAbortProcessAction);
+}
+
+void ir_run_passes(ir_unit *ir, LLVMValueRef function, const char *passes)
+{
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMTargetMachineRef machine = ir->cpu->machine;
+    LLVMCantFail(function ? LLVMRunPassesOnFunction(function, passes, machine, options)
+                          : LLVMRunPasses(ir->module, passes, machine, options));
+    LLVMDisposePassBuilderOptions(options);
+}

@@ -1,0 +1,179 @@
+#include "compiler/ir/cfg.h"
+
+typedef VECTOR(LLVMBasicBlockRef) llvm_blocks;
+
+// An item that reaches undefined behaviour may as well return.
+static void return_from_dead_ends(ir_unit *ir, LLVMValueRef function)
+{
+    LLVMTypeRef result = LLVMGetReturnType(LLVMGlobalGetValueType(function));
+    IR_EACH_BLOCK (block, function) {
+        LLVMValueRef end = LLVMGetBasicBlockTerminator(block);
+        if (!LLVMIsAUnreachableInst(end))
+            continue;
+        LLVMInstructionEraseFromParent(end);
+        LLVMPositionBuilderAtEnd(ir->builder, block);
+        if (result == ir->none)
+            LLVMBuildRetVoid(ir->builder);
+        else
+            LLVMBuildRet(ir->builder, LLVMConstNull(result));
+    }
+}
+
+void cfg_normalise(ir_unit *ir, LLVMValueRef function)
+{
+    return_from_dead_ends(ir, function);
+    if (LLVMCountBasicBlocks(function) > 1)
+        ir_run_passes(
+            ir, function,
+            "lower-switch,unreachableblockelim,mergereturn,fix-irreducible,loop-simplify,lcssa");
+}
+
+static void visit_post_order(arena *memory, LLVMBasicBlockRef block, map *seen, llvm_blocks *order)
+{
+    if (map_get(seen, block))
+        return;
+    map_put(memory, seen, block, block);
+    LLVMValueRef end = LLVMGetBasicBlockTerminator(block);
+    for (unsigned i = LLVMGetNumSuccessors(end); i-- > 0;)
+        visit_post_order(memory, LLVMGetSuccessor(end, i), seen, order);
+    VECTOR_PUSH(memory, order, block);
+}
+
+static bool add_once(arena *memory, cfg_blocks *blocks, cfg_block *block)
+{
+    VECTOR_EACH (present, blocks)
+        if (*present == block)
+            return false;
+    VECTOR_PUSH(memory, blocks, block);
+    return true;
+}
+
+static void find_edges(arena *memory, cfg *graph)
+{
+    for (cfg_block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
+        LLVMValueRef end = LLVMGetBasicBlockTerminator(block->llvm);
+        for (unsigned i = 0; i < LLVMGetNumSuccessors(end); i++) {
+            cfg_block *successor = cfg_find(graph, LLVMGetSuccessor(end, i));
+            if (add_once(memory, &block->successors, successor))
+                VECTOR_PUSH(memory, &successor->predecessors, block);
+        }
+    }
+}
+
+static cfg_block *common_dominator(cfg_block *a, cfg_block *b)
+{
+    while (a != b) {
+        if (a->index > b->index)
+            a = a->dominator;
+        else
+            b = b->dominator;
+    }
+    return a;
+}
+
+// In a reducible graph back edges do not affect dominance, so one pass over forward edges does.
+static void find_dominators(cfg *graph)
+{
+    for (cfg_block *block = graph->blocks; block < graph->blocks + graph->count; block++)
+        VECTOR_EACH (from, &block->predecessors)
+            if ((*from)->index < block->index)
+                block->dominator =
+                    block->dominator ? common_dominator(block->dominator, *from) : *from;
+}
+
+// Adds to `loop` all that reaches `block` without passing the header. Inner loops exist already.
+static void claim_backwards(cfg_loop *loop, cfg_block *block)
+{
+    if (!block->loop) {
+        block->loop = loop;
+    } else {
+        cfg_loop *inner = block->loop;
+        while (inner->parent)
+            inner = inner->parent;
+        if (inner == loop)
+            return;
+        inner->parent = loop;
+        block = inner->header;
+    }
+    VECTOR_EACH (from, &block->predecessors)
+        claim_backwards(loop, *from);
+}
+
+static void find_loops(arena *memory, cfg *graph)
+{
+    for (unsigned i = graph->count; i-- > 0;) {
+        cfg_block *header = &graph->blocks[i];
+        VECTOR_EACH (latch, &header->predecessors) {
+            if ((*latch)->index < i)
+                continue;
+            if (!header->loop) {
+                header->loop = ARENA_NEW(memory, cfg_loop, 1);
+                header->loop->header = header;
+                graph->has_loops = true;
+            }
+            claim_backwards(header->loop, *latch);
+        }
+    }
+    for (cfg_block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
+        if (cfg_is_header(block))
+            block->loop->depth = block->loop->parent ? block->loop->parent->depth + 1 : 1;
+        VECTOR_EACH (to, &block->successors)
+            for (cfg_loop *loop = block->loop; !cfg_contains(loop, *to); loop = loop->parent)
+                add_once(memory, &loop->exits, *to);
+    }
+}
+
+cfg *cfg_build(arena *memory, LLVMValueRef function)
+{
+    map seen = {0};
+    llvm_blocks order = {0};
+    visit_post_order(memory, LLVMGetEntryBasicBlock(function), &seen, &order);
+
+    cfg *graph = ARENA_NEW(memory, cfg, 1);
+    graph->function = function;
+    graph->count = order.count;
+    graph->blocks = ARENA_NEW(memory, cfg_block, order.count);
+    for (unsigned i = 0; i < order.count; i++) {
+        graph->blocks[i] = (cfg_block){.llvm = order.items[order.count - 1 - i], .index = i};
+        map_put(memory, &graph->by_llvm, graph->blocks[i].llvm, &graph->blocks[i]);
+    }
+    find_edges(memory, graph);
+    find_dominators(graph);
+    find_loops(memory, graph);
+    return graph;
+}
+
+cfg_block *cfg_find(const cfg *graph, LLVMBasicBlockRef block)
+{
+    return map_get(&graph->by_llvm, block);
+}
+
+cfg_block *cfg_block_of(const cfg *graph, LLVMValueRef instruction)
+{
+    return cfg_find(graph, LLVMGetInstructionParent(instruction));
+}
+
+bool cfg_dominates(const cfg_block *above, const cfg_block *below)
+{
+    while (below->index > above->index)
+        below = below->dominator;
+    return below == above;
+}
+
+bool cfg_contains(const cfg_loop *loop, const cfg_block *block)
+{
+    for (const cfg_loop *around = block->loop; around; around = around->parent)
+        if (around == loop)
+            return true;
+    return !loop;
+}
+
+bool cfg_is_header(const cfg_block *block)
+{
+    return block->loop && block->loop->header == block;
+}
+
+unsigned cfg_depth(const cfg_block *block)
+{
+    return block->loop ? block->loop->depth : 0;
+}

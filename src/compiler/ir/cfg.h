@@ -1,0 +1,47 @@
+// A snapshot of a function's control flow: block order, dominators and loops.
+#pragma once
+
+#include "base/map.h"
+#include "compiler/ir/ir.h"
+
+typedef struct cfg_block cfg_block;
+typedef struct cfg_loop cfg_loop;
+typedef VECTOR(cfg_block *) cfg_blocks;
+
+struct cfg_block {
+    LLVMBasicBlockRef llvm;
+    unsigned index;                      // in reverse post-order
+    cfg_blocks successors, predecessors; // without repeats; a branch's true side comes first
+    cfg_block *dominator;                // the immediate one; NULL for the entry
+    cfg_loop *loop;                      // the innermost; NULL outside all loops
+};
+
+struct cfg_loop {
+    cfg_block *header;
+    cfg_loop *parent;
+    cfg_blocks exits; // the blocks outside that it can jump to, without repeats
+    unsigned depth;   // one for an outermost loop
+};
+
+typedef struct cfg {
+    LLVMValueRef function;
+    cfg_block *blocks; // the reachable ones, by index
+    unsigned count;
+    bool has_loops;
+    map by_llvm;
+} cfg;
+
+// Rewrites a function into the form that the rest of this header, and the vectoriser, rely on:
+// two-way branches only, one return, and reducible loops that have one way in, one way back and
+// phis for all values that leave them.
+void cfg_normalise(ir_unit *ir, LLVMValueRef function);
+
+cfg *cfg_build(arena *memory, LLVMValueRef function);
+
+cfg_block *cfg_find(const cfg *graph, LLVMBasicBlockRef block);
+cfg_block *cfg_block_of(const cfg *graph, LLVMValueRef instruction);
+bool cfg_dominates(const cfg_block *above, const cfg_block *below);
+// A NULL loop stands for the whole function.
+bool cfg_contains(const cfg_loop *loop, const cfg_block *block);
+bool cfg_is_header(const cfg_block *block);
+unsigned cfg_depth(const cfg_block *block);

@@ -1,0 +1,30 @@
+// CL_MEM_USE_HOST_PTR buffers are used in place, and programs pass memory that is aligned for a
+// float but not for a float4. An aligned vector instruction would fault there, and gains nothing.
+#include "compiler/lower/item.h"
+
+static void relax_access(const ir_unit *ir, LLVMValueRef access)
+{
+    LLVMTypeRef type = ir_accessed_type(access);
+    uint64_t size =
+        ir_size(ir, ir_is_kind(type, LLVMVectorTypeKind) ? LLVMGetElementType(type) : type);
+    unsigned alignment = LLVMGetAlignment(access);
+    while (alignment > size || alignment > sizeof(uint64_t))
+        alignment /= 2;
+    LLVMSetAlignment(access, alignment);
+}
+
+void lower_alignment(ir_unit *ir)
+{
+    IR_EACH_FUNCTION (function, ir->module) {
+        IR_EACH_IN_FUNCTION (instruction, function) {
+            LLVMValueRef pointer = ir_accessed_address(instruction);
+            if (pointer && !LLVMIsAtomic(instruction) &&
+                LLVMGetPointerAddressSpace(LLVMTypeOf(pointer)) != IR_PRIVATE) {
+                relax_access(ir, instruction);
+            } else if (LLVMIsAMemIntrinsic(instruction)) {
+                ir_remove_attribute(instruction, 1, "align");
+                ir_remove_attribute(instruction, 2, "align");
+            }
+        }
+    }
+}

@@ -1,0 +1,161 @@
+// Decides which calls to inline, and inlines them.
+//
+// Everything is inlined, because the vectoriser sees most that way, unless the library asked
+// otherwise or the kernel would grow too large. What remains is vectorised as a function of its
+// own, so it must not need the item's ids, local memory or much stack.
+#include "base/map.h"
+#include "base/numbers.h"
+#include "compiler/ir/address.h"
+#include "compiler/lower/item.h"
+
+enum {
+    SIZE_BUDGET = 30000, // instructions in the kernel, above which large callees stay calls
+    LARGE_CALLEE = 2048, // where the search for callees to keep begins
+    SMALL_CALLEE = 32,   // and where it ends
+    STACK_LIMIT = 2048,  // bytes of private arrays, per lane, in a function that stays
+};
+
+typedef struct summary {
+    uint64_t size; // with its callees inlined
+    bool needs_item;
+    bool stays;
+} summary;
+
+typedef struct planner {
+    ir_unit *ir;
+    map summaries;
+    uint64_t keep_above; // the size from which a function with several callers stays
+} planner;
+
+static bool mentions_local_memory(LLVMValueRef value)
+{
+    if (LLVMIsAGlobalVariable(value))
+        return LLVMGetPointerAddressSpace(LLVMTypeOf(value)) == IR_LOCAL;
+    if (!LLVMIsAConstantExpr(value))
+        return false;
+    for (int i = 0; i < LLVMGetNumOperands(value); i++)
+        if (mentions_local_memory(LLVMGetOperand(value, i)))
+            return true;
+    return false;
+}
+
+static bool needs_item(const ir_unit *ir, LLVMValueRef instruction)
+{
+    if (LLVMIsAAllocaInst(instruction))
+        return ir_size(ir, LLVMGetAllocatedType(instruction)) > STACK_LIMIT;
+    for (unsigned i = 0; i < ir_input_count(instruction); i++)
+        if (mentions_local_memory(LLVMGetOperand(instruction, i)))
+            return true;
+    return ir_calls(instruction, "__weft_") && LLVMIsDeclaration(ir_callee(instruction)) &&
+           !ir_calls(instruction, "__weft_lanewise_");
+}
+
+static bool takes_copies(LLVMValueRef function)
+{
+    for (unsigned i = 0; i < LLVMCountParams(function); i++)
+        if (ir_has_attribute(function, i + 1, "byval"))
+            return true;
+    return false;
+}
+
+static bool has_several_callers(LLVMValueRef function)
+{
+    return ir_is_used(function) && LLVMGetNextUse(LLVMGetFirstUse(function));
+}
+
+static const summary *summarise(planner *plan, LLVMValueRef function)
+{
+    summary *result = map_get(&plan->summaries, function);
+    if (result)
+        return result;
+    result = ARENA_NEW(plan->ir->memory, summary, 1);
+    map_put(plan->ir->memory, &plan->summaries, function, result);
+
+    IR_EACH_IN_FUNCTION (instruction, function) {
+        result->size++;
+        result->needs_item |= needs_item(plan->ir, instruction);
+        LLVMValueRef callee = ir_callee(instruction);
+        if (!callee || LLVMIsDeclaration(callee))
+            continue;
+        const summary *inner = summarise(plan, callee);
+        result->needs_item |= inner->needs_item;
+        if (!inner->stays)
+            result->size = min_u64(result->size + inner->size, UINT32_MAX);
+    }
+    bool wanted = ir_has_attribute(function, LLVMAttributeFunctionIndex, "noinline") ||
+                  (result->size > plan->keep_above && has_several_callers(function));
+    result->stays = wanted && !result->needs_item && !takes_copies(function);
+    return result;
+}
+
+static planner plan_calls(const item *work)
+{
+    planner plan = {.ir = work->ir, .keep_above = UINT64_MAX};
+    while (summarise(&plan, work->function)->size > SIZE_BUDGET && plan.keep_above > SMALL_CALLEE)
+        plan = (planner){.ir = work->ir, .keep_above = min_u64(plan.keep_above / 4, LARGE_CALLEE)};
+    return plan;
+}
+
+// `restrict` promises nothing about other work-items, whose stores a barrier stands for.
+static void forget_restrict(LLVMValueRef function)
+{
+    for (unsigned i = 0; i < LLVMCountParams(function); i++)
+        if (!ir_has_attribute(function, i + 1, "sret"))
+            ir_remove_attribute(function, i + 1, "noalias");
+}
+
+static void mark(const planner *plan, LLVMValueRef function)
+{
+    const summary *found = map_get(&plan->summaries, function);
+    bool stays = found && found->stays;
+    forget_restrict(function);
+    ir_remove_attribute(function, LLVMAttributeFunctionIndex, "optnone");
+    ir_remove_attribute(function, LLVMAttributeFunctionIndex, stays ? "alwaysinline" : "noinline");
+    ir_add_attribute(plan->ir, function, LLVMAttributeFunctionIndex,
+                     stays ? "noinline" : "alwaysinline");
+}
+
+// Clang calls every function convergent, which stops loops with calls from being unrolled.
+static void relax_calls(LLVMValueRef function)
+{
+    IR_EACH_USE (use, function) {
+        LLVMValueRef call = LLVMIsACallInst(LLVMGetUser(use));
+        if (!call)
+            continue;
+        ir_remove_attribute(call, LLVMAttributeFunctionIndex, "noinline");
+        ir_remove_attribute(call, LLVMAttributeFunctionIndex, "convergent");
+    }
+    ir_remove_attribute(function, LLVMAttributeFunctionIndex, "convergent");
+}
+
+static void answer(ir_unit *ir, const char *name, bool yes)
+{
+    LLVMValueRef question = LLVMGetNamedFunction(ir->module, name);
+    if (question)
+        IR_EACH_USE (use, question)
+            ir_replace(LLVMGetUser(use), ir_integer(ir->i32, yes));
+}
+
+void lower_cpu_questions(ir_unit *ir)
+{
+    answer(ir, "__weft_has_fma", ir->cpu->has_fma);
+    answer(ir, "__weft_has_avx512", ir->cpu->isa == TARGET_AVX512);
+}
+
+void lower_calls(item *work)
+{
+    ir_unit *ir = work->ir;
+    ir_run_passes(ir, NULL, "function(sroa<modify-cfg>,simplifycfg)");
+    planner plan = plan_calls(work);
+    IR_EACH_FUNCTION (function, ir->module) {
+        if (function == work->function)
+            continue;
+        if (!LLVMIsDeclaration(function))
+            mark(&plan, function);
+        if (!LLVMIsDeclaration(function) || ir_name_starts_with(function, "__weft_lanewise_"))
+            relax_calls(function);
+    }
+    ir_run_passes(ir, NULL,
+                  "always-inline,globaldce,function(sroa<modify-cfg>,early-cse,simplifycfg),"
+                  "cgscc(function-attrs)");
+}

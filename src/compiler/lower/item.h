@@ -1,0 +1,92 @@
+// The item function: what one work-item does, as an ordinary function of its ids.
+//
+// It starts as a wrapper that unpacks the argument block and calls the kernel. The passes below
+// then remove, in the order given, everything that is particular to OpenCL but barriers.
+#pragma once
+
+#include "compiler/ir/ir.h"
+#include "compiler/lower/alias.h"
+#include "protocol/signature.h"
+#include "protocol/variant.h"
+
+// Its parameters, which the regions cut from it share. An item's share of scratch memory is its
+// slot: the group gives one to each item if the kernel has barriers, and else one to each lane.
+typedef enum item_parameter {
+    ITEM_LAUNCH,
+    ITEM_ARGUMENTS,
+    ITEM_LOCAL,
+    ITEM_SCRATCH,
+    ITEM_STATE, // where a region leaves what the whole group carries to the next
+    ITEM_SLOT_COUNT,
+    ITEM_GROUP_ID, // this and the next three come once for each dimension
+    ITEM_LOCAL_SIZE = ITEM_GROUP_ID + 3,
+    ITEM_LOCAL_ID = ITEM_LOCAL_SIZE + 3, // from here on they differ between items
+    ITEM_GLOBAL_ID = ITEM_LOCAL_ID + 3,
+    ITEM_SLOT = ITEM_GLOBAL_ID + 3,
+    ITEM_PARAMETER_COUNT,
+} item_parameter;
+
+// Until lower_locals, a global of this name and the argument's number stands for a `local` pointer.
+#define ITEM_LOCAL_ARGUMENT "weft.local.%u"
+#define ITEM_BARRIER "__weft_barrier"
+
+typedef struct item {
+    ir_unit *ir;
+    const kernel_signature *kernel;
+    const variant *facts;
+    LLVMValueRef function;
+    bool *restricted; // by argument: declared `restrict`
+    alias_scopes scopes;
+    bool has_barriers;
+    bool ignores_groups;
+    uint32_t local_size[3]; // zero when only known at run time
+    uint64_t local_bytes;   // of the kernel's own variables
+    uint64_t slot_bytes;    // of scratch memory, for each slot
+} item;
+
+static inline bool item_knows(const item *work, enum variant_flags fact)
+{
+    return work->facts->flags & fact;
+}
+
+// item.c
+
+// Wraps the kernel and makes all else in the module internal. False if there is no such kernel.
+bool item_create(item *work);
+// Begins a function with the item's parameters, followed by `extra` ones.
+LLVMValueRef item_begin_function(const item *work, const char *name, const LLVMTypeRef *extra,
+                                 unsigned extra_count);
+// The argument that `pointer` points into, or -1 if it is not a fixed place in the argument block.
+int item_argument_at(const item *work, LLVMValueRef pointer);
+// Reserves scratch memory in every slot, and returns its offset there.
+uint64_t item_reserve(item *work, uint64_t bytes, uint64_t alignment);
+// Builds, in `function`, the address of the area that holds `offset` of all slots.
+LLVMValueRef item_area(const item *work, LLVMValueRef function, uint64_t offset);
+// Builds `pointer` rounded up to an alignment greater than the runtime's.
+LLVMValueRef item_align(const item *work, LLVMValueRef pointer, uint64_t alignment);
+
+// The passes, one to a file.
+
+// Makes integer division safe for every divisor: OpenCL's never traps.
+void lower_divisions(ir_unit *ir);
+// Folds the built-in library's questions about the CPU.
+void lower_cpu_questions(ir_unit *ir);
+// Inlines the kernel and all that it calls, but for large functions that need no ids.
+void lower_calls(item *work);
+// Tells LLVM which accesses go to different objects.
+void lower_aliasing(item *work);
+// Turns `local` variables and arguments into addresses in local memory.
+void lower_locals(item *work);
+// Turns the primitives of kernels/primitives.h into parameters.
+void lower_primitives(item *work);
+// Folds the loads that the variant knows the result of, and marks the launch's others invariant.
+void lower_known_facts(item *work);
+// Turns memcpy and memset into loads and stores, where that lets them use SIMD lanes.
+void lower_block_copies(ir_unit *ir, LLVMValueRef function);
+// Moves private arrays to scratch memory, interleaved by slot where that cannot be noticed.
+void lower_private_arrays(item *work);
+// Lets no access assume more than the alignment of one element: a buffer may be the host's memory.
+void lower_alignment(ir_unit *ir);
+// Removes the lock from atomics that only this thread can see. Runs after vectorisation, which
+// must know them as atomics to let colliding lanes take turns.
+void lower_unshared_atomics(ir_unit *ir);

@@ -1,0 +1,72 @@
+// Finds every value's shape by optimistic iteration: shapes only ever become less precise.
+#include "compiler/shape/shape.h"
+
+shape shape_of(const shapes *known, LLVMValueRef value)
+{
+    const shape *found = map_get(&known->values, value);
+    if (found)
+        return *found;
+    return LLVMIsAInstruction(value) ? (shape){0} : shape_strided(0, false);
+}
+
+static bool are_equal(shape a, shape b)
+{
+    return a.kind == b.kind && a.stride == b.stride && a.exact == b.exact && a.per_row == b.per_row;
+}
+
+// Returns whether the value's shape changed.
+static bool widen_shape(shapes *known, LLVMValueRef value, shape wider)
+{
+    shape *current = map_get(&known->values, value);
+    if (!current) {
+        current = ARENA_NEW(known->ir->memory, shape, 1);
+        map_put(known->ir->memory, &known->values, value, current);
+    }
+    shape before = *current;
+    *current = shape_join(before, wider);
+    return !are_equal(before, *current);
+}
+
+static bool visit_block(shapes *known, const cfg_block *block)
+{
+    bool changed = false;
+    IR_EACH_INSTRUCTION (instruction, block->llvm)
+        if (!LLVMIsATerminatorInst(instruction))
+            changed |= widen_shape(known, instruction, shape_infer(known, instruction));
+
+    LLVMValueRef condition = ir_condition(block->llvm);
+    if (condition && !known->flow[block->index].branch_diverges &&
+        !shape_is_uniform(shape_of(known, condition))) {
+        shapes_diverge(known, block);
+        changed = true;
+    }
+    return changed;
+}
+
+shapes *shapes_analyse(const ir_unit *ir, const cfg *graph, const shape *parameters,
+                       bool small_objects)
+{
+    shapes *known = ARENA_NEW(ir->memory, shapes, 1);
+    *known =
+        (shapes){ir, graph, small_objects, ARENA_NEW(ir->memory, shape_flow, graph->count), {0}};
+    for (unsigned i = 0; i < LLVMCountParams(graph->function); i++)
+        widen_shape(known, LLVMGetParam(graph->function, i), parameters[i]);
+
+    bool changed;
+    do {
+        changed = false;
+        for (unsigned i = 0; i < graph->count; i++)
+            changed |= visit_block(known, &graph->blocks[i]);
+    } while (changed && graph->has_loops);
+    return known;
+}
+
+bool shapes_all_reach(const shapes *known, const cfg_block *block)
+{
+    for (const cfg_loop *loop = block->loop; loop; loop = loop->parent) {
+        const shape_flow *header = &known->flow[loop->header->index];
+        if (header->loop_diverges || header->split_by)
+            return false;
+    }
+    return !known->flow[block->index].split_by;
+}

@@ -1,0 +1,97 @@
+// Shapes: how a value differs between work-items that run together.
+//
+// Those items form rows of lanes. Along a row a value is strided (uniform when the stride is zero)
+// or varying. A shape describes the active lanes only. "Likely" is varying with a guess attached,
+// which memory accesses test at run time.
+#pragma once
+
+#include "compiler/ir/cfg.h"
+
+typedef enum shape_kind {
+    SHAPE_UNDEFINED, // not reached by the analysis yet
+    SHAPE_STRIDED,   // lane i holds base + i * stride, wrapping as the type does
+    SHAPE_LIKELY,
+    SHAPE_VARYING,
+} shape_kind;
+
+// A strided integer is exact if it stays strided when it is extended.
+enum shape_exactness {
+    SHAPE_EXACT_SIGNED = 1,
+    SHAPE_EXACT_UNSIGNED = 2,
+    SHAPE_EXACT = SHAPE_EXACT_SIGNED | SHAPE_EXACT_UNSIGNED,
+};
+
+typedef struct shape {
+    shape_kind kind;
+    int64_t stride; // in bytes for a pointer
+    unsigned exact;
+    bool per_row; // rows differ from each other
+} shape;
+
+static inline shape shape_strided(int64_t stride, bool per_row)
+{
+    return (shape){SHAPE_STRIDED, stride, SHAPE_EXACT, per_row};
+}
+
+static inline shape shape_varying(bool per_row)
+{
+    return (shape){SHAPE_VARYING, 0, 0, per_row};
+}
+
+static inline bool shape_is_strided(shape value)
+{
+    return value.kind == SHAPE_STRIDED;
+}
+
+static inline bool shape_is_uniform_in_row(shape value)
+{
+    return value.kind == SHAPE_STRIDED && value.stride == 0;
+}
+
+static inline bool shape_is_uniform(shape value)
+{
+    return shape_is_uniform_in_row(value) && !value.per_row;
+}
+
+// How items move through one block. At each level of loop nesting an inner loop counts as a single
+// node, named by its header, whose successors are its exits.
+typedef struct shape_flow {
+    bool branch_diverges;
+    bool
+        loop_diverges; // of a header: items may leave in different iterations or by different exits
+    bool joins;        // items may arrive by different edges, or in different iterations
+    // One more than the index of the last divergent node, of the same level, that sends only some
+    // of its items here; zero if there is none.
+    unsigned split_by;
+} shape_flow;
+
+typedef struct shapes {
+    const ir_unit *ir;
+    const cfg *graph;
+    bool small_objects; // no object is as large as VARIANT_SMALL_LIMIT
+    shape_flow *flow;   // by block index
+    map values;
+} shapes;
+
+// Analyses a function in the form of cfg_normalise, given a shape for each parameter.
+shapes *shapes_analyse(const ir_unit *ir, const cfg *graph, const shape *parameters,
+                       bool small_objects);
+
+shape shape_of(const shapes *known, LLVMValueRef value);
+// Whether all items that entered the function reach the block together, whenever one does.
+bool shapes_all_reach(const shapes *known, const cfg_block *block);
+
+// rules.c
+
+// The shape of an instruction's result, given those of its operands.
+shape shape_infer(const shapes *known, LLVMValueRef instruction);
+// The most precise shape that covers both.
+shape shape_join(shape a, shape b);
+// The strided 32-bit value that an index of an in-bounds step may be taken to be the sign
+// extension of, or NULL. Had it wrapped between lanes, one would be outside every small object.
+LLVMValueRef shape_narrow_index(const shapes *known, LLVMValueRef index, bool in_bounds);
+
+// divergence.c
+
+// Records that the items at `block` may take different sides of its branch.
+void shapes_diverge(shapes *known, const cfg_block *block);

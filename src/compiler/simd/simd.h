@@ -1,0 +1,32 @@
+// The vectoriser: emits a scalar function's work for a block of items at once.
+#pragma once
+
+#include "compiler/shape/shape.h"
+
+enum {
+    SIMD_MAX_WIDTH = 64,
+    SIMD_MAX_PARTS = 16,
+};
+
+// A block is `rows` rows of `columns` vectors, its parts. Several parts hide each other's
+// latency, and rows share what does not depend on the row.
+typedef struct simd_layout {
+    unsigned width, columns, rows;
+} simd_layout;
+
+// What the vectoriser remembers between regions of one module.
+typedef struct simd_unit {
+    ir_unit *ir;
+    bool small_objects;
+    bool quick;  // prefer short code to fast code
+    map callees; // function -> the vector forms made of it
+} simd_unit;
+
+// Emits the function that `known` describes at the builder's position. `arguments[r]` are the
+// arguments of the first item of row r. If `lane_count` is not NULL, the block is a single part
+// of which only that many lanes, at least one, run.
+void simd_emit(simd_unit *unit, const shapes *known, simd_layout layout,
+               LLVMValueRef *const *arguments, LLVMValueRef lane_count);
+
+// Splits the function's vector types into scalars, and analyses it for simd_emit.
+const shapes *simd_prepare(simd_unit *unit, LLVMValueRef function, const shape *parameters);
