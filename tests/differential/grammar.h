@@ -1,0 +1,75 @@
+// Expands templates of OpenCL C at random.
+//
+// In a template, `$name` expands a symbol, `$name=1` also remembers the text, `$1` repeats it, and
+// `$#` is a number that no other template of the program has. A production applies only where the
+// scope has every flag that it needs: that alone keeps barriers uniform and kernels free of races.
+#pragma once
+
+#include "base/arena.h"
+#include "base/bytes.h"
+#include "differential/plan.h"
+
+// A scope's flags are the kernel's features and these.
+enum permission {
+    VARYING = LAST_FEATURE << 1,   // the value may differ between the items of a group
+    CONVERGED = LAST_FEATURE << 2, // every item of the group comes here, or none
+    INSIDE = LAST_FEATURE << 3,    // the item is in the box, so it owns elements
+    DEEPER = LAST_FEATURE << 4,    // an expression may have operands
+    NESTING = LAST_FEATURE << 5,   // a statement may have a block
+    IN_LOOP = LAST_FEATURE << 6,   // there is an `$enclosing` counter
+    MAY_BREAK = LAST_FEATURE << 7, // or continue
+    MAY_LEAVE = LAST_FEATURE << 8, // by `goto $exit`
+    MAY_RETURN = LAST_FEATURE << 9,
+    OWN_SLOT = LAST_FEATURE << 10,     // no other item touches tile[lid]
+    TILE_READS = LAST_FEATURE << 11,   // nobody writes the tile
+    TILE_ATOMICS = LAST_FEATURE << 12, // the tile is only added to, atomically
+    WORD_ELEMENT = LAST_FEATURE << 13, // `$element` is a uint
+    IN_KERNEL = LAST_FEATURE << 14,    // and not in the function that it calls
+    CALLEE_MEETS = LAST_FEATURE << 15, // that function has barriers
+    CALLEE_ALONE = LAST_FEATURE << 16, // it has none
+};
+
+// The reducer may delete the text between these two.
+#define UNIT_BEGIN "\001"
+#define UNIT_END "\002"
+
+enum {
+    MAX_LOOP_DEPTH = 3
+};
+
+typedef struct scope {
+    unsigned flags;
+    unsigned expression_depth, block_depth, loop_depth;
+    unsigned instance;   // `$#` of the template being expanded
+    unsigned exit_label; // the instance whose label `$exit` names
+    const char *element; // a template for the array element being accessed
+    const element_type *element_type;
+} scope;
+
+typedef struct generator {
+    arena *memory;
+    const plan *kernel;
+    random_state random;
+    unsigned statements_left, instances;
+    unsigned array_length;
+    const char *combining_atomic; // the one operation on the second eight counters
+} generator;
+
+typedef struct production {
+    unsigned weight, needs;
+    const char *template;
+} production;
+
+typedef struct symbol {
+    const char *name;
+    const production *productions; // the last is empty
+    // May change the scope. Returns a template to expand, or NULL to choose a production.
+    const char *(*enter)(generator *state, scope *where);
+} symbol;
+
+#define ONE_OF(...) ((const production[]){__VA_ARGS__, {0}})
+
+// Each list ends with an empty symbol.
+extern const symbol expression_symbols[], memory_symbols[], statement_symbols[];
+
+const char *grammar_expand(generator *state, scope where, const char *template);

@@ -1,0 +1,225 @@
+// Statements and control flow. Every loop has a counter that only its own header changes, so every
+// kernel ends. Between statements an item may use its own slot of the tile; whatever touches other
+// slots stands between two barriers of its own, so deleting a statement never makes a race.
+#include "differential/grammar.h"
+
+enum {
+    MAX_BLOCK_DEPTH = 4,
+    ANY_JUMP = MAY_BREAK | MAY_LEAVE | MAY_RETURN,
+};
+
+static const char *enter_statement(generator *state, scope *where)
+{
+    state->statements_left -= state->statements_left > 0;
+    bool nests = state->statements_left > 0 && where->block_depth < MAX_BLOCK_DEPTH &&
+                 where->loop_depth < MAX_LOOP_DEPTH;
+    where->flags = nests ? where->flags | NESTING : where->flags & ~NESTING;
+    where->expression_depth = 0;
+    return UNIT_BEGIN "$any_statement" UNIT_END;
+}
+
+static const char *block(generator *state, scope *where)
+{
+    where->block_depth++;
+    return state->statements_left > 1 && random_percent(&state->random, 45) ? "$statement$statement"
+                                                                            : "$statement";
+}
+
+// A block that a label or `goto` repeats.
+static const char *repeated_block(generator *state, scope *where)
+{
+    where->loop_depth++;
+    where->flags |= IN_LOOP;
+    return block(state, where);
+}
+
+static const char *loop_body(generator *state, scope *where)
+{
+    where->flags |= MAY_BREAK;
+    repeated_block(state, where);
+    return NULL;
+}
+
+static const char *labelled_block(generator *state, scope *where)
+{
+    (void)state;
+    where->flags |= MAY_LEAVE;
+    where->exit_label = where->instance;
+    return "$block$block";
+}
+
+// Where items part ways, they may no longer jump past what the whole group must reach.
+static const char *enter_divergence(generator *state, scope *where)
+{
+    (void)state;
+    if (!(where->flags & CONVERGED))
+        return NULL;
+    unsigned ends_early = EARLY_EXITS | IN_KERNEL;
+    bool may_return = !(where->flags & BARRIERS) || (where->flags & ends_early) == ends_early;
+    where->flags &= ~(CONVERGED | MAY_BREAK | MAY_LEAVE | (may_return ? 0 : MAY_RETURN));
+    return NULL;
+}
+
+static const char *enter_inside(generator *state, scope *where)
+{
+    if (where->flags & INSIDE)
+        return "$store_owned";
+    enter_divergence(state, where);
+    where->flags |= INSIDE;
+    return NULL;
+}
+
+static void leave_own_slot(scope *where, unsigned phase)
+{
+    where->flags = (where->flags & ~(OWN_SLOT | CALLEE_ALONE | CONVERGED | ANY_JUMP)) | phase;
+}
+
+static const char *reading_phase(generator *state, scope *where)
+{
+    (void)state;
+    leave_own_slot(where, TILE_READS);
+    return NULL;
+}
+
+static const char *adding_phase(generator *state, scope *where)
+{
+    (void)state;
+    leave_own_slot(where, TILE_ATOMICS);
+    return "$statement";
+}
+
+static const char *counter(generator *state, scope *where)
+{
+    return arena_printf(state->memory, "i%u", where->loop_depth);
+}
+
+static const char *exit_label(generator *state, scope *where)
+{
+    return arena_printf(state->memory, "after%u", where->exit_label);
+}
+
+static const char *return_statement(generator *state, scope *where)
+{
+    (void)state;
+    return where->flags & IN_KERNEL ? "return;\n" : "return $uint;\n";
+}
+
+static const char *inside_test(generator *state, scope *where)
+{
+    static const char *const tests[] = {"x < w", "x < w && y < h", "x < w && y < h && z < d"};
+    (void)where;
+    return tests[state->kernel->dimensions - 1];
+}
+
+// clang-format off
+static const production statements[] = {
+    {14, 0, "$variable $assign $uint;\n"},
+    {2, 0, "narrow = ($narrow_type)($uint + narrow);\n"},
+    {4, CONVERGED, "u$bit $assign $uniform;\n"},
+    {14, 0, "$store"},
+    {6, OWN_SLOT, "tile[lid] $assign $uint;\n"},
+    {90, TILE_ATOMICS, "atomic_add(&tile[$uint % $group_size], $uint);\n"},
+    {30, TILE_ATOMICS, "atomic_inc(&tile[$small % $group_size]);\n"},
+    {16, ATOMICS, "$atomic"},
+    {10, FLOATS, "f$bit $float_assign $float;\n"},
+    {5, LONGS, "wide $assign $ulong;\n"},
+    {4, LONGS | FLOATS, "precise $float_assign $double;\n"},
+    {6, VECTORS, "uv $assign $uint_vector;\n"},
+    {3, VECTORS, "uv.$component $assign $uint;\n"},
+    {1, VECTORS, "uv.$swizzle_two = $uint_vector.$swizzle_two;\n"},
+    {8, VECTORS | FLOATS, "fv $float_assign $float_vector;\n"},
+    {18, ARRAYS, "$array_store"},
+    {8, STRUCTS, "r.$member $assign $uint;\n"},
+    {3, STRUCTS, "{\nrecord pair[2] = {r, {$uint, $uint}};\nr = pair[$uint & 1];\n}\n"},
+    {35, IN_KERNEL | CALLEE_ALONE, "$call"},
+    {25, IN_KERNEL | CALLEE_MEETS | CONVERGED, "$call"},
+    {45, BARRIERS | CONVERGED, "$meeting"},
+    {40, NESTING, "$divergent_control"},
+    {14, NESTING | CONVERGED, "$control"},
+    {30, NESTING | CONVERGED | BARRIERS, "$control"},
+    {0},
+};
+
+static const production array_stores[] = {
+    {10, 0, "$private_element $assign $uint;\n"},
+    {2, 0, "((uchar *)array)[$uint % (4 * $array_length)] = (uchar)$uint;\n"},
+    {1, 0, "((ushort *)array)[$uint % (2 * $array_length)] = (ushort)$uint;\n"},
+    {2, 0, "*($condition ? &$variable : &$private_element) $assign $uint;\n"},
+    {1, 0, "for (uint *p = array + $uint % $array_length; p > array; p--)\n    p[0] += p[-1];\n"},
+    {2, VECTORS, "vstore2($uint_vector.xz, 0, array + $uint % ($array_length - 1));\n"},
+    {0},
+};
+
+// Converged, these may hold barriers. Their tests are then uniform.
+static const production controls[] = {
+    {12, 0, "if ($test) {\n$block}\n"},
+    {9, 0, "if ($test) {\n$block} else {\n$block}\n"},
+    {10, 0, "for ($counter=1 = 0; $1 < $trips; $1++) {\n$loop_body}\n"},
+    {3, 0, "for ($counter=1 = $trips; $1 > 0; $1 >>= 1) {\n$loop_body}\n$variable += $1;\n"},
+    {4, 0, "$counter=1 = 0;\nwhile ($test && ++$1 < 6) {\n$loop_body}\n$variable += $1;\n"},
+    {2, 0, "$counter=1 = 0;\ndo {\n$loop_body} while (++$1 < $trips);\n"},
+    {3, 0, "switch ($selector % 5) {\ncase 0:\n$block break;\ncase 1:\ncase 3:\n$block "
+           "default:\n$block}\n"},
+    {1, 0, "if (zero != 0 && $test) {\nwhile (1) {\n}\n}\n"},
+    {24, JUMPS | MAY_BREAK, "$loop_jump"},
+    {24, JUMPS | MAY_LEAVE, "if ($test) {\n$maybe_block goto $exit_label;\n}\n"},
+    {4, JUMPS | MAY_RETURN, "if ($test && $test) {\n$maybe_block$return}\n"},
+    {4, JUMPS, "{\n$labelled_block}\nafter$#:;\n"},
+    {3, JUMPS, "$counter=1 = 0;\nif ($test)\n    goto middle$#;\ntop$#:;\n$repeated_block "
+               "middle$#:;\n$repeated_block if (++$1 < $trips)\n    goto top$#;\n"},
+    {1, JUMPS, "$counter=1 = 0;\nswitch ($selector & 3) {\ncase 0:\ndo {\n$loop_body "
+               "case 1:\n$loop_body} while (++$1 < 3);\n}\n"},
+    {0},
+};
+
+static const production meetings[] = {
+    {5, 0, "$barrier"},
+    {10, 0, "tile[lid] += $uint;\n$barrier$reading_phase$barrier"},
+    {2, 0, "$barrier u$bit = tile[$uniform % $group_size];\n$barrier"},
+    {5, ATOMICS, "$barrier$adding_phase$barrier"},
+    {2, ATOMICS, "$barrier if ($group_size > 1 && $guard)\n    atomic_add(&tile[$group_size - 1], "
+                 "popcount(atomic_inc(&tile[0]) * 2654435761u));\n$barrier"},
+    // A tree reduction, a scan, and a step of a sorting network.
+    {2, 0, "$barrier for (int s = $group_size / 2; s > 0; s >>= 1) {\nif (lid < s)\n"
+           "    tile[lid] += tile[lid + s];\n$barrier}\n"},
+    {1, 0, "for (int s = 1; s < $group_size; s *= 4) {\n$barrier "
+           "uint before = lid >= s ? tile[lid - s] : 0;\n$barrier tile[lid] += before;\n}\n"},
+    {1, 0, "$barrier if ((lid ^ $small=1) > lid && (lid ^ $1) < $group_size) {\n"
+           "uint mine = tile[lid];\ntile[lid] = min(mine, tile[lid ^ $1]);\n"
+           "tile[lid ^ $1] = max(mine, tile[lid ^ $1]);\n}\n$barrier"},
+    // The trip count differs between items, but all of them meet in the first trip.
+    {1, 0, "for (int trip = 0, last = $uint & 3; trip <= last; trip++) {\nv1 += v0 + trip;\n"
+           "if (trip == 0 && $test)\n    $barrier}\n"},
+    {0},
+};
+
+const symbol statement_symbols[] = {
+    {"statement", NULL, enter_statement},
+    {"any_statement", statements, NULL},
+    {"array_store", array_stores, NULL},
+    {"control", controls, NULL},
+    {"divergent_control", controls, enter_divergence},
+    {"meeting", meetings, NULL},
+    {"block", NULL, block},
+    {"maybe_block", ONE_OF({2, 0, ""}, {1, NESTING, "$block"}), NULL},
+    {"repeated_block", NULL, repeated_block},
+    {"labelled_block", NULL, labelled_block},
+    {"loop_body", ONE_OF({3, 0, "$block"}, {1, JUMPS, "$block$loop_jump"},
+                         {1, JUMPS, "$loop_jump$block"}), loop_body},
+    {"loop_jump", ONE_OF({3, 0, "if ($test) {\n$maybe_block break;\n}\n"},
+                         {2, 0, "if ($test) {\n$maybe_block continue;\n}\n"}), NULL},
+    {"reading_phase", ONE_OF({3, 0, "$variable += $load_tile;\n"}, {2, 0, "$statement"},
+                             {1, 0, "$statement$variable ^= $load_tile;\n"}), reading_phase},
+    {"adding_phase", NULL, adding_phase},
+    {"store", ONE_OF({1, 0, "if ($inside) {\n$store_owned}\n"}), enter_inside},
+    {"call", ONE_OF({1, 0, "$variable = callee(ARGUMENTS, $uint, $uniform, &$variable);\n"},
+                    {1, ARRAYS, "$variable = callee(ARGUMENTS, $uint, u0, &$private_element);\n"}), NULL},
+    {"assign", ONE_OF({3, 0, "="}, {4, 0, "+="}, {3, 0, "^="}), NULL},
+    {"float_assign", ONE_OF({2, 0, "="}, {3, 0, "+="}, {1, 0, "*="}), NULL},
+    {"counter", NULL, counter},
+    {"exit_label", NULL, exit_label},
+    {"return", NULL, return_statement},
+    {"inside", NULL, inside_test},
+    {0},
+};
+// clang-format on
