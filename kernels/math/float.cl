@@ -3,7 +3,7 @@
 #define REAL_BITS 32
 #include "math/templates.h"
 
-// These keep nearly full accuracy, as they do on GPUs, and give up only extreme arguments.
+// docs/math.md says what each of these gives up.
 
 OVERLOAD float native_sin(float x)
 {
@@ -25,6 +25,20 @@ OVERLOAD float native_powr(float x, float y)
     return exp2(y * log2(x));
 }
 
+OVERLOAD float native_rsqrt(float x)
+{
+    return __weft_has_avx512() ? LANEWISE(rsqrt_estimate)(x) : rsqrt(x);
+}
+
+// What pow becomes under -cl-unsafe-math-optimizations.
+OVERLOAD float __relaxed_pow(float x, float y)
+{
+    float result = y == 0 ? 1 : native_powr(magnitude(x), y);
+    return is_whole(0.5f * y) ? result : with_sign_of(result, x);
+}
+
+VECTORISE_1(float, native_rsqrt, float)
+VECTORISE_LONG_2(__relaxed_pow, float)
 VECTORISE_LONG_1(native_sin)
 VECTORISE_LONG_1(native_cos)
 VECTORISE_LONG_1(native_tan)
@@ -55,9 +69,9 @@ DEFINE_BOTH_FORMS(DEFINE_FORM_1, log, log(x))
 DEFINE_BOTH_FORMS(DEFINE_FORM_1, log2, log2(x))
 DEFINE_BOTH_FORMS(DEFINE_FORM_1, log10, log10(x))
 DEFINE_BOTH_FORMS(DEFINE_FORM_1, sqrt, __builtin_elementwise_sqrt(x))
-DEFINE_BOTH_FORMS(DEFINE_FORM_1, rsqrt, rsqrt(x))
 DEFINE_BOTH_FORMS(DEFINE_FORM_1, recip, 1 / x)
 DEFINE_BOTH_FORMS(DEFINE_FORM_2, divide, x / y)
+EACH_SIZE(float, DEFINE_FORM_1, half_rsqrt, native_rsqrt(x))
 EACH_SIZE(float, DEFINE_FORM_1, half_sin, sin(x))
 EACH_SIZE(float, DEFINE_FORM_1, half_cos, cos(x))
 EACH_SIZE(float, DEFINE_FORM_1, half_tan, tan(x))

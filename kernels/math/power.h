@@ -29,6 +29,39 @@ HELPER bool is_whole(real x)
     return __builtin_elementwise_trunc(x) == x;
 }
 
+OVERLOAD real rsqrt(real x)
+{
+    if (!__weft_has_avx512())
+        return 1 / square_root(x);
+    // With e = 1 - x y^2, the result is y (1 - e)^(-1/2). The estimate y has 14 bits.
+    real y = LANEWISE(rsqrt_estimate)(x);
+    real e = multiply_add(-x * y, y, 1);
+    real series = BY_PRECISION(0.5f, multiply_add(multiply_add(e, 0.3125f, 0.375f), e, 0.5f));
+    return e != e ? y : multiply_add(y * series, e, y);
+}
+
+// What pow and pown become for a constant multiple of 1/2 from -8 to 8. It folds to a few
+// multiplications. src/compiler/lower/math_forms.c makes the choice.
+OVERLOAD real __short_pow(real x, real y)
+{
+    real result = 1;
+    if (!is_whole(y)) {
+        x = x == 0 || x == -INFINITY ? magnitude(x) : x;
+        result = y < 0 ? rsqrt(x) : square_root(x);
+    }
+    x = y < 0 ? 1 / x : x;
+    int n = magnitude(y);
+#pragma unroll
+    for (int bit = 1; bit <= 8; bit *= 2, x *= x)
+        result = n & bit ? result * x : result;
+    return result;
+}
+
+OVERLOAD real __short_pown(real x, int n)
+{
+    return __short_pow(x, n);
+}
+
 // The special cases fall out of the arithmetic: 0 times infinity is NaN.
 OVERLOAD real powr(real x, real y)
 {
@@ -37,9 +70,6 @@ OVERLOAD real powr(real x, real y)
 
 OVERLOAD real pow(real x, real y)
 {
-    // Programs often square this way. For a constant y, only one of the paths is compiled.
-    if (y == 2)
-        return x * x;
     real result = powr(magnitude(x), y);
     if (RARELY(has_sign(x) || result != result)) {
         if (y == 0 || x == 1 || (x == -1 && magnitude(y) == INFINITY))
@@ -54,8 +84,6 @@ OVERLOAD real pow(real x, real y)
 
 OVERLOAD real pown(real x, int n)
 {
-    if (n == 2)
-        return x * x;
     real result = raise(magnitude(x), extend(n));
     return n == 0 ? 1 : n & 1 ? with_sign_of(result, x) : result;
 }
@@ -82,17 +110,6 @@ OVERLOAD real cbrt(real x)
     return magnitude(parts.exponent) < INFINITY ? with_sign_of(scale(root, third), x) : x;
 }
 
-OVERLOAD real rsqrt(real x)
-{
-    if (!__weft_has_avx512())
-        return 1 / square_root(x);
-    // With e = 1 - x y^2, the result is y (1 - e)^(-1/2). The estimate y has 14 bits.
-    real y = LANEWISE(rsqrt_estimate)(x);
-    real e = multiply_add(-x * y, y, 1);
-    real series = BY_PRECISION(0.5f, multiply_add(multiply_add(e, 0.3125f, 0.375f), e, 0.5f));
-    return e != e ? y : multiply_add(y * series, e, y);
-}
-
 OVERLOAD real hypot(real x, real y)
 {
     real sum = multiply_add(x, x, y * y);
@@ -108,6 +125,8 @@ OVERLOAD real hypot(real x, real y)
     return square_root(sum) * undo;
 }
 
+VECTORISE_2(real, __short_pow, real, real)
+VECTORISE_2(real, __short_pown, real, int)
 VECTORISE_LONG_2(powr, real)
 VECTORISE_LONG_2(pow, real)
 VECTORISE_LONG_2(pown, int)

@@ -131,6 +131,10 @@ static long double by_magnitude(long double x, long double y, int sign)
     F(nan, nan(UNSIGNED(x)), NAN, 0, 0, 0) \
     F(nextafter, nextafter(x, y), precision_next(type, x, y), 0, 0, 0) \
     F(pow, pow(x, y), powl(x, y), 4, 16, 16) \
+    F(pow_square, pow(x, 2), powl(x, 2), 4, 16, 16) \
+    F(pow_root, pow(x, 0.5f), powl(x, 0.5), 4, 16, 16) \
+    F(pow_short, pow(x, -7.5f), powl(x, -7.5), 4, 16, 16) \
+    F(pown_short, pown(x, -7), powl(x, -7), 4, 16, 16) \
     F(pown, pown(x, n), powl(x, n), 4, 16, 16) \
     F(powr, powr(x, y), power_of_positive(x, y), 4, 16, 16) \
     F(remainder, remainder(x, y), remainderl(x, y), 0, 0, 0) \
@@ -207,7 +211,7 @@ double math_function_error(const math_function *function, const precision *type,
     bool is_power = strstr(function->name, "pow") != NULL;
     bool prescribed = exact == rounded && (at->x == 0 || isinf(at->x) || exact == 0 ||
                                            isinf(exact) || (is_power && exact == 1 && at->x == 1));
-    prescribed |= is_power && at->y == 0 && at->n == 0;
+    prescribed |= is_power && exact == 1 && at->y == 0 && at->n == 0;
     if (is_bounded_by_one(function) && fabsl(result) > 1)
         return INFINITY;
     if (prescribed || function->bounds[type->id] == 0)

@@ -4,6 +4,7 @@
 #include "compiler/backend/info.h"
 #include "compiler/group/group.h"
 #include "compiler/lower/library.h"
+#include "compiler/lower/math_forms.h"
 #include "compiler/lower/printf.h"
 #include "compiler/lower/sleef.h"
 
@@ -71,6 +72,7 @@ static const char *transform(const backend_job *job, ir_unit *ir)
         return arena_printf(job->memory, "the program has no kernel '%s' of this signature",
                             job->kernel->name);
     ir_run_passes(ir, NULL, "globaldce");
+    lower_math_forms(job->module);
     library_link(job->module);
     target_adopt_module(job->cpu, job->module);
 
