@@ -12,6 +12,7 @@ const capability capabilities[] = {
     {"cl_khr_extended_versioning", CAPABILITY_API_EXTENSION, V1},
 
     {"cl_khr_byte_addressable_store", CAPABILITY_LANGUAGE_EXTENSION, V1},
+    {"cl_khr_fp16", CAPABILITY_LANGUAGE_EXTENSION, V1},
     {"cl_khr_fp64", CAPABILITY_LANGUAGE_EXTENSION, V1},
 
     {"cl_khr_3d_image_writes", CAPABILITY_LANGUAGE_EXTENSION, V1},

@@ -84,9 +84,9 @@ static void evaluate(sweep *run, const math_function *function, int size)
              unsigned_types[run->type->id], size == 1 ? 0 : size, preamble, function->name,
              function->call);
     snprintf(name, sizeof name, "sweep_%s", function->name);
-    // Pointers are private in OpenCL C 1.2, and generic in 2.0.
+    // Pointers are private in OpenCL C 1.2, and generic in 3.0.
     const char *flags = size % 8 ? "-cl-fp32-correctly-rounded-divide-sqrt"
-                                 : "-cl-fp32-correctly-rounded-divide-sqrt -cl-std=CL2.0";
+                                 : "-cl-fp32-correctly-rounded-divide-sqrt -cl-std=CL3.0";
     cl_kernel kernel = fixture_kernel(source, flags, name);
     fixture_set_buffers(kernel, COUNT_OF(run->buffers), run->buffers);
     fixture_run(kernel, options.samples / size, 0);
