@@ -1,7 +1,6 @@
 #include "compiler/backend/info.h"
 
 #include "compiler/group/group.h"
-#include "weft/launch.h"
 
 #include <stdio.h>
 
@@ -31,10 +30,14 @@ void info_export(const group_plan *plan)
     info.block[plan->row_dimension] = plan->main_layout.rows;
     group_scratch_needs(plan, &info.scratch_bytes, &info.scratch_item_bytes);
     summarise(plan, &info);
+    info_add_symbol(work->ir, &info);
+}
 
+void info_add_symbol(const ir_unit *ir, const weft_info *info)
+{
     LLVMValueRef bytes =
-        LLVMConstStringInContext2(work->ir->context, (const char *)&info, sizeof info, true);
-    LLVMValueRef global = LLVMAddGlobal(work->ir->module, LLVMTypeOf(bytes), WEFT_INFO_SYMBOL);
+        LLVMConstStringInContext2(ir->context, (const char *)info, sizeof *info, true);
+    LLVMValueRef global = LLVMAddGlobal(ir->module, LLVMTypeOf(bytes), WEFT_INFO_SYMBOL);
     LLVMSetInitializer(global, bytes);
     LLVMSetGlobalConstant(global, true);
     LLVMSetAlignment(global, _Alignof(weft_info));

@@ -2,6 +2,9 @@
 #pragma once
 
 #include "compiler/group/plan.h"
+#include "weft/launch.h"
 
 // Adds WEFT_INFO_SYMBOL to the module.
 void info_export(const group_plan *plan);
+// The same for a record that is already filled.
+void info_add_symbol(const ir_unit *ir, const weft_info *info);

@@ -2,6 +2,7 @@
 #include "compiler/backend/backend.h"
 
 #include "compiler/backend/info.h"
+#include "compiler/backend/reference.h"
 #include "compiler/group/group.h"
 #include "compiler/lower/library.h"
 #include "compiler/lower/math_forms.h"
@@ -89,11 +90,13 @@ static const char *transform(const backend_job *job, ir_unit *ir)
 
 const char *backend_transform(const backend_job *job)
 {
-    LLVMStripModuleDebugInfo(job->module);
+    bool is_reference = job->facts->flags & VARIANT_REFERENCE;
+    if (!is_reference)
+        LLVMStripModuleDebugInfo(job->module);
     target_adopt_module(job->cpu, job->module);
     ir_unit ir;
     ir_open(&ir, job->memory, job->cpu, job->module);
-    const char *error = transform(job, &ir);
+    const char *error = is_reference ? reference_transform(job, &ir) : transform(job, &ir);
     ir_close(&ir);
     return error;
 }

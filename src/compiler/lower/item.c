@@ -130,7 +130,7 @@ static LLVMValueRef unpack_argument(item *work, LLVMValueRef kernel, unsigned in
     return ir_load_field(ir, type, block, argument->offset);
 }
 
-static void hide_all_but(LLVMValueRef kept, LLVMModuleRef module)
+void item_hide_all_but(LLVMValueRef kept, LLVMModuleRef module)
 {
     IR_EACH_FUNCTION (function, module)
         if (!LLVMIsDeclaration(function))
@@ -160,6 +160,6 @@ bool item_create(item *work)
     }
     ir_call(ir, kernel, arguments);
     LLVMBuildRetVoid(ir->builder);
-    hide_all_but(work->function, ir->module);
+    item_hide_all_but(work->function, ir->module);
     return true;
 }

@@ -53,6 +53,8 @@ static inline bool item_knows(const item *work, enum variant_flags fact)
 
 // Wraps the kernel and makes all else in the module internal. False if there is no such kernel.
 bool item_create(item *work);
+// Makes every other definition in the module internal.
+void item_hide_all_but(LLVMValueRef kept, LLVMModuleRef module);
 // Begins a function with the item's parameters, followed by `extra` ones.
 LLVMValueRef item_begin_function(const item *work, const char *name, const LLVMTypeRef *extra,
                                  unsigned extra_count);
