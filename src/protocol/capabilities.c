@@ -8,7 +8,11 @@
 #define V3 CAPABILITY_VERSION(3, 0, 0)
 
 const capability capabilities[] = {
-    {"cl_khr_icd", CAPABILITY_API_EXTENSION, V1},
+    {"cl_khr_icd", CAPABILITY_API_EXTENSION, CAPABILITY_VERSION(2, 0, 0)},
+    {"cl_khr_create_command_queue", CAPABILITY_API_EXTENSION, V1},
+    {"cl_khr_device_uuid", CAPABILITY_API_EXTENSION, V1},
+    {"cl_ext_buffer_device_address", CAPABILITY_API_EXTENSION, CAPABILITY_VERSION(1, 0, 2)},
+    {"cl_intel_unified_shared_memory", CAPABILITY_API_EXTENSION, CAPABILITY_VERSION(1, 2, 0)},
     {"cl_khr_extended_versioning", CAPABILITY_API_EXTENSION, V1},
 
     {"cl_khr_byte_addressable_store", CAPABILITY_LANGUAGE_EXTENSION, V1},

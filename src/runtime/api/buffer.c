@@ -1,16 +1,31 @@
 // Making buffers and sub-buffers.
 #include "runtime/api/memory.h"
+#include "runtime/api/properties.h"
 #include "runtime/queue/transfer.h"
 #include "weft/launch.h"
+
+static bool check_properties(api_call *call, const cl_mem_properties *properties)
+{
+    property address = {.name = CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT};
+    size_t length;
+    return properties_read(call, properties, &address, 1, CL_INVALID_PROPERTY, &length) &&
+           REQUIRE(call, address.value <= CL_TRUE, CL_INVALID_PROPERTY,
+                   "CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT is neither true nor false");
+}
+
+static bool check_fits_shared_block(api_call *call, const char *pointer, size_t size)
+{
+    return REQUIRE(call, !shared_overruns(&call->context->shared, pointer, size),
+                   CL_INVALID_BUFFER_SIZE, "size reaches past the allocation that host_ptr is in");
+}
 
 static cl_mem create_buffer(api_call *call, cl_context context, const cl_mem_properties *properties,
                             cl_mem_flags flags, size_t size, void *host_ptr)
 {
     if (!check_object(call, context, OBJECT_CONTEXT, "context") ||
-        !check_memory_properties(call, properties) || !check_memory_flags(call, flags) ||
-        !REQUIRE(call, size > 0 && size <= device_max_allocation(), CL_INVALID_BUFFER_SIZE,
-                 "size is %zu, not from 1 to %lu", size, device_max_allocation()) ||
-        !check_host_pointer(call, flags, host_ptr))
+        !check_properties(call, properties) || !check_memory_flags(call, flags) ||
+        !check_allocation_size(call, size) || !check_host_pointer(call, flags, host_ptr) ||
+        (flags & CL_MEM_USE_HOST_PTR && !check_fits_shared_block(call, host_ptr, size)))
         return NULL;
 
     cl_mem buffer = memory_create(context, CL_MEM_OBJECT_BUFFER, flags, size, host_ptr);

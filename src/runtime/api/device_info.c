@@ -1,16 +1,24 @@
 // clGetDeviceInfo. What depends on an optional feature follows protocol/capabilities.c.
 #include "base/numbers.h"
+#include "protocol/digest.h"
 #include "runtime/api/device.h"
 #include "runtime/api/platform.h"
 #include "runtime/host/clock.h"
 #include "runtime/queue/queue.h"
 #include "weft/launch.h"
 
+#include <string.h>
+
 #define IMAGES "__opencl_c_images"
 
 enum {
     IEEE_ARITHMETIC = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO |
                       CL_FP_ROUND_TO_INF | CL_FP_FMA,
+    ALL_SVM = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
+              CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS,
+    ALL_USM = CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL | CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL |
+              CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL |
+              CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL,
     BASIC_ATOMICS = CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP,
     BASIC_FENCES = BASIC_ATOMICS | CL_DEVICE_ATOMIC_ORDER_ACQ_REL,
 };
@@ -35,6 +43,9 @@ static const fixed_answer fixed_answers[] = {
     {CL_DEVICE_LINKER_AVAILABLE, UINT, CL_TRUE, NULL},
     {CL_DEVICE_EXECUTION_CAPABILITIES, ULONG, CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL, NULL},
     {CL_DEVICE_QUEUE_ON_HOST_PROPERTIES, ULONG, QUEUE_SUPPORTED_FLAGS, NULL},
+    {CL_DEVICE_LUID_VALID_KHR, UINT, CL_FALSE, NULL},
+    {CL_DEVICE_LUID_KHR, CL_LUID_SIZE_KHR, 0, NULL},
+    {CL_DEVICE_NODE_MASK_KHR, UINT, 0, NULL},
     {CL_DEVICE_PREFERRED_INTEROP_USER_SYNC, UINT, CL_TRUE, NULL},
 
     {CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS, UINT, 3, NULL},
@@ -63,7 +74,12 @@ static const fixed_answer fixed_answers[] = {
      "__opencl_c_program_scope_global_variables"},
     {CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE, SIZE, LIMIT_GLOBAL_VARIABLE_BYTES,
      "__opencl_c_program_scope_global_variables"},
-    {CL_DEVICE_SVM_CAPABILITIES, ULONG, 0, NULL},
+    {CL_DEVICE_SVM_CAPABILITIES, ULONG, ALL_SVM, NULL},
+    {CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL, ULONG, ALL_USM, NULL},
+    {CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL, ULONG, ALL_USM, NULL},
+    {CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, ULONG, ALL_USM, NULL},
+    {CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, ULONG, ALL_USM, NULL},
+    {CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL, ULONG, ALL_USM, NULL},
 
     {CL_DEVICE_SINGLE_FP_CONFIG, ULONG, IEEE_ARITHMETIC | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT,
      NULL},
@@ -184,6 +200,17 @@ static cl_int info_language_versions(const info_reply *reply)
     return info_bytes(reply, versions, sizeof versions);
 }
 
+// A name-based UUID. A sub-device's also depends on its units.
+static cl_int info_uuid(const info_reply *reply, const char *name, const team *part)
+{
+    digest id = digest_of((byte_span){(const void *)name, strlen(name)});
+    if (part)
+        id = digest_extend(id, (byte_span){(const void *)part->members, sizeof part->members});
+    id.bytes[6] = (id.bytes[6] & 0x0f) | 0x80; // version 8
+    id.bytes[8] = (id.bytes[8] & 0x3f) | 0x80; // the usual variant
+    return info_bytes(reply, id.bytes, CL_UUID_SIZE_KHR);
+}
+
 static cl_int info_partition_schemes(const info_reply *reply, cl_device_id device)
 {
     static const cl_device_partition_property none = 0;
@@ -223,6 +250,11 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
         return info_string(&reply, PLATFORM_VERSION);
     case CL_DRIVER_VERSION:
         return info_string(&reply, WEFT_VERSION);
+    case CL_DEVICE_UUID_KHR:
+        return info_uuid(&reply, machine_get_identity()->name,
+                         device->parent ? &device->workers : NULL);
+    case CL_DRIVER_UUID_KHR:
+        return info_uuid(&reply, PLATFORM_VERSION, NULL);
     case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED:
         return info_string(&reply, "v0000-01-01-00");
     case CL_DEVICE_OPENCL_C_VERSION:

@@ -1,21 +1,11 @@
 // The dispatch table, and entry points by name.
 //
-// To add an extension's function, add a row to `extensions`.
+// To add an extension's function, add it to EXTENSION_ENTRY_POINTS.
 #include "base/numbers.h"
 #include "runtime/api/call.h"
 
 #include <CL/cl_icd.h>
 #include <string.h>
-
-#define NOT_YET(name) extern __typeof__(name) name __attribute__((weak, visibility("hidden")));
-NOT_YET(clSVMAlloc)
-NOT_YET(clSVMFree)
-NOT_YET(clEnqueueSVMFree)
-NOT_YET(clEnqueueSVMMemcpy)
-NOT_YET(clEnqueueSVMMemFill)
-NOT_YET(clEnqueueSVMMap)
-NOT_YET(clEnqueueSVMUnmap)
-NOT_YET(clEnqueueSVMMigrateMem)
 
 // clang-format off
 #define CORE_ENTRY_POINTS(X) \
@@ -136,13 +126,25 @@ typedef struct entry_point {
     void *address;
 } entry_point;
 
+// clang-format off
+#define EXTENSION_ENTRY_POINTS(X) \
+    X(clIcdGetPlatformIDsKHR) X(clIcdGetFunctionAddressForPlatformKHR) \
+    X(clIcdSetPlatformDispatchDataKHR) \
+    X(clSetKernelArgDevicePointerEXT) \
+    X(clHostMemAllocINTEL) X(clDeviceMemAllocINTEL) X(clSharedMemAllocINTEL) X(clMemFreeINTEL) \
+    X(clMemBlockingFreeINTEL) X(clGetMemAllocInfoINTEL) X(clSetKernelArgMemPointerINTEL) \
+    X(clEnqueueMemFillINTEL) X(clEnqueueMemsetINTEL) X(clEnqueueMemcpyINTEL) \
+    X(clEnqueueMigrateMemINTEL) X(clEnqueueMemAdviseINTEL)
+// clang-format on
+
 #define NAMED(name) {#name, (void *)(name)},
 
+static const entry_point core[] = {CORE_ENTRY_POINTS(NAMED) NAMED(clUnloadCompiler)};
+
 static const entry_point extensions[] = {
-    NAMED(clGetPlatformInfo) // ocl-icd asks for it in this way
-    NAMED(clIcdGetPlatformIDsKHR){"clCreateCommandQueueWithPropertiesKHR",
-                                  (void *)clCreateCommandQueueWithProperties},
-};
+    {"clGetPlatformInfo", (void *)clGetPlatformInfo}, // ocl-icd asks for it in this way
+    {"clCreateCommandQueueWithPropertiesKHR", (void *)clCreateCommandQueueWithProperties},
+    EXTENSION_ENTRY_POINTS(NAMED)};
 
 static void *find_entry_point(const entry_point *table, size_t count, const char *name)
 {
@@ -160,4 +162,21 @@ API_EXPORT void *clGetExtensionFunctionAddress(const char *func_name)
 void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *func_name)
 {
     return platform == platform_get() ? clGetExtensionFunctionAddress(func_name) : NULL;
+}
+
+void *clIcdGetFunctionAddressForPlatformKHR(cl_platform_id platform, const char *func_name)
+{
+    if (platform != platform_get())
+        return NULL;
+    void *found = find_entry_point(core, COUNT_OF(core), func_name);
+    return found ? found : clGetExtensionFunctionAddress(func_name);
+}
+
+// The loader calls this before it gives out the platform, so no other object exists yet.
+cl_int clIcdSetPlatformDispatchDataKHR(cl_platform_id platform, void *dispatch_data)
+{
+    api_call call = API_CALL;
+    if (check_object(&call, platform, OBJECT_PLATFORM, "platform"))
+        platform->header.dispatch_data = dispatch_data;
+    return call.error;
 }

@@ -133,30 +133,3 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, cons
         set_kernel_argument(&call, kernel, arg_index, arg_size, arg_value);
     return call.error;
 }
-
-cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint arg_index, const void *arg_value)
-{
-    (void)arg_index, (void)arg_value;
-    api_call call = API_CALL;
-    if (!check_object(&call, kernel, OBJECT_KERNEL, "kernel"))
-        return call.error;
-    return api_fail(&call, CL_INVALID_OPERATION, "the device has no shared virtual memory");
-}
-
-cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_name,
-                           size_t param_value_size, const void *param_value)
-{
-    api_call call = API_CALL;
-    if (!check_object(&call, kernel, OBJECT_KERNEL, "kernel"))
-        return call.error;
-    if (param_name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM) {
-        if (!REQUIRE(&call, param_value && param_value_size == sizeof(cl_bool), CL_INVALID_VALUE,
-                     "param_value is not a cl_bool"))
-            return call.error;
-        if (!*(const cl_bool *)param_value)
-            return CL_SUCCESS;
-    } else if (param_name != CL_KERNEL_EXEC_INFO_SVM_PTRS) {
-        return api_fail(&call, CL_INVALID_VALUE, "param_name 0x%x is unknown", param_name);
-    }
-    return api_fail(&call, CL_INVALID_OPERATION, "the device has no shared virtual memory");
-}

@@ -22,6 +22,12 @@ bool check_memory_flags(api_call *call, cl_mem_flags flags)
                    CL_INVALID_VALUE, "CL_MEM_USE_HOST_PTR excludes allocating and copying");
 }
 
+bool check_allocation_size(api_call *call, size_t size)
+{
+    return REQUIRE(call, size > 0 && size <= device_max_allocation(), CL_INVALID_BUFFER_SIZE,
+                   "size is %zu, not from 1 to %lu", size, device_max_allocation());
+}
+
 bool check_host_pointer(api_call *call, cl_mem_flags flags, const void *host_ptr)
 {
     bool needed = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR);
@@ -180,6 +186,25 @@ cl_int clSetMemObjectDestructorCallback(cl_mem memobj,
                               user_data);
 }
 
+static bool uses_shared_memory(cl_mem memory)
+{
+    return memory->flags & CL_MEM_USE_HOST_PTR &&
+           shared_find(&memory->header.context->shared, memory->data).start;
+}
+
+static cl_int info_device_addresses(const info_reply *reply, cl_mem memory)
+{
+    const cl_mem_properties *properties = (memory->parent ? memory->parent : memory)->properties;
+    if (properties[0] != CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT || !properties[1])
+        return api_fail(reply->call, CL_INVALID_OPERATION,
+                        "memobj was made without CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT");
+    cl_uint count = memory->header.context->device_count;
+    cl_int error = info_reserve(reply, count * sizeof(cl_mem_device_address_ext));
+    for (cl_uint i = 0; error == CL_SUCCESS && reply->value && i < count; i++)
+        ((cl_mem_device_address_ext *)reply->value)[i] = (uintptr_t)memory->data;
+    return error;
+}
+
 cl_int clGetMemObjectInfo(cl_mem memobj, cl_mem_info param_name, size_t param_value_size,
                           void *param_value, size_t *param_value_size_ret)
 {
@@ -207,7 +232,9 @@ cl_int clGetMemObjectInfo(cl_mem memobj, cl_mem_info param_name, size_t param_va
     case CL_MEM_OFFSET:
         return info_size(&reply, memobj->offset);
     case CL_MEM_USES_SVM_POINTER:
-        return info_uint(&reply, CL_FALSE);
+        return info_uint(&reply, uses_shared_memory(memobj));
+    case CL_MEM_DEVICE_ADDRESS_EXT:
+        return info_device_addresses(&reply, memobj);
     case CL_MEM_PROPERTIES:
         return info_bytes(&reply, memobj->properties,
                           memobj->property_length * sizeof(cl_mem_properties));

@@ -6,12 +6,15 @@
 
 // The flags of a new object are known, and none contradicts another.
 bool check_memory_flags(api_call *call, cl_mem_flags flags);
+// Fails with CL_INVALID_BUFFER_SIZE.
+bool check_allocation_size(api_call *call, size_t size);
 // `host_ptr` is given exactly if the flags call for it.
 bool check_host_pointer(api_call *call, cl_mem_flags flags, const void *host_ptr);
 // The flags of a view name no host pointer, and allow nothing that its parent forbids.
 bool check_view_flags(api_call *call, cl_mem parent, cl_mem_flags flags);
-// The list is NULL or empty. If so, pass it to memory_keep_properties once the object exists.
+// The list is NULL or empty, as it must be for an image.
 bool check_memory_properties(api_call *call, const cl_mem_properties *properties);
+// Stores a list that has been checked.
 void memory_keep_properties(cl_mem memory, const cl_mem_properties *properties);
 
 // A buffer or sub-buffer of the call's context.

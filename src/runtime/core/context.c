@@ -11,6 +11,7 @@ static void destroy_context(object *self)
 {
     cl_context context = (cl_context)self;
     destructors_run(&context->destructors, context);
+    shared_free_all(&context->shared);
     for (cl_uint i = 0; i < context->device_count; i++)
         object_drop(&context->devices[i]->header);
     free(context);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/core/device.h"
+#include "runtime/core/shared_memory.h"
 
 typedef void(CL_CALLBACK *context_error_callback)(const char *message, const void *private_info,
                                                   size_t private_bytes, void *user_data);
@@ -23,6 +24,9 @@ struct _cl_context {
     object header;
     context_options options;
     destructor_list destructors;
+    shared_memory shared;
+    lock queues_lock;
+    cl_command_queue queues; // not held; each links and unlinks itself
     cl_uint device_count;
     cl_device_id devices[]; // held, without duplicates
 };

@@ -106,6 +106,7 @@ cl_kernel kernel_clone(cl_kernel original)
     memcpy(kernel->targets, original->targets, program->target_count * sizeof(kernel_target));
     memcpy(kernel->slots, original->slots, signature->argument_count * sizeof(kernel_slot));
     memcpy(kernel->block, original->block, signature->block_bytes);
+    kernel->follows_pointers = original->follows_pointers;
     kernel->unset_count = original->unset_count;
     kernel->memory_count = original->memory_count;
     kernel->local_bytes = original->local_bytes;
@@ -135,6 +136,14 @@ void kernel_set_memory(cl_kernel kernel, cl_uint index, cl_mem memory, const voi
     kernel_set_bytes(kernel, index, bytes, size);
     kernel->memory_count += (memory != NULL) - (kernel->slots[index].memory != NULL);
     kernel->slots[index].memory = memory;
+    kernel->slots[index].is_address = false;
+}
+
+void kernel_set_pointer(cl_kernel kernel, cl_uint index, const void *pointer)
+{
+    weft_buffer_argument record = {(void *)pointer, pointer ? UINT64_MAX : 0};
+    kernel_set_memory(kernel, index, NULL, &record, sizeof record);
+    kernel->slots[index].is_address = pointer != NULL;
 }
 
 void kernel_set_local(cl_kernel kernel, cl_uint index, size_t bytes)
@@ -171,6 +180,8 @@ uint32_t kernel_memory_facts(cl_kernel kernel)
     uint64_t total_bytes = 0;
     for (uint32_t i = 0; i < kernel->signature->argument_count; i++) {
         cl_mem memory = kernel->slots[i].memory;
+        if (kernel->follows_pointers || kernel->slots[i].is_address)
+            return 0;
         if (!memory)
             continue;
         if (memory->size >= VARIANT_SMALL_LIMIT)

@@ -9,7 +9,8 @@
 
 typedef struct kernel_slot {
     bool is_set;
-    cl_mem memory; // of a buffer or image argument, unless that is null
+    bool is_address; // given as a plain pointer, with no telling what it reaches
+    cl_mem memory;   // of a buffer or image argument, unless that is null
 } kernel_slot;
 
 // The function as built for one device. Both are NULL if the program was not.
@@ -24,6 +25,7 @@ struct _cl_kernel {
     const kernel_signature *signature; // of any device: their arguments are alike
     char *block;
     kernel_slot *slots;
+    bool follows_pointers; // clSetKernelExecInfo has named memory beyond the arguments
     uint32_t unset_count;
     uint32_t memory_count;   // of the slots that have one
     uint64_t local_bytes;    // that the `local` arguments ask for
@@ -45,6 +47,7 @@ void kernel_set_bytes(cl_kernel kernel, cl_uint index, const void *bytes, size_t
 // The same for an argument that refers to `memory`, which may be NULL.
 void kernel_set_memory(cl_kernel kernel, cl_uint index, cl_mem memory, const void *bytes,
                        size_t size);
+void kernel_set_pointer(cl_kernel kernel, cl_uint index, const void *pointer);
 void kernel_set_local(cl_kernel kernel, cl_uint index, size_t bytes);
 
 // The variant_flags that hold for the memory objects among the arguments.

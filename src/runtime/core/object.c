@@ -25,6 +25,15 @@ void object_init(object *self, object_type type, cl_context context, void (*dest
         object_hold(&context->header);
 }
 
+bool object_try_hold(object *self)
+{
+    unsigned holds = atomic_load(&self->holds);
+    while (holds > 0)
+        if (atomic_compare_exchange_weak(&self->holds, &holds, holds + 1))
+            return true;
+    return false;
+}
+
 void object_drop(object *self)
 {
     if (atomic_fetch_sub_explicit(&self->holds, 1, memory_order_acq_rel) != 1)

@@ -52,6 +52,8 @@ static inline void object_hold(object *self)
     atomic_fetch_add_explicit(&self->holds, 1, memory_order_relaxed);
 }
 
+// For an object found in a list that does not hold it. Returns false if it is being destroyed.
+bool object_try_hold(object *self);
 void object_drop(object *self);
 
 void object_retain(object *self);

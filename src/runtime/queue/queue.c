@@ -8,6 +8,11 @@
 static void destroy_queue(object *self)
 {
     cl_command_queue queue = (cl_command_queue)self;
+    lock_acquire(&self->context->queues_lock);
+    *queue->link = queue->next;
+    if (queue->next)
+        queue->next->link = queue->link;
+    lock_release(&self->context->queues_lock);
     object_drop(&queue->device->header);
     free(queue);
 }
@@ -23,6 +28,24 @@ cl_command_queue queue_create(cl_context context, cl_device_id device,
     object_init(&queue->header, OBJECT_QUEUE, context, destroy_queue);
     object_hold(&device->header);
     pool_lane_init(&queue->lane, &device->workers);
+
+    lock_acquire(&context->queues_lock);
+    queue->link = &context->queues;
+    queue->next = context->queues;
+    if (queue->next)
+        queue->next->link = &queue->next;
+    context->queues = queue;
+    lock_release(&context->queues_lock);
+    return queue;
+}
+
+cl_command_queue queue_next_in_context(cl_context context, cl_command_queue previous)
+{
+    lock_acquire(&context->queues_lock);
+    cl_command_queue queue = previous ? previous->next : context->queues;
+    while (queue && !object_try_hold(&queue->header))
+        queue = queue->next;
+    lock_release(&context->queues_lock);
     return queue;
 }
 

@@ -15,6 +15,7 @@ struct _cl_command_queue {
     _Atomic cl_command_queue_properties flags;
     cl_queue_properties properties[5]; // as given, with the final zero
     size_t property_length;
+    cl_command_queue next, *link; // in the context's list; `*link` is this queue
     pool_lane lane;
     _Atomic uint32_t callbacks_due; // finished commands whose callbacks have yet to return
     _Atomic uint32_t generation;    // the fork_generation in which it was last found usable
@@ -29,6 +30,9 @@ struct _cl_command_queue {
 // Returns NULL when memory runs out.
 cl_command_queue queue_create(cl_context context, cl_device_id device,
                               cl_command_queue_properties flags);
+
+// Returns, held, the context's queue after `previous`, or its first if that is NULL, or NULL.
+cl_command_queue queue_next_in_context(cl_context context, cl_command_queue previous);
 
 // False in a forked child if the queue had work in flight, which stayed with the parent's threads.
 bool queue_survived_fork(cl_command_queue queue);

@@ -63,3 +63,13 @@ void wait_for_queue(cl_command_queue queue)
     }
     let_callbacks_return(queue);
 }
+
+void wait_for_context(cl_context context)
+{
+    for (cl_command_queue next, queue = queue_next_in_context(context, NULL); queue; queue = next) {
+        if (queue_survived_fork(queue))
+            wait_for_queue(queue);
+        next = queue_next_in_context(context, queue);
+        object_drop(&queue->header);
+    }
+}

@@ -1,0 +1,78 @@
+#include "runtime/core/shared_memory.h"
+
+#include <search.h>
+#include <stdlib.h>
+
+// Blocks that overlap are equal, so a block of one byte finds the one that contains it.
+static int compare_blocks(const void *left, const void *right)
+{
+    const shared_block *a = left, *b = right;
+    uintptr_t a_start = (uintptr_t)a->start, b_start = (uintptr_t)b->start;
+    if (a_start < b_start)
+        return b_start - a_start < a->size ? 0 : -1;
+    return a_start - b_start < b->size ? 0 : 1;
+}
+
+static void free_block(void *block)
+{
+    pages_free(&((shared_block *)block)->storage);
+    free(block);
+}
+
+static shared_block *find_locked(shared_memory *heap, const void *pointer)
+{
+    shared_block key = {.start = (char *)pointer, .size = 1};
+    shared_block **node = tfind(&key, &heap->tree, compare_blocks);
+    return node ? *node : NULL;
+}
+
+void *shared_allocate(shared_memory *heap, shared_block wanted, size_t alignment)
+{
+    shared_block *block = malloc(sizeof *block);
+    if (!block)
+        return NULL;
+    *block = wanted;
+    if (pages_allocate(&block->storage, block->size, alignment)) {
+        block->start = block->storage.data;
+        lock_acquire(&heap->guard);
+        bool added = tsearch(block, &heap->tree, compare_blocks);
+        lock_release(&heap->guard);
+        if (added)
+            return block->start;
+    }
+    free_block(block);
+    return NULL;
+}
+
+bool shared_free(shared_memory *heap, void *start)
+{
+    lock_acquire(&heap->guard);
+    shared_block *block = find_locked(heap, start);
+    bool found = block && block->start == start;
+    if (found)
+        tdelete(block, &heap->tree, compare_blocks);
+    lock_release(&heap->guard);
+    if (found)
+        free_block(block);
+    return found;
+}
+
+shared_block shared_find(shared_memory *heap, const void *pointer)
+{
+    lock_acquire(&heap->guard);
+    const shared_block *block = find_locked(heap, pointer);
+    shared_block copy = block ? *block : (shared_block){.type = CL_MEM_TYPE_UNKNOWN_INTEL};
+    lock_release(&heap->guard);
+    return copy;
+}
+
+bool shared_overruns(shared_memory *heap, const void *pointer, size_t size)
+{
+    shared_block block = shared_find(heap, pointer);
+    return block.start && size > block.size - ((const char *)pointer - block.start);
+}
+
+void shared_free_all(shared_memory *heap)
+{
+    tdestroy(heap->tree, free_block);
+}

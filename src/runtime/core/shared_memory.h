@@ -1,0 +1,34 @@
+// A context's allocations of shared virtual memory and of Intel's unified shared memory.
+//
+// Kernels can reach any address of the process, so these differ from malloc only in being on
+// record: queries can find them, and those that remain go with their context.
+#pragma once
+
+#include "runtime/core/device.h"
+#include "runtime/host/lock.h"
+#include "runtime/host/pages.h"
+
+typedef struct shared_block {
+    char *start;
+    size_t size;
+    cl_unified_shared_memory_type_intel type; // CL_MEM_TYPE_UNKNOWN_INTEL for clSVMAlloc
+    cl_mem_alloc_flags_intel flags;
+    cl_device_id device; // one of the context's, or NULL
+    pages storage;
+} shared_block;
+
+// All zero is empty.
+typedef struct shared_memory {
+    lock guard;
+    void *tree;
+} shared_memory;
+
+// `wanted` gives all but the start and the storage. Returns zeroed bytes, or NULL.
+void *shared_allocate(shared_memory *heap, shared_block wanted, size_t alignment);
+// Returns false if no block starts there.
+bool shared_free(shared_memory *heap, void *start);
+// Returns the block that `pointer` points into, or else one of no type with a NULL start.
+shared_block shared_find(shared_memory *heap, const void *pointer);
+// Whether the bytes start in a block and end beyond it.
+bool shared_overruns(shared_memory *heap, const void *pointer, size_t size);
+void shared_free_all(shared_memory *heap);
