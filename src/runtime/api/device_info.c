@@ -7,8 +7,6 @@
 #include "runtime/queue/queue.h"
 #include "weft/launch.h"
 
-#include <string.h>
-
 #define IMAGES "__opencl_c_images"
 
 enum {
@@ -203,9 +201,9 @@ static cl_int info_language_versions(const info_reply *reply)
 // A name-based UUID. A sub-device's also depends on its units.
 static cl_int info_uuid(const info_reply *reply, const char *name, const team *part)
 {
-    digest id = digest_of((byte_span){(const void *)name, strlen(name)});
+    digest id = digest_of(span_of_string(name));
     if (part)
-        id = digest_extend(id, (byte_span){(const void *)part->members, sizeof part->members});
+        id = digest_extend(id, SPAN_OF_OBJECT(part->members));
     id.bytes[6] = (id.bytes[6] & 0x0f) | 0x80; // version 8
     id.bytes[8] = (id.bytes[8] & 0x3f) | 0x80; // the usual variant
     return info_bytes(reply, id.bytes, CL_UUID_SIZE_KHR);

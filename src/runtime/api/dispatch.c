@@ -2,7 +2,7 @@
 //
 // To add an extension's function, add it to EXTENSION_ENTRY_POINTS.
 #include "base/numbers.h"
-#include "runtime/api/call.h"
+#include "runtime/api/platform.h"
 
 #include <CL/cl_icd.h>
 #include <string.h>
@@ -82,44 +82,44 @@ static void *refuse_after_5(IGNORED(a), IGNORED(b), IGNORED(c), IGNORED(d), IGNO
 
 #define SLOT(name) .name = (name),
 
-const cl_icd_dispatch icd_dispatch = {.clGetPlatformIDs = clIcdGetPlatformIDsKHR,
-                                      .clUnloadCompiler = clUnloadCompiler,
-                                      .clCreateFromGLBuffer = (void *)refuse_after_3,
-                                      .clCreateFromGLTexture2D = (void *)refuse_after_5,
-                                      .clCreateFromGLTexture3D = (void *)refuse_after_5,
-                                      .clCreateFromGLRenderbuffer = (void *)refuse_after_3,
-                                      .clGetGLObjectInfo = (void *)refuse,
-                                      .clGetGLTextureInfo = (void *)refuse,
-                                      .clEnqueueAcquireGLObjects = (void *)refuse,
-                                      .clEnqueueReleaseGLObjects = (void *)refuse,
-                                      .clGetGLContextInfoKHR = (void *)refuse,
-                                      .clGetDeviceIDsFromD3D10KHR = (void *)refuse,
-                                      .clCreateFromD3D10BufferKHR = (void *)refuse_after_3,
-                                      .clCreateFromD3D10Texture2DKHR = (void *)refuse_after_4,
-                                      .clCreateFromD3D10Texture3DKHR = (void *)refuse_after_4,
-                                      .clEnqueueAcquireD3D10ObjectsKHR = (void *)refuse,
-                                      .clEnqueueReleaseD3D10ObjectsKHR = (void *)refuse,
-                                      .clCreateSubDevicesEXT = (void *)refuse,
-                                      .clRetainDeviceEXT = (void *)refuse,
-                                      .clReleaseDeviceEXT = (void *)refuse,
-                                      .clCreateEventFromGLsyncKHR = (void *)refuse_after_2,
-                                      .clCreateFromGLTexture = (void *)refuse_after_5,
-                                      .clGetDeviceIDsFromD3D11KHR = (void *)refuse,
-                                      .clCreateFromD3D11BufferKHR = (void *)refuse_after_3,
-                                      .clCreateFromD3D11Texture2DKHR = (void *)refuse_after_4,
-                                      .clCreateFromD3D11Texture3DKHR = (void *)refuse_after_4,
-                                      .clCreateFromDX9MediaSurfaceKHR = (void *)refuse_after_5,
-                                      .clEnqueueAcquireD3D11ObjectsKHR = (void *)refuse,
-                                      .clEnqueueReleaseD3D11ObjectsKHR = (void *)refuse,
-                                      .clGetDeviceIDsFromDX9MediaAdapterKHR = (void *)refuse,
-                                      .clEnqueueAcquireDX9MediaSurfacesKHR = (void *)refuse,
-                                      .clEnqueueReleaseDX9MediaSurfacesKHR = (void *)refuse,
-                                      .clCreateFromEGLImageKHR = (void *)refuse_after_5,
-                                      .clEnqueueAcquireEGLObjectsKHR = (void *)refuse,
-                                      .clEnqueueReleaseEGLObjectsKHR = (void *)refuse,
-                                      .clCreateEventFromEGLSyncKHR = (void *)refuse_after_3,
-                                      .clGetKernelSubGroupInfoKHR = (void *)refuse,
-                                      CORE_ENTRY_POINTS(SLOT)};
+cl_icd_dispatch icd_dispatch = {.clGetPlatformIDs = clIcdGetPlatformIDsKHR,
+                                .clUnloadCompiler = clUnloadCompiler,
+                                .clCreateFromGLBuffer = (void *)refuse_after_3,
+                                .clCreateFromGLTexture2D = (void *)refuse_after_5,
+                                .clCreateFromGLTexture3D = (void *)refuse_after_5,
+                                .clCreateFromGLRenderbuffer = (void *)refuse_after_3,
+                                .clGetGLObjectInfo = (void *)refuse,
+                                .clGetGLTextureInfo = (void *)refuse,
+                                .clEnqueueAcquireGLObjects = (void *)refuse,
+                                .clEnqueueReleaseGLObjects = (void *)refuse,
+                                .clGetGLContextInfoKHR = (void *)refuse,
+                                .clGetDeviceIDsFromD3D10KHR = (void *)refuse,
+                                .clCreateFromD3D10BufferKHR = (void *)refuse_after_3,
+                                .clCreateFromD3D10Texture2DKHR = (void *)refuse_after_4,
+                                .clCreateFromD3D10Texture3DKHR = (void *)refuse_after_4,
+                                .clEnqueueAcquireD3D10ObjectsKHR = (void *)refuse,
+                                .clEnqueueReleaseD3D10ObjectsKHR = (void *)refuse,
+                                .clCreateSubDevicesEXT = (void *)refuse,
+                                .clRetainDeviceEXT = (void *)refuse,
+                                .clReleaseDeviceEXT = (void *)refuse,
+                                .clCreateEventFromGLsyncKHR = (void *)refuse_after_2,
+                                .clCreateFromGLTexture = (void *)refuse_after_5,
+                                .clGetDeviceIDsFromD3D11KHR = (void *)refuse,
+                                .clCreateFromD3D11BufferKHR = (void *)refuse_after_3,
+                                .clCreateFromD3D11Texture2DKHR = (void *)refuse_after_4,
+                                .clCreateFromD3D11Texture3DKHR = (void *)refuse_after_4,
+                                .clCreateFromDX9MediaSurfaceKHR = (void *)refuse_after_5,
+                                .clEnqueueAcquireD3D11ObjectsKHR = (void *)refuse,
+                                .clEnqueueReleaseD3D11ObjectsKHR = (void *)refuse,
+                                .clGetDeviceIDsFromDX9MediaAdapterKHR = (void *)refuse,
+                                .clEnqueueAcquireDX9MediaSurfacesKHR = (void *)refuse,
+                                .clEnqueueReleaseDX9MediaSurfacesKHR = (void *)refuse,
+                                .clCreateFromEGLImageKHR = (void *)refuse_after_5,
+                                .clEnqueueAcquireEGLObjectsKHR = (void *)refuse,
+                                .clEnqueueReleaseEGLObjectsKHR = (void *)refuse,
+                                .clCreateEventFromEGLSyncKHR = (void *)refuse_after_3,
+                                .clGetKernelSubGroupInfoKHR = (void *)refuse,
+                                CORE_ENTRY_POINTS(SLOT)};
 
 typedef struct entry_point {
     const char *name;
@@ -154,9 +154,22 @@ static void *find_entry_point(const entry_point *table, size_t count, const char
     return NULL;
 }
 
+// Version 2 of cl_khr_icd is announced by a tag in two slots, but older loaders call one of those.
+// So it is announced only to a loader that asks about it before it has the platform.
+static void announce_version_2(void)
+{
+    if (platform_was_listed())
+        return;
+    icd_dispatch.clGetPlatformIDs = (void *)CL_ICD2_TAG_KHR;
+    icd_dispatch.clUnloadCompiler = (void *)CL_ICD2_TAG_KHR;
+}
+
 API_EXPORT void *clGetExtensionFunctionAddress(const char *func_name)
 {
-    return find_entry_point(extensions, COUNT_OF(extensions), func_name);
+    void *found = find_entry_point(extensions, COUNT_OF(extensions), func_name);
+    if (found == (void *)clIcdSetPlatformDispatchDataKHR)
+        announce_version_2();
+    return found;
 }
 
 void *clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *func_name)

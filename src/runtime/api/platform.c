@@ -5,6 +5,13 @@
 #include <stdio.h>
 #include <string.h>
 
+static atomic_bool listed;
+
+bool platform_was_listed(void)
+{
+    return listed;
+}
+
 bool check_platform(api_call *call, cl_platform_id platform)
 {
     return !platform || check_object(call, platform, OBJECT_PLATFORM, "platform");
@@ -88,6 +95,7 @@ API_EXPORT cl_int clIcdGetPlatformIDsKHR(cl_uint num_entries, cl_platform_id *pl
     api_call call = API_CALL;
     if (!check_listing(&call, num_entries, platforms, num_platforms))
         return call.error;
+    listed = true;
     if (platforms)
         *platforms = platform_get();
     if (num_platforms)

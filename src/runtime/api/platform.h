@@ -9,6 +9,9 @@
 #define PLATFORM_VERSION "OpenCL 3.0 Weft " WEFT_VERSION
 #define PLATFORM_NUMERIC_VERSION CL_MAKE_VERSION(3, 0, 0)
 
+// Whether a loader has asked for the platform yet.
+bool platform_was_listed(void);
+
 // NULL is accepted, and means this platform.
 bool check_platform(api_call *call, cl_platform_id platform);
 // Fails with CL_DEVICE_NOT_FOUND if the type is valid but not the device's.

@@ -35,7 +35,7 @@ typedef struct object {
 } object;
 
 // Defined with the entry points.
-extern const struct _cl_icd_dispatch icd_dispatch;
+extern struct _cl_icd_dispatch icd_dispatch;
 
 // Starts an object with one reference of the application's, and holds `context`.
 void object_init(object *self, object_type type, cl_context context, void (*destroy)(object *));
