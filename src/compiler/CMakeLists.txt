@@ -1,8 +1,6 @@
 add_subdirectory(frontend/clang)
 add_subdirectory(packer)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/backend/pipeline.c)
-  add_subdirectory(program)
-endif()
+add_subdirectory(program)
 
 weft_sources(sources ir lower shape simd group backend)
 add_library(weft-codegen STATIC ${sources})

@@ -1,6 +1,5 @@
 #include "compiler/backend/link.h"
 
-#include "base/bytes.h"
 #include "base/numbers.h"
 #include "compiler/backend/imports.h"
 #include "compiler/backend/lld_bridge.h"
@@ -13,6 +12,8 @@
 #include <unistd.h>
 
 static const char *const fixed_arguments[] = {
+    "ld.lld",
+    "-o-",
     "-shared",
     "-zdefs",
     "-ztext",
@@ -26,50 +27,76 @@ static const char *const fixed_arguments[] = {
     "-znorelro",
 };
 
-// lld reads only files, and no folder need be writable.
+// lld deals only in files, and no folder need be writable. So its inputs are files in memory, and
+// its standard output is pointed at another.
+enum {
+    FILE_OBJECT,
+    FILE_STUBS,
+    FILE_OUTPUT,
+    FILE_SAVED_OUTPUT,
+    FILE_COUNT
+};
+
 static int open_in_memory(LLVMMemoryBufferRef contents)
 {
-    int file = memfd_create("object", MFD_CLOEXEC);
-    byte_span span = {LLVMGetBufferStart(contents), LLVMGetBufferSize(contents)};
-    if (file < 0 || span_write_file(span, file))
+    int file = memfd_create("weft", MFD_CLOEXEC);
+    if (file < 0 || !contents ||
+        span_write_file((byte_span){LLVMGetBufferStart(contents), LLVMGetBufferSize(contents)}, file))
         return file;
     close(file);
     return -1;
 }
 
-static const char *run_linker(arena *memory, const LLVMMemoryBufferRef *objects, size_t count,
-                              LLVMMemoryBufferRef *shared_object)
+static const char *system_error(arena *memory)
 {
-    const char **arguments = ARENA_NEW(memory, const char *, COUNT_OF(fixed_arguments) + count);
-    memcpy(arguments, fixed_arguments, sizeof fixed_arguments);
-    int *files = ARENA_NEW(memory, int, count);
-    size_t opened = 0;
-    for (; opened < count && (files[opened] = open_in_memory(objects[opened])) >= 0; opened++)
-        arguments[COUNT_OF(fixed_arguments) + opened] =
-            arena_printf(memory, "/proc/self/fd/%d", files[opened]);
+    return arena_printf(memory, "cannot link: %s", strerror(errno));
+}
 
-    char *message = NULL;
-    *shared_object =
-        opened == count ? lld_link(arguments, COUNT_OF(fixed_arguments) + count, &message) : NULL;
-    const char *error = *shared_object ? NULL
-                                       : arena_printf(memory, "cannot link the kernel: %s",
-                                                      message ? message : strerror(errno));
-    free(message);
-    while (opened)
-        close(files[--opened]);
-    return error;
+static const char *run_linker(arena *memory, const int files[FILE_COUNT], bool has_stubs,
+                              byte_buffer *output)
+{
+    for (int i = 0; i < FILE_COUNT; i++)
+        if (files[i] < 0)
+            return system_error(memory);
+    size_t count = COUNT_OF(fixed_arguments);
+    const char **arguments = ARENA_NEW(memory, const char *, count + 2);
+    memcpy(arguments, fixed_arguments, sizeof fixed_arguments);
+    arguments[count++] = arena_printf(memory, "/proc/self/fd/%d", files[FILE_OBJECT]);
+    if (has_stubs)
+        arguments[count++] = arena_printf(memory, "/proc/self/fd/%d", files[FILE_STUBS]);
+
+    dup2(files[FILE_OUTPUT], STDOUT_FILENO);
+    char *message = lld_run(arguments, count);
+    dup2(files[FILE_SAVED_OUTPUT], STDOUT_FILENO);
+    if (message) {
+        const char *error = arena_printf(memory, "%s", message);
+        free(message);
+        return error;
+    }
+    bool read = lseek(files[FILE_OUTPUT], 0, SEEK_SET) == 0 &&
+                bytes_read_file(output, files[FILE_OUTPUT], UINT32_MAX);
+    return read ? NULL : system_error(memory);
 }
 
 const char *link_shared_object(const backend_job *job, LLVMMemoryBufferRef object,
-                               LLVMMemoryBufferRef *shared_object)
+                               byte_buffer *output)
 {
-    LLVMMemoryBufferRef objects[2] = {object};
+    LLVMMemoryBufferRef stubs;
     const char *error = imports_make_stubs(job->memory, job->cpu, LLVMGetModuleContext(job->module),
-                                           object, &objects[1]);
+                                           object, &stubs);
     if (error)
         return error;
-    error = run_linker(job->memory, objects, objects[1] ? 2 : 1, shared_object);
-    if (objects[1])
-        LLVMDisposeMemoryBuffer(objects[1]);
+    int files[FILE_COUNT] = {
+        [FILE_OBJECT] = open_in_memory(object),
+        [FILE_STUBS] = open_in_memory(stubs),
+        [FILE_OUTPUT] = open_in_memory(NULL),
+        [FILE_SAVED_OUTPUT] = dup(STDOUT_FILENO),
+    };
+    error = run_linker(job->memory, files, stubs != NULL, output);
+    for (int i = 0; i < FILE_COUNT; i++)
+        if (files[i] >= 0)
+            close(files[i]);
+    if (stubs)
+        LLVMDisposeMemoryBuffer(stubs);
     return error;
 }

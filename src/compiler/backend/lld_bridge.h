@@ -1,14 +1,14 @@
 // Runs lld's ELF linker inside this process.
 #pragma once
 
-#include <llvm-c/Types.h>
+#include <stddef.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-// `arguments` must not name an output. Returns the linked file, or NULL and a message to free.
-LLVMMemoryBufferRef lld_link(const char *const *arguments, size_t count, char **message);
+// `arguments` begins with the program's name. Returns NULL, or an error message to free.
+char *lld_run(const char *const *arguments, size_t count);
 
 #ifdef __cplusplus
 }

@@ -177,6 +177,7 @@ bool unit_compile(compiler_job *job, byte_span source, const source_file *header
         .source = main_file,
         .headers = header_files,
         .header_count = header_count,
+        .file_limit = BUILD_MAX_SOURCE_BYTES,
         .token_limit = BUILD_MAX_MACRO_TOKENS,
         .saw_path = record_path,
         .observer = &state,

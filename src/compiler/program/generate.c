@@ -22,16 +22,14 @@ static const char *write_output(const backend_job *job, output_form form, byte_b
     }
     LLVMMemoryBufferRef code;
     const char *error = backend_emit(job, form == OUTPUT_ASSEMBLY, &code);
-    if (!error && form == OUTPUT_SHARED_OBJECT) {
-        LLVMMemoryBufferRef object = code;
-        error = link_shared_object(job, object, &code);
-        LLVMDisposeMemoryBuffer(object);
-    }
     if (error)
         return error;
-    bytes_append(output, LLVMGetBufferStart(code), LLVMGetBufferSize(code));
+    if (form == OUTPUT_SHARED_OBJECT)
+        error = link_shared_object(job, code, output);
+    else
+        bytes_append(output, LLVMGetBufferStart(code), LLVMGetBufferSize(code));
     LLVMDisposeMemoryBuffer(code);
-    return NULL;
+    return error;
 }
 
 static void run_back_end(compiler_job *job, const generate_order *order,

@@ -55,6 +55,8 @@ class ObservedDisk : public vfs::ProxyFileSystem
             return std::make_error_code(std::errc::is_a_directory);
         if (!found->isRegularFile()) // a pipe or a device may never end
             return std::make_error_code(std::errc::not_supported);
+        if (job.file_limit && found->getSize() > job.file_limit)
+            return std::make_error_code(std::errc::file_too_large);
         auto text = getUnderlyingFS().getBufferForFile(path, -1, true, /*IsVolatile=*/true);
         if (!text)
             return text.getError();
