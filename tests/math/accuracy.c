@@ -147,6 +147,32 @@ TEST(double_is_within_bounds)
     check_every_function(&precisions[DOUBLE]);
 }
 
+TEST(relaxed_forms_are_within_their_bounds)
+{
+    cl_kernel kernel = fixture_kernel(
+        "kernel void relaxed(global float8 *data) {"
+        "    float x = data[get_global_id(0)].s0, y = data[get_global_id(0)].s1;"
+        "    data[get_global_id(0)] = (float8)(sin(x), cos(x), tan(x), powr(fabs(x), y),"
+        "                                      pow((float4)x, (float4)(y, y + 1, 0, 11)));"
+        "}",
+        "-cl-fast-relaxed-math", "relaxed");
+    const float arguments[][8] = {{-3.1f, 3}, {-0.7f, -4}, {0.01f, 2.5f}, {2.9f, -1.25f}};
+    float results[COUNT_OF(arguments)][8];
+    cl_mem data = fixture_buffer(sizeof arguments, arguments);
+    fixture_set_buffers(kernel, 1, &data);
+    fixture_run(kernel, COUNT_OF(arguments), 0);
+    fixture_read(data, sizeof results, results);
+    for (size_t i = 0; i < COUNT_OF(arguments); i++) {
+        double x = arguments[i][0], y = arguments[i][1];
+        double exact[] = {sin(x),    cos(x),        tan(x), pow(fabs(x), y),
+                          pow(x, y), pow(x, y + 1), 1,      pow(x, 11)};
+        for (size_t j = 0; j < COUNT_OF(exact); j++)
+            assert_true(fabs(results[i][j] - exact[j]) <= 0x1p-11 * fabs(exact[j]));
+    }
+    assert_cl(clReleaseMemObject(data));
+    assert_cl(clReleaseKernel(kernel));
+}
+
 int main(int argc, char **argv)
 {
     options.vectors = argc > 1 && strcmp(argv[1], "vector") == 0;
@@ -159,6 +185,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(half_is_within_bounds),
         cmocka_unit_test(float_is_within_bounds),
         cmocka_unit_test(double_is_within_bounds),
+        cmocka_unit_test(relaxed_forms_are_within_their_bounds),
     };
     return cmocka_run_group_tests(tests, fixture_open, fixture_close);
 }
