@@ -23,3 +23,7 @@ enable_testing()
 add_subdirectory(tests)
 add_subdirectory(examples)
 add_subdirectory(bench)
+
+if(NOT WEFT_SANITIZE)
+  include(Install)
+endif()

@@ -1,3 +1,7 @@
+if(WEFT_SANITIZE)
+  return()
+endif()
+
 find_package(Threads REQUIRED)
 
 weft_sources(sources harness cases)

@@ -83,6 +83,20 @@ cl_mem host_buffer(const host *cl, cl_mem_flags flags, size_t size, const void *
     return buffer;
 }
 
+int host_run_task(const host *cl, cl_program program, const char *name)
+{
+    int result;
+    cl_kernel kernel = host_kernel(program, name);
+    cl_mem buffer = host_buffer(cl, CL_MEM_WRITE_ONLY, sizeof result, NULL);
+    CHECK(clSetKernelArg(kernel, 0, sizeof buffer, &buffer));
+    CHECK(clEnqueueTask(cl->queue, kernel, 0, NULL, NULL));
+    CHECK(
+        clEnqueueReadBuffer(cl->queue, buffer, CL_TRUE, 0, sizeof result, &result, 0, NULL, NULL));
+    CHECK(clReleaseMemObject(buffer));
+    CHECK(clReleaseKernel(kernel));
+    return result;
+}
+
 char *host_read_file(const char *path, size_t *size)
 {
     FILE *file = fopen(path, "rb");

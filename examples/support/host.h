@@ -28,5 +28,8 @@ cl_kernel host_kernel(cl_program program, const char *name);
 // Copies `data` into the new buffer, unless it is NULL.
 cl_mem host_buffer(const host *cl, cl_mem_flags flags, size_t size, const void *data);
 
+// Runs one item of a kernel whose only parameter points to an int, and returns that int.
+int host_run_task(const host *cl, cl_program program, const char *name);
+
 // Returns the file's bytes, and a NUL after them, for the caller to free. `size` may be NULL.
 char *host_read_file(const char *path, size_t *size);

@@ -185,6 +185,8 @@ char *program_generate(arena *memory, const plan *kernel)
 
     byte_buffer text = {0};
     bytes_printf(&text, "// Seed %" PRIu64 "\n%s", kernel->seed, prelude);
+    if (kernel->features & BARRIERS && kernel->features & EARLY_EXITS)
+        bytes_printf(&text, "// Some items may end before a barrier, which Weft allows.\n");
     write_parameters(&text, kernel);
     if (kernel->features & CALLS) {
         bool meets = kernel->features & BARRIERS && random_percent(&state.random, 70);

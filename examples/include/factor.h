@@ -1,0 +1,2 @@
+// A kernel header for headers.c.
+#define FACTOR 6

@@ -1,0 +1,1 @@
+"""Runs the Khronos OpenCL CTS, one sub-test a process, and counts the results."""
