@@ -3,6 +3,7 @@
 #include "compiler/backend/info.h"
 #include "compiler/lower/item.h"
 #include "compiler/lower/library.h"
+#include "compiler/lower/math_forms.h"
 #include "compiler/lower/printf.h"
 #include "compiler/lower/sleef.h"
 #include "weft/launch.h"
@@ -70,6 +71,7 @@ const char *reference_transform(const backend_job *job, ir_unit *ir)
         return "the program has no kernel of this signature";
     item_hide_all_but(wrap_kernel(ir, kernel, job->kernel), job->module);
     ir_run_passes(ir, NULL, "globaldce");
+    lower_math_forms(job->module);
     library_link(job->module);
     target_adopt_module(job->cpu, job->module);
 
