@@ -26,15 +26,21 @@ HELPER float4 float_colour(image_handle image, float4 channels)
     return AS(float4, colour_of(image, AS(uint4, channels), AS(uint, 1.0f)));
 }
 
+// The format decides the sign, not the function's name: SPIR-V has one read for both.
+HELPER uint4 integer_colour(image_handle image, uint4 words)
+{
+    bool is_signed = format_field(image, WEFT_FORMAT_ENCODING) == WEFT_ENCODING_SIGNED;
+    return colour_of(
+        image,
+        is_signed ? AS(uint4, signed_channels(image, words)) : unsigned_channels(image, words), 1);
+}
+
 // Each of these takes an image, a sampler's bits, a coordinate, `dimensions` and `layered`.
 #define READ_FLOAT(image, ...) float_colour(image, sample_channels(image, __VA_ARGS__))
 #define READ_DEPTH(...) READ_FLOAT(__VA_ARGS__).x
 #define READ_HALF(...) CAST(half4, 4, READ_FLOAT(__VA_ARGS__))
-#define READ_UNSIGNED(image, ...) \
-    colour_of(image, unsigned_channels(image, sample_words(image, __VA_ARGS__)), 1)
-#define READ_SIGNED(image, ...) \
-    AS(int4,                    \
-       colour_of(image, AS(uint4, signed_channels(image, sample_words(image, __VA_ARGS__))), 1))
+#define READ_UNSIGNED(image, ...) integer_colour(image, sample_words(image, __VA_ARGS__))
+#define READ_SIGNED(...) AS(int4, READ_UNSIGNED(__VA_ARGS__))
 
 #define DEFINE_SAMPLED(type, dimensions, layered, n, R, name, READ, T, element)            \
     BUILT_IN(R, name type "_ro11ocl_sampler" MANGLED(element, n), image_handle image,      \

@@ -12,17 +12,20 @@ HELPER uint4 channels_of(image_handle image, uint4 colour)
                                   : colour.wwww;
 }
 
+// As for reads, the format decides the sign.
 HELPER uint4 encode(image_handle image, uint4 colour)
 {
-    return __builtin_elementwise_min(channels_of(image, colour), channel_masks(image));
+    uint4 channels = channels_of(image, colour);
+    if (format_field(image, WEFT_FORMAT_ENCODING) != WEFT_ENCODING_SIGNED)
+        return __builtin_elementwise_min(channels, channel_masks(image));
+    int4 greatest = AS(int4, channel_masks(image) >> 1);
+    int4 raised = __builtin_elementwise_max(AS(int4, channels), ~greatest);
+    return AS(uint4, __builtin_elementwise_min(raised, greatest));
 }
 
 HELPER uint4 encode(image_handle image, int4 colour)
 {
-    int4 channels = AS(int4, channels_of(image, AS(uint4, colour)));
-    int4 greatest = AS(int4, channel_masks(image) >> 1);
-    return AS(uint4,
-              __builtin_elementwise_min(__builtin_elementwise_max(channels, ~greatest), greatest));
+    return encode(image, AS(uint4, colour));
 }
 
 HELPER uint4 encode(image_handle image, float4 colour)
