@@ -63,7 +63,7 @@ typedef enum path_state {
 // Limits on a build. WEFT_BUILD_SECONDS and WEFT_BUILD_MEMORY replace the last two.
 #define BUILD_MAX_SOURCE_BYTES (64 << 20) // for each file
 #define BUILD_MAX_NESTING 1024
-#define BUILD_MAX_MACRO_TOKENS 50000000
+#define BUILD_MAX_MACRO_TOKENS 30000000
 #define BUILD_DEFAULT_SECONDS 600
 #define BUILD_DEFAULT_MEMORY_BYTES (8ULL << 30)
 

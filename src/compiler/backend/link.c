@@ -41,7 +41,8 @@ static int open_in_memory(LLVMMemoryBufferRef contents)
 {
     int file = memfd_create("weft", MFD_CLOEXEC);
     if (file < 0 || !contents ||
-        span_write_file((byte_span){LLVMGetBufferStart(contents), LLVMGetBufferSize(contents)}, file))
+        span_write_file((byte_span){LLVMGetBufferStart(contents), LLVMGetBufferSize(contents)},
+                        file))
         return file;
     close(file);
     return -1;

@@ -3,12 +3,14 @@
 #include "base/bytes.h"
 #include "base/numbers.h"
 #include "base/settings.h"
+#include "compiler/program/guard_bridge.h"
 #include "protocol/message.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -29,12 +31,18 @@ static void say(const char *text)
     span_write_file(span_of_string(text), STDERR_FILENO);
 }
 
+static void run_out_of_memory(void)
+{
+    say(watched.memory_message);
+    _exit(EXIT_FAILURE);
+}
+
 static void explain_crash(int signal, siginfo_t *details, void *context)
 {
     (void)context;
     uintptr_t depth = watched.stack_top - (uintptr_t)details->si_addr;
-    if (errno == ENOMEM) {
-        say(watched.memory_message);
+    if (signal == SIGABRT && errno == ENOMEM) {
+        run_out_of_memory();
     } else if (signal == SIGSEGV && depth < STACK_BYTES + 2 * GUARD_BYTES) {
         say("the source is nested too deeply for the limit on the compiler's stack\n");
     } else {
@@ -65,6 +73,7 @@ static void limit_memory(void)
     getrlimit(RLIMIT_DATA, &limit);
     limit.rlim_cur = min_u64(limit.rlim_cur, max_u64(bytes, bytes + STACK_BYTES));
     setrlimit(RLIMIT_DATA, &limit);
+    guard_on_failed_allocation(run_out_of_memory);
 }
 
 static void *run_watched(void *argument)

@@ -11,6 +11,7 @@
 enum {
     MXCSR_DEFAULT = 0x1f80,
     MXCSR_FLAGS = 0x3f,
+    MXCSR_FLUSH = 0x8040, // of results and of operands
     X87_DEFAULT = 0x37f,
     LINE_BYTES = 64
 };
@@ -45,6 +46,13 @@ void cpu_float_leave(cpu_float_state saved)
         _mm_setcsr(saved.first);
     if (read_x87() != saved.second)
         write_x87(saved.second);
+}
+
+cpu_float_state cpu_float_flush_denormals(void)
+{
+    cpu_float_state saved = cpu_float_enter();
+    _mm_setcsr(MXCSR_DEFAULT | MXCSR_FLUSH);
+    return saved;
 }
 
 unsigned cpu_vector_bytes(void)
@@ -88,6 +96,13 @@ cpu_float_state cpu_float_enter(void)
 void cpu_float_leave(cpu_float_state saved)
 {
     __asm__ volatile("msr fpcr, %0\n\tmsr fpsr, %1" : : "r"(saved.first), "r"(saved.second));
+}
+
+cpu_float_state cpu_float_flush_denormals(void)
+{
+    cpu_float_state saved = cpu_float_enter();
+    __asm__ volatile("msr fpcr, %0" : : "r"(UINT64_C(1) << 24));
+    return saved;
 }
 
 unsigned cpu_vector_bytes(void)

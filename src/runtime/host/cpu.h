@@ -26,6 +26,8 @@ typedef struct cpu_float_state {
 // Switches to OpenCL's floating-point environment and returns the one to restore.
 cpu_float_state cpu_float_enter(void);
 void cpu_float_leave(cpu_float_state saved);
+// Treats denormals as zero until cpu_float_leave is given the result.
+cpu_float_state cpu_float_flush_denormals(void);
 
 // The width of the widest vector registers.
 unsigned cpu_vector_bytes(void);

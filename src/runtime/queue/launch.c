@@ -2,7 +2,9 @@
 
 #include "base/log.h"
 #include "base/numbers.h"
+#include "protocol/options.h"
 #include "runtime/host/clock.h"
+#include "runtime/host/cpu.h"
 #include "runtime/queue/printf_output.h"
 #include "runtime/queue/reference.h"
 #include "weft/printf.h"
@@ -72,6 +74,13 @@ static void run_groups(void *data, void *memory, uint64_t first, uint64_t end)
     work->code->entry(&work->record, memory, (char *)memory + work->local_bytes, first, end);
 }
 
+static void run_groups_without_denormals(void *data, void *memory, uint64_t first, uint64_t end)
+{
+    cpu_float_state saved = cpu_float_flush_denormals();
+    run_groups(data, memory, first, end);
+    cpu_float_leave(saved);
+}
+
 static void run_reference(void *data, void *memory, uint64_t first, uint64_t end)
 {
     (void)first, (void)end;
@@ -109,7 +118,9 @@ static pool_range share_out(launch *work, unsigned workers, bool tiny)
         .grain = tiny ? groups : divide_up(grain_items, group_items),
         .memory_bytes = work->local_bytes + info->scratch_bytes +
                         info->scratch_item_bytes * round_up(group_items, WEFT_ALIGNMENT),
-        .run = run_groups,
+        .run = work->target.executable->binary->flags & OPTION_FLUSH_DENORMALS
+                   ? run_groups_without_denormals
+                   : run_groups,
         .data = work,
     };
 }

@@ -104,31 +104,32 @@ class ExpansionWatcher : public clang::PPCallbacks
 {
   public:
     ExpansionWatcher(clang::Preprocessor &preprocessor, size_t limit, bool &used_clock)
-        : preprocessor(preprocessor), limit(limit), used_clock(used_clock)
+        : limit(limit), used_clock(used_clock)
     {
+        preprocessor.setPreprocessToken(true); // also those of arguments, before they are used
+        preprocessor.setTokenWatcher(
+            [this](const clang::Token &token) { count(token.getLocation().isMacroID()); });
     }
 
     void MacroExpands(const clang::Token &name, const clang::MacroDefinition &definition,
                       clang::SourceRange, const clang::MacroArgs *) override
     {
-        StringRef spelling = name.getIdentifierInfo()->getName();
-        used_clock |= is_contained({"__DATE__", "__TIME__", "__TIMESTAMP__"}, spelling);
-        clang::MacroInfo *macro = definition.getMacroInfo();
-        expanded += 1 + macro->getNumTokens();
-        if (!limit || expanded <= limit)
-            return;
-        clang::DiagnosticsEngine &diagnostics = preprocessor.getDiagnostics();
-        unsigned message = diagnostics.getCustomDiagID(
-            clang::DiagnosticsEngine::Fatal, "macros expand to more than the limit of %0 tokens");
-        diagnostics.Report(name.getLocation(), message) << std::to_string(limit);
-        // Clang reads on after a fatal error. Without its definition, a macro expands no further.
-        preprocessor.appendMacroDirective(name.getIdentifierInfo(),
-                                          new (preprocessor.getPreprocessorAllocator())
-                                              clang::UndefMacroDirective(name.getLocation()));
+        if (definition.getMacroInfo()->isBuiltinMacro())
+            used_clock |= is_contained({"__DATE__", "__TIME__", "__TIMESTAMP__"},
+                                       name.getIdentifierInfo()->getName());
+        count(2); // a macro may give no token at all, and still take time
     }
 
   private:
-    clang::Preprocessor &preprocessor;
+    // Clang would read on after a fatal diagnostic.
+    void count(size_t tokens)
+    {
+        expanded += tokens;
+        if (limit && expanded > limit)
+            reportFatalUsageError("macros expand to more than the limit of " + Twine(limit) +
+                                  " tokens");
+    }
+
     size_t limit, expanded = 0;
     bool &used_clock;
 };

@@ -35,7 +35,7 @@ typedef struct clang_job {
     const clang_file *headers; // found before anything on disk
     size_t header_count;
     size_t file_limit;  // on the bytes of each file on disk; zero for none
-    size_t token_limit; // on all that macros expand to; zero for none
+    size_t token_limit; // on all that macros expand to, or zero; passing it ends the process
 
     // Optional. Hears of each path that Clang looks up on disk. `file->text` is NULL unless it was
     // read.

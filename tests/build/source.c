@@ -1,0 +1,108 @@
+// Source text as programs really pass it, and the errors that a build must report.
+#include "support/programs.h"
+
+#include "base/numbers.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define BOM "\xef\xbb\xbf"
+
+TEST(builds_text_however_it_was_saved)
+{
+#define COUNTED(text) {text, sizeof(text) - 1}
+    static const struct {
+        const char *text;
+        size_t size;
+    } sources[] = {
+        COUNTED(BOM WRITES("3")),
+        COUNTED(BOM "#define A 1\n" BOM "#define B 2\n" WRITES("A + B")),
+        COUNTED("#define A 1 + \\\r\n 2\r\n// note\r\n" WRITES("A")),
+        COUNTED("#define A 3\r// note\r" WRITES("A")),
+        COUNTED("// caf\xe9\n/* \xfc\xdf */" WRITES("3")),
+        COUNTED("// \xe5\x86\x85\xe6\xa0\xb8\n/* \xc4\xda\xba\xcb */" WRITES("3")),
+        COUNTED(WRITES("3") "\0"),
+        COUNTED("#define A 3\n\0" WRITES("A") "\0\0\0"),
+        COUNTED(WRITES("3") "\x1a"),
+        COUNTED(WRITES("3") "// no last newline"),
+    };
+    for (size_t i = 0; i < COUNT_OF(sources); i++) {
+        cl_program program = programs_create(sources[i].text, sources[i].size);
+        assert_cl(clBuildProgram(program, 0, NULL, "-Werror", NULL, NULL));
+        assert_string_equal(programs_log(program), "");
+        assert_int_equal(programs_run(program), 3);
+    }
+}
+
+TEST(accepts_what_older_compilers_did)
+{
+    assert_int_equal(programs_evaluate("inline int f(void) { return 4; }\n"
+                                       "extern inline int g(void) { return 2; }\n"
+                                       "inline __attribute__((noinline)) int h(void) { return 1; }"
+                                       "\n" WRITES("f() + g() + h()"),
+                                       NULL),
+                     7);
+    const char *loose = "int f(global float *p) { return as_int(*p) + 1; }\n" WRITES("f(out)");
+    programs_expect_refusal(loose, NULL, CL_SUCCESS, "warning: incompatible pointer types");
+    assert_int_equal(programs_run(fixture_program(loose, NULL)), 1);
+}
+
+TEST(reports_errors_with_their_place)
+{
+    static const char *const cases[][2] = {
+        {"\n  nonsense;", "<source>:2:3: error: "},
+        {"#include \"absent.h\"", "<source>:1:10: fatal error: 'absent.h' file not found"},
+        {"int f(void);\n" WRITES("f()"), "<source>:2:41: error: the function 'f' is declared but"},
+        {"__attribute__((overloadable)) int f(int);\n" WRITES("f(1)"), "the function 'f' is"},
+        {"extern constant int v;\n" WRITES("v"), "the variable 'v' is declared but never defined"},
+        {"int f(int n);\nint g(int n) { return f(n); }\n"
+         "int f(int n) { return n ? g(n - 1) : 0; }\n" WRITES("f(*out)"),
+         "<source>:2:23: error: the call of 'f' is recursive"},
+        {"kernel void k(global int *out) { k(out); }", "the call of 'k' is recursive"},
+        {"kernel void k(void) { __asm__(\"nop\"); }", "inline assembly is not supported"},
+        {"typedef struct { char c[1 << 21]; } big;\nkernel void k(big b) {}",
+         "more than the limit"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        programs_expect_refusal(cases[i][0], NULL, CL_BUILD_PROGRAM_FAILURE, cases[i][1]);
+}
+
+TEST(macros_follow_the_device)
+{
+    char extensions[4096], source[16384] = "";
+    assert_cl(
+        clGetDeviceInfo(fixture.device, CL_DEVICE_EXTENSIONS, sizeof extensions, extensions, NULL));
+    static const char *const names[] = {"cl_khr_fp64", "cl_khr_fp16", "cl_khr_subgroup_ballot",
+                                        "cl_khr_gl_msaa_sharing", "cl_amd_media_ops"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        size_t used = strlen(source);
+        snprintf(source + used, sizeof source - used, "#if%sdef %s\n#error %s\n#endif\n",
+                 strstr(extensions, names[i]) ? "n" : "", names[i], names[i]);
+    }
+    strncat(source, WRITES("sizeof __FILE__"), sizeof source - strlen(source) - 1);
+    assert_int_equal(programs_evaluate(source, NULL), sizeof "<source>");
+    assert_int_equal(programs_evaluate(source, "-cl-std=CL3.0"), sizeof "<source>");
+}
+
+// As target extension types, these would abort code generation.
+TEST(opaque_types_reach_machine_code)
+{
+    assert_int_equal(
+        programs_evaluate("__attribute__((noinline)) int f(sampler_t s, event_t e) { return 6; }\n"
+                          "constant sampler_t s = CLK_FILTER_NEAREST | CLK_ADDRESS_CLAMP;\n"
+                          "kernel void k(global int *out) { event_t e = 0; *out = f(s, e); }",
+                          "-cl-opt-disable"),
+        6);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(builds_text_however_it_was_saved),
+        cmocka_unit_test(accepts_what_older_compilers_did),
+        cmocka_unit_test(reports_errors_with_their_place),
+        cmocka_unit_test(macros_follow_the_device),
+        cmocka_unit_test(opaque_types_reach_machine_code),
+    };
+    return cmocka_run_group_tests(tests, fixture_open, fixture_close);
+}
