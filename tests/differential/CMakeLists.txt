@@ -8,4 +8,5 @@ target_include_directories(weft-differential PRIVATE ..)
 target_link_libraries(weft-differential PRIVATE example-host weft-base m)
 add_dependencies(weft-differential weft)
 
-weft_add_test(differential/quick weft-differential --count 100)
+weft_add_test(differential/every_width weft-differential --count 30)
+weft_add_test(differential/many_kernels weft-differential --seed 31 --count 150 --rotate)

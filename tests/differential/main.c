@@ -19,6 +19,8 @@ static const char usage[] =
     "  --count N         how many seeds (default 1)\n"
     "  --failures N      stop after so many failing seeds (default 3)\n"
     "  --size SIZE       small, large or both; by default forced widths run only the small launch\n"
+    "  --rotate          try each kernel under just one setting, in turn: five times as many "
+    "kernels\n"
     "  --oracle SETTING  instead of WEFT_EXECUTOR=reference\n"
     "  --source FILE     run this edited kernel with the seed's launch\n"
     "  --no-reduce       print failing kernels whole\n"
@@ -34,7 +36,7 @@ enum {
 static struct {
     uint64_t seed, count, failure_limit;
     const char *size, *source_path;
-    int no_reduce, dump, here;
+    int rotate, no_reduce, dump, here;
 } options = {.seed = 1, .count = 1, .failure_limit = 3};
 
 static worker oracle = {.setting = "WEFT_EXECUTOR=reference"};
@@ -42,6 +44,8 @@ static worker subjects[MAX_SUBJECTS] = {
     {.setting = "WEFT_WIDTH=1"},  {.setting = "WEFT_WIDTH=4"},  {.setting = "WEFT_WIDTH=8"},
     {.setting = "WEFT_WIDTH=16"}, {.setting = "WEFT_WIDTH=32"}, {.setting = ""},
 };
+
+static size_t subject_count;
 
 static uint64_t parse_number(const char *text)
 {
@@ -61,6 +65,7 @@ static void parse_options(int argc, char **argv)
         {"size", required_argument, NULL, 'z'},
         {"oracle", required_argument, NULL, 'o'},
         {"source", required_argument, NULL, 'i'},
+        {"rotate", no_argument, &options.rotate, true},
         {"no-reduce", no_argument, &options.no_reduce, true},
         {"dump", no_argument, &options.dump, true},
         {"here", no_argument, &options.here, true},
@@ -87,6 +92,8 @@ static void parse_options(int argc, char **argv)
         host_fail("too many settings");
     for (int i = 0; optind < argc && optind + i <= argc; i++)
         subjects[i].setting = argv[optind + i]; // the last is NULL
+    while (subjects[subject_count].setting)
+        subject_count++;
 }
 
 static void describe_launch(const plan *kernel, launch_size size)
@@ -165,8 +172,8 @@ static bool check_seed(arena *memory, uint64_t seed)
     const char *source = program_render(memory, marked);
     for (launch_size size = SMALL_LAUNCH; size <= LARGE_LAUNCH; size++) {
         bool oracle_has_run = false;
-        for (size_t i = 0; subjects[i].setting; i++) {
-            if (!runs_at_size(&subjects[i], size))
+        for (size_t i = 0; i < subject_count; i++) {
+            if (!runs_at_size(&subjects[i], size) || (options.rotate && i != seed % subject_count))
                 continue;
             trial run = {&oracle, &subjects[i], seed, size};
             verdict result = oracle_has_run ? compare_run_subject(memory, run, source)

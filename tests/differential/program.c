@@ -8,7 +8,7 @@
 
 static const char prelude[] =
     "#pragma OPENCL FP_CONTRACT OFF\n"
-    "#define BITS(f) (isnan(f) ? 0x7fc00000u : as_uint(f))\n"
+    "#define BITS(f) ((f) != (f) ? 0x7fc00000u : as_uint(f))\n"
     "#define FOLD(l) ((uint)((l) * 0x100000003UL >> 32))\n"
     "#define ARGUMENTS out, a, b, in, edge, counters, tiles, w, h, d, count, n, pitch, zero, key, "
     "r\n"
@@ -172,7 +172,7 @@ static void write_kernel(byte_buffer *text, generator *state, scope where, const
 
 char *program_generate(arena *memory, const plan *kernel)
 {
-    static const unsigned array_lengths[] = {2, 3, 4, 5, 8, 9, 40};
+    static const unsigned array_lengths[] = {2, 2, 3, 3, 4, 4, 5, 8, 9, 40};
     static const char *const atomics[] = {"atomic_add", "atomic_xor", "atomic_or",
                                           "atomic_and", "atomic_min", "atomic_max"};
     generator state = {
