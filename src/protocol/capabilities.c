@@ -13,6 +13,10 @@ const capability capabilities[] = {
     {"cl_khr_device_uuid", CAPABILITY_API_EXTENSION, V1},
     {"cl_ext_buffer_device_address", CAPABILITY_API_EXTENSION, CAPABILITY_VERSION(1, 0, 2)},
     {"cl_intel_unified_shared_memory", CAPABILITY_API_EXTENSION, CAPABILITY_VERSION(1, 2, 0)},
+    {"cl_khr_il_program", CAPABILITY_API_EXTENSION, V1},
+    {"cl_khr_spirv_linkonce_odr", CAPABILITY_API_EXTENSION, V1},
+    {"cl_khr_spirv_no_integer_wrap_decoration", CAPABILITY_API_EXTENSION, V1},
+    {"cl_khr_spirv_queries", CAPABILITY_API_EXTENSION, V1},
     {"cl_khr_extended_versioning", CAPABILITY_API_EXTENSION, V1},
 
     {"cl_khr_byte_addressable_store", CAPABILITY_LANGUAGE_EXTENSION, V1},

@@ -61,8 +61,7 @@ static LLVMFastMathFlags fast_math_of(uint32_t flags)
     return allowed;
 }
 
-// The math options of a link reach objects, and the libraries that asked for them.
-static void apply_link_options(program_unit *input, uint32_t flags)
+void unit_apply_math_options(program_unit *input, uint32_t flags)
 {
     if (input->kind == BINARY_LIBRARY && !(input->flags & OPTION_ENABLE_LINK_OPTIONS))
         return;
@@ -82,7 +81,7 @@ bool unit_link(compiler_job *job, program_unit *inputs, size_t count, uint32_t f
     *unit = (program_unit){.module = inputs[0].module, .kind = BINARY_LIBRARY};
     uint32_t of_all = OPTION_MATH_FLAGS, of_any = flags & ~OPTION_MATH_FLAGS;
     for (program_unit *input = inputs; input < inputs + count; input++) {
-        apply_link_options(input, flags);
+        unit_apply_math_options(input, flags);
         of_all &= input->flags;
         of_any |= input->flags & (OPTION_NO_OPTIMISATION | OPTION_DEBUG | OPTION_ARGUMENT_INFO);
         VECTOR_EACH (file, &input->sources)

@@ -21,6 +21,13 @@ typedef struct program_unit {
 bool unit_compile(compiler_job *job, byte_span source, const source_file *headers,
                   size_t header_count, const build_options *options, program_unit *unit);
 
+// Translates a SPIR-V module to an object (intermediate.c).
+bool unit_translate(compiler_job *job, byte_span spirv, const build_options *options,
+                    program_unit *unit);
+
+// Math options that come after compilation reach objects, and the libraries that asked for them.
+void unit_apply_math_options(program_unit *input, uint32_t flags);
+
 // Reads an object or a library back. The unit does not point into `binary`.
 bool unit_read(compiler_job *job, const program_binary *binary, program_unit *unit);
 

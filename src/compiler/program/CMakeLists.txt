@@ -2,9 +2,11 @@
 
 llvm_map_components_to_libnames(llvm_libraries_of_lld debuginfodwarf dtlto lto option)
 
-weft_sources(sources . ../frontend)
+find_library(SPIRV_TOOLS_LIBRARY libSPIRV-Tools.a REQUIRED)
+
+weft_sources(sources . ../frontend ../frontend/spirv)
 add_executable(weft-compiler ${sources})
-target_link_libraries(weft-compiler PRIVATE weft-codegen weft-clang
+target_link_libraries(weft-compiler PRIVATE weft-codegen weft-clang ${SPIRV_TOOLS_LIBRARY}
   ${LLVM_LIBRARY_DIR}/liblldELF.a ${LLVM_LIBRARY_DIR}/liblldCommon.a ${llvm_libraries_of_lld})
 set_target_properties(weft-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 

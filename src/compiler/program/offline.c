@@ -19,7 +19,7 @@
 
 static const char usage[] =
     "usage: weft-compiler [OPTION]... FILE\n"
-    "Compiles OpenCL C source, or a program binary, to standard output.\n"
+    "Compiles OpenCL C source, SPIR-V or a program binary to standard output.\n"
     "\n"
     "  --emit FORM         ir (default), assembly, shared, front-end or binary\n"
     "  --options TEXT      as for clBuildProgram\n"

@@ -1,5 +1,6 @@
 #include "compiler/program/request.h"
 
+#include "compiler/frontend/spirv/spirv.h"
 #include "compiler/frontend/unit.h"
 #include "compiler/program/generate.h"
 #include "protocol/message.h"
@@ -16,11 +17,13 @@ static program_binary *parse_input(compiler_job *job, byte_span image)
 static bool compile_source(compiler_job *job, byte_span request, const build_options *options,
                            program_unit *unit)
 {
+    byte_span source = record_get(request, REQUEST_TAG_SOURCE);
+    if (spirv_is_module(source))
+        return unit_translate(job, source, options, unit);
     VECTOR(source_file) headers = {0};
     for (byte_span rest = request, header; record_next(&rest, REQUEST_TAG_HEADER, &header);)
         VECTOR_PUSH(&job->memory, &headers, source_file_read(header));
-    return unit_compile(job, record_get(request, REQUEST_TAG_SOURCE), headers.items, headers.count,
-                        options, unit);
+    return unit_compile(job, source, headers.items, headers.count, options, unit);
 }
 
 static bool link_inputs(compiler_job *job, byte_span request, const build_options *options,

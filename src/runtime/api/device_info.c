@@ -3,6 +3,7 @@
 #include "protocol/digest.h"
 #include "runtime/api/device.h"
 #include "runtime/api/platform.h"
+#include "runtime/api/spirv_info.h"
 #include "runtime/host/clock.h"
 #include "runtime/queue/queue.h"
 #include "weft/launch.h"
@@ -266,9 +267,13 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
     case CL_DEVICE_EXTENSIONS_WITH_VERSION:
         return info_extension_versions(&reply);
     case CL_DEVICE_IL_VERSION:
+    case CL_DEVICE_ILS_WITH_VERSION:
+    case CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR:
+    case CL_DEVICE_SPIRV_EXTENSIONS_KHR:
+    case CL_DEVICE_SPIRV_CAPABILITIES_KHR:
+        return info_spirv(&reply, param_name);
     case CL_DEVICE_BUILT_IN_KERNELS:
         return info_string(&reply, "");
-    case CL_DEVICE_ILS_WITH_VERSION:
     case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION:
         return info_reserve(&reply, 0);
     case CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES:

@@ -144,6 +144,7 @@ static const entry_point core[] = {CORE_ENTRY_POINTS(NAMED) NAMED(clUnloadCompil
 static const entry_point extensions[] = {
     {"clGetPlatformInfo", (void *)clGetPlatformInfo}, // ocl-icd asks for it in this way
     {"clCreateCommandQueueWithPropertiesKHR", (void *)clCreateCommandQueueWithProperties},
+    {"clCreateProgramWithILKHR", (void *)clCreateProgramWithIL},
     EXTENSION_ENTRY_POINTS(NAMED)};
 
 static void *find_entry_point(const entry_point *table, size_t count, const char *name)

@@ -1,6 +1,8 @@
 // Making programs. program_build.c builds them, and program_info.c answers queries.
 #include "runtime/api/program.h"
 
+#include "runtime/build/il.h"
+
 #include <string.h>
 
 bool check_device_list(api_call *call, device_list list)
@@ -137,21 +139,41 @@ cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uint num_dev
 cl_program clCreateProgramWithIL(cl_context context, const void *il, size_t length,
                                  cl_int *errcode_ret)
 {
-    (void)il, (void)length;
     api_call call = API_CALL;
-    if (check_object(&call, context, OBJECT_CONTEXT, "context"))
-        api_fail(&call, CL_INVALID_OPERATION, "the device takes no intermediate language");
-    return api_return(&call, NULL, errcode_ret);
+    byte_span module = {il, length};
+    const char *fault = il ? il_find_fault(module) : "is NULL";
+    if (!check_object(&call, context, OBJECT_CONTEXT, "context") ||
+        !REQUIRE(&call, !fault, CL_INVALID_VALUE, "il %s", fault))
+        return api_return(&call, NULL, errcode_ret);
+    cl_program program = program_create(context, ORIGIN_IL, (device_list){0});
+    if (!check_allocated(&call, program))
+        return api_return(&call, NULL, errcode_ret);
+
+    bytes_append(&program->il, il, length);
+    il_append_native(&program->source, module);
+    if (program->il.failed || program->source.failed)
+        api_fail(&call, CL_OUT_OF_HOST_MEMORY, "out of memory");
+    return return_program(&call, program, errcode_ret);
 }
 
 cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint spec_id, size_t spec_size,
                                           const void *spec_value)
 {
-    (void)spec_id, (void)spec_size, (void)spec_value;
     api_call call = API_CALL;
-    if (!check_object(&call, program, OBJECT_PROGRAM, "program"))
+    if (!check_object(&call, program, OBJECT_PROGRAM, "program") ||
+        !REQUIRE(&call, program->origin == ORIGIN_IL, CL_INVALID_PROGRAM,
+                 "the program was not made from IL") ||
+        !REQUIRE(&call, spec_value, CL_INVALID_VALUE, "spec_value is NULL"))
         return call.error;
-    return api_fail(&call, CL_INVALID_OPERATION, "the device takes no intermediate language");
+    lock_acquire(&program->state_lock);
+    il_outcome outcome =
+        il_specialise(&program->source, spec_id, (byte_span){spec_value, spec_size});
+    lock_release(&program->state_lock);
+    if (outcome == IL_NO_SUCH_CONSTANT)
+        return api_fail(&call, CL_INVALID_SPEC_ID, "no constant has the SpecId %u", spec_id);
+    if (outcome == IL_WRONG_SIZE)
+        return api_fail(&call, CL_INVALID_VALUE, "spec_size is not the size of the constant");
+    return CL_SUCCESS;
 }
 
 cl_int clSetProgramReleaseCallback(cl_program program,

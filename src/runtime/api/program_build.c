@@ -107,8 +107,8 @@ cl_int clCompileProgram(cl_program program, cl_uint num_devices, const cl_device
         !check_program_devices(&call, program, step.devices) ||
         !check_headers(&call, num_input_headers, input_headers, header_include_names) ||
         !check_callback(&call, pfn_notify, user_data) ||
-        !REQUIRE(&call, program->origin == ORIGIN_SOURCE, CL_INVALID_OPERATION,
-                 "the program has no source"))
+        !REQUIRE(&call, program->origin == ORIGIN_SOURCE || program->origin == ORIGIN_IL,
+                 CL_INVALID_OPERATION, "the program has neither source nor IL"))
         return call.error;
 
     source_file *headers = calloc(step.header_count + 1, sizeof *headers);

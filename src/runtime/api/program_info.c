@@ -82,9 +82,11 @@ cl_int clGetProgramInfo(cl_program program, cl_program_info param_name, size_t p
     case CL_PROGRAM_NUM_DEVICES:
         return info_uint(&reply, program->target_count);
     case CL_PROGRAM_SOURCE:
+        if (program->origin == ORIGIN_IL)
+            return info_string(&reply, "");
         return info_bytes(&reply, bytes_text(&program->source), program->source.size + 1);
     case CL_PROGRAM_IL:
-        return info_reserve(&reply, 0);
+        return info_bytes(&reply, bytes_text(&program->il), program->il.size);
     case CL_PROGRAM_DEVICES:
     case CL_PROGRAM_BINARY_SIZES:
     case CL_PROGRAM_BINARIES:

@@ -38,6 +38,7 @@ static void destroy(object *self)
         unit_drop(program->targets[i].result);
     }
     bytes_free(&program->source);
+    bytes_free(&program->il);
     free(program);
 }
 

@@ -1,4 +1,4 @@
-// Programs: source text or binaries, and the state of their build for each device.
+// Programs: source text, SPIR-V or binaries, and the state of their build for each device.
 //
 // A step (build, compile or link) claims its targets, runs with no lock held, and then stores its
 // result. No step can begin while kernels are attached, so what a kernel refers to stays as it is.
@@ -9,6 +9,7 @@
 
 typedef enum program_origin {
     ORIGIN_SOURCE,
+    ORIGIN_IL,
     ORIGIN_BINARY,
     ORIGIN_LINK,
 } program_origin;
@@ -34,8 +35,9 @@ void step_record_drop(step_record *record);
 struct _cl_program {
     object header;
     program_origin origin;
-    byte_buffer source;
-    lock state_lock; // guards the rest, but for the list of devices
+    byte_buffer source; // OpenCL C, or SPIR-V with its specialisation constants set
+    byte_buffer il;     // as the application gave it
+    lock state_lock;    // guards the rest, but for the list of devices
     unsigned attached_kernels;
     cl_uint target_count;
     program_target targets[];

@@ -1,0 +1,193 @@
+// What the items of a work-group or a sub-group do together. Operand 0 is always the scope.
+#include "compiler/frontend/spirv/built_ins.h"
+
+enum {
+    SIGNED = 1,
+    NON_UNIFORM = 2
+};
+
+static bool in_work_group(spirv_reader *reader)
+{
+    uint64_t scope = spirv_number(reader, spirv_word(reader, 0));
+    spirv_require(reader, scope == SpvScopeWorkgroup || scope == SpvScopeSubgroup,
+                  "the execution scope must be Workgroup or Subgroup");
+    return scope == SpvScopeWorkgroup;
+}
+
+static LLVMValueRef resized(spirv_reader *reader, LLVMValueRef value, LLVMTypeRef type)
+{
+    spirv_require(reader, LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMIntegerTypeKind,
+                  "an operand is not an integer");
+    return LLVMBuildIntCast2(reader->builder, value, type, false, "");
+}
+
+// OpenCL C passes booleans as ints.
+static spirv_argument value_at(spirv_reader *reader, uint32_t index)
+{
+    LLVMValueRef value = spirv_operand(reader, index);
+    if (LLVMTypeOf(value) == reader->i1)
+        return spirv_signed(resized(reader, value, reader->i32));
+    return spirv_argument_at(reader, index, reader->rule->detail & SIGNED);
+}
+
+static spirv_argument lane_at(spirv_reader *reader, uint32_t index)
+{
+    return spirv_unsigned(resized(reader, spirv_operand(reader, index), reader->i32));
+}
+
+static LLVMValueRef call(spirv_reader *reader, const char *operation,
+                         const spirv_argument *arguments, unsigned count)
+{
+    const char *name = arena_printf(reader->memory, "%s_group_%s",
+                                    in_work_group(reader) ? "work" : "sub", operation);
+    LLVMTypeRef type = spirv_result_type(reader);
+    if (type == reader->i1)
+        return spirv_is_set(reader, spirv_call(reader, reader->i32, name, arguments, count));
+    return spirv_call(reader, type, name, arguments, count);
+}
+
+// The operands are a value and then lane numbers, as far as there are any.
+static LLVMValueRef exchange(spirv_reader *reader)
+{
+    spirv_argument arguments[2];
+    unsigned count = reader->current->count - 1;
+    for (unsigned i = 0; i < count && i < 2; i++)
+        arguments[i] = i == 0 ? value_at(reader, 1) : lane_at(reader, 2);
+    return call(reader, reader->rule->name, arguments, count < 2 ? count : 2);
+}
+
+static LLVMValueRef broadcast(spirv_reader *reader)
+{
+    if (!in_work_group(reader))
+        return exchange(reader);
+    LLVMValueRef id = spirv_operand(reader, 2);
+    unsigned dimensions = spirv_lanes(LLVMTypeOf(id)) ? spirv_lanes(LLVMTypeOf(id)) : 1;
+    spirv_require(reader, dimensions <= 3, "the local id has too many dimensions");
+    spirv_argument arguments[4] = {value_at(reader, 1)};
+    for (unsigned i = 0; i < dimensions; i++)
+        arguments[1 + i] = spirv_unsigned(resized(reader, spirv_lane(reader, id, i), reader->i64));
+    return call(reader, "broadcast", arguments, 1 + dimensions);
+}
+
+static LLVMValueRef rotate(spirv_reader *reader)
+{
+    bool clustered = reader->current->count > 3;
+    spirv_argument arguments[3] = {value_at(reader, 1), spirv_signed(lane_at(reader, 2).value)};
+    if (clustered)
+        arguments[2] = lane_at(reader, 3);
+    return call(reader, clustered ? "clustered_rotate" : "rotate", arguments, 2 + clustered);
+}
+
+// `forms` has a name for each of the first GroupOperations.
+static const char *operation_name(spirv_reader *reader, const char *const *forms, uint32_t count)
+{
+    spirv_require(reader, spirv_word(reader, 1) < count, "this group operation is not supported");
+    return forms[spirv_word(reader, 1)];
+}
+
+static LLVMValueRef combine(spirv_reader *reader)
+{
+    static const char *const forms[] = {"reduce", "scan_inclusive", "scan_exclusive",
+                                        "clustered_reduce"};
+    bool clustered = spirv_word(reader, 1) == SpvGroupOperationClusteredReduce;
+    const char *name =
+        arena_printf(reader->memory, "%s%s_%s",
+                     reader->rule->detail & NON_UNIFORM && !clustered ? "non_uniform_" : "",
+                     operation_name(reader, forms, 4), reader->rule->name);
+    spirv_argument arguments[2] = {value_at(reader, 2)};
+    if (clustered)
+        arguments[1] = lane_at(reader, 3);
+    return call(reader, name, arguments, 1 + clustered);
+}
+
+static LLVMValueRef count_ballot(spirv_reader *reader)
+{
+    static const char *const forms[] = {"ballot_bit_count", "ballot_inclusive_scan",
+                                        "ballot_exclusive_scan"};
+    spirv_argument ballot = value_at(reader, 2);
+    return call(reader, operation_name(reader, forms, 3), &ballot, 1);
+}
+
+static LLVMValueRef copy_asynchronously(spirv_reader *reader)
+{
+    enum {
+        TO = 1,
+        FROM,
+        COUNT,
+        STRIDE,
+        EVENT
+    };
+    spirv_require(reader, in_work_group(reader), "the execution scope must be Workgroup");
+    spirv_argument from = spirv_argument_at(reader, FROM, false);
+    from.is_const = true;
+    return SPIRV_CALL(reader, spirv_result_type(reader), "async_work_group_strided_copy",
+                      spirv_argument_at(reader, TO, false), from,
+                      spirv_unsigned(resized(reader, spirv_operand(reader, COUNT), reader->i64)),
+                      spirv_unsigned(resized(reader, spirv_operand(reader, STRIDE), reader->i64)),
+                      spirv_named(spirv_operand(reader, EVENT), "ocl_event"));
+}
+
+static LLVMValueRef wait_for_events(spirv_reader *reader)
+{
+    spirv_pointee(reader, 2);
+    LLVMTypeRef generic = LLVMPointerTypeInContext(reader->context, SPIRV_GENERIC_SPACE);
+    LLVMValueRef values[] = {
+        lane_at(reader, 1).value,
+        LLVMBuildPointerCast(reader->builder, spirv_operand(reader, 2), generic, ""),
+    };
+    LLVMTypeRef type =
+        LLVMFunctionType(reader->none, (LLVMTypeRef[]){reader->i32, generic}, 2, false);
+    return spirv_call_symbol(reader, "_Z17wait_group_eventsiPU3AS49ocl_event", type, values, 2);
+}
+
+const spirv_rule spirv_group_rules[] = {
+    {SpvOpGroupAsyncCopy, .translate = copy_asynchronously},
+    {SpvOpGroupWaitEvents, .translate = wait_for_events},
+
+    {SpvOpGroupAll, exchange, .name = "all"},
+    {SpvOpGroupAny, exchange, .name = "any"},
+    {SpvOpGroupBroadcast, broadcast, .name = "broadcast"},
+    {SpvOpGroupIAdd, combine, .name = "add"},
+    {SpvOpGroupFAdd, combine, .name = "add"},
+    {SpvOpGroupFMin, combine, .name = "min"},
+    {SpvOpGroupUMin, combine, .name = "min"},
+    {SpvOpGroupSMin, combine, SIGNED, "min"},
+    {SpvOpGroupFMax, combine, .name = "max"},
+    {SpvOpGroupUMax, combine, .name = "max"},
+    {SpvOpGroupSMax, combine, SIGNED, "max"},
+
+    {SpvOpGroupNonUniformElect, exchange, .name = "elect"},
+    {SpvOpGroupNonUniformAll, exchange, .name = "non_uniform_all"},
+    {SpvOpGroupNonUniformAny, exchange, .name = "non_uniform_any"},
+    {SpvOpGroupNonUniformAllEqual, exchange, .name = "non_uniform_all_equal"},
+    {SpvOpGroupNonUniformBroadcast, exchange, .name = "non_uniform_broadcast"},
+    {SpvOpGroupNonUniformBroadcastFirst, exchange, .name = "broadcast_first"},
+    {SpvOpGroupNonUniformBallot, exchange, .name = "ballot"},
+    {SpvOpGroupNonUniformInverseBallot, exchange, .name = "inverse_ballot"},
+    {SpvOpGroupNonUniformBallotBitExtract, exchange, .name = "ballot_bit_extract"},
+    {SpvOpGroupNonUniformBallotBitCount, .translate = count_ballot},
+    {SpvOpGroupNonUniformBallotFindLSB, exchange, .name = "ballot_find_lsb"},
+    {SpvOpGroupNonUniformBallotFindMSB, exchange, .name = "ballot_find_msb"},
+    {SpvOpGroupNonUniformShuffle, exchange, .name = "shuffle"},
+    {SpvOpGroupNonUniformShuffleXor, exchange, .name = "shuffle_xor"},
+    {SpvOpGroupNonUniformShuffleUp, exchange, .name = "shuffle_up"},
+    {SpvOpGroupNonUniformShuffleDown, exchange, .name = "shuffle_down"},
+    {SpvOpGroupNonUniformRotateKHR, .translate = rotate},
+    {SpvOpGroupNonUniformIAdd, combine, NON_UNIFORM, "add"},
+    {SpvOpGroupNonUniformFAdd, combine, NON_UNIFORM, "add"},
+    {SpvOpGroupNonUniformIMul, combine, NON_UNIFORM, "mul"},
+    {SpvOpGroupNonUniformFMul, combine, NON_UNIFORM, "mul"},
+    {SpvOpGroupNonUniformFMin, combine, NON_UNIFORM, "min"},
+    {SpvOpGroupNonUniformUMin, combine, NON_UNIFORM, "min"},
+    {SpvOpGroupNonUniformSMin, combine, NON_UNIFORM | SIGNED, "min"},
+    {SpvOpGroupNonUniformFMax, combine, NON_UNIFORM, "max"},
+    {SpvOpGroupNonUniformUMax, combine, NON_UNIFORM, "max"},
+    {SpvOpGroupNonUniformSMax, combine, NON_UNIFORM | SIGNED, "max"},
+    {SpvOpGroupNonUniformBitwiseAnd, combine, NON_UNIFORM, "and"},
+    {SpvOpGroupNonUniformBitwiseOr, combine, NON_UNIFORM, "or"},
+    {SpvOpGroupNonUniformBitwiseXor, combine, NON_UNIFORM, "xor"},
+    {SpvOpGroupNonUniformLogicalAnd, combine, NON_UNIFORM, "logical_and"},
+    {SpvOpGroupNonUniformLogicalOr, combine, NON_UNIFORM, "logical_or"},
+    {SpvOpGroupNonUniformLogicalXor, combine, NON_UNIFORM, "logical_xor"},
+    {0},
+};

@@ -1,0 +1,184 @@
+// What the files of the SPIR-V reader share.
+//
+// Each file has a table of rules, one for each opcode that it translates, and module.c applies them
+// in one pass. The validator has run by then. Where it lets a fault through, spirv_fail jumps out
+// of the whole translation, which owns nothing but arena memory, a module and a builder.
+//
+// Operands are numbered from the first word after an instruction's result type and result id.
+#pragma once
+
+#include "base/map.h"
+#include "base/vector.h"
+#include "compiler/frontend/job.h"
+#include "protocol/signature.h"
+
+#include <llvm-c/Core.h>
+#include <llvm-c/Target.h>
+#include <setjmp.h>
+#include <spirv/unified1/spirv.h>
+
+enum {
+    SPIRV_GENERIC_SPACE = SPACE_COUNT,
+    SPIRV_MAX_LANES = 16,
+};
+
+typedef struct spirv_instruction {
+    SpvOp opcode;
+    uint32_t type, id; // zero if it has none
+    const uint32_t *operands;
+    uint32_t count;
+} spirv_instruction;
+
+typedef struct spirv_decoration {
+    SpvDecoration kind;
+    spirv_instruction rest; // its own operands
+} spirv_decoration;
+
+// All that is known of an id.
+typedef struct spirv_entity {
+    const spirv_instruction *definition;
+    const char *name;
+    VECTOR(spirv_decoration) decorations;
+    LLVMTypeRef type;   // of a type
+    LLVMValueRef value; // of a value or a label
+} spirv_entity;
+
+typedef struct spirv_reader spirv_reader;
+
+typedef struct spirv_rule {
+    SpvOp opcode;
+    // Returns the instruction's value, if it has one. NULL for an instruction without effect.
+    LLVMValueRef (*translate)(spirv_reader *reader);
+    int detail;       // for `translate`, such as an LLVM opcode
+    const char *name; // for `translate`, such as a built-in's
+} spirv_rule;
+
+struct spirv_reader {
+    compiler_job *job;
+    arena *memory;
+    LLVMContextRef context;
+    LLVMModuleRef module;
+    LLVMTargetDataRef layout;
+    LLVMBuilderRef builder;
+    LLVMTypeRef i1, i8, i32, i64, none;
+
+    VECTOR(spirv_instruction) instructions;
+    map entities, rules;
+    const spirv_instruction *current;
+    const spirv_rule *rule; // of the current instruction
+    jmp_buf failure;
+
+    bool uniform_groups;
+    bool may_contract;
+    LLVMValueRef function;                  // the one being defined
+    VECTOR(const spirv_instruction *) phis; // its phis, which get their inputs last
+};
+
+// Each ends with a rule for OpNop, which is zero.
+extern const spirv_rule spirv_annotation_rules[], spirv_type_rules[], spirv_constant_rules[],
+    spirv_function_rules[], spirv_memory_rules[], spirv_arithmetic_rules[],
+    spirv_conversion_rules[], spirv_composite_rules[], spirv_atomic_rules[], spirv_group_rules[],
+    spirv_image_rules[], spirv_extended_rules[];
+
+// module.c
+
+// Applies the instruction's rule, and returns its value.
+LLVMValueRef spirv_apply(spirv_reader *reader, const spirv_instruction *instruction);
+
+// tools.c
+
+// Validates the module and fills `reader->instructions`, or fails the job.
+bool spirv_parse(spirv_reader *reader, byte_span binary);
+const char *spirv_capability_name(spirv_reader *reader, uint32_t capability);
+// Without its "Op".
+const char *spirv_opcode_name(SpvOp opcode);
+
+// reader.c: operands and ids.
+
+// Logs what is wrong with the current instruction, and abandons the translation.
+_Noreturn void spirv_fail(spirv_reader *reader, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+void spirv_require(spirv_reader *reader, bool condition, const char *fault);
+
+uint32_t spirv_word_of(spirv_reader *reader, const spirv_instruction *instruction, uint32_t index);
+const char *spirv_string_of(spirv_reader *reader, const spirv_instruction *instruction,
+                            uint32_t index);
+spirv_entity *spirv_entity_of(spirv_reader *reader, uint32_t id);
+const spirv_instruction *spirv_definition(spirv_reader *reader, uint32_t id);
+LLVMTypeRef spirv_type(spirv_reader *reader, uint32_t id);
+LLVMValueRef spirv_value(spirv_reader *reader, uint32_t id);
+// The value of an integer constant.
+uint64_t spirv_number(spirv_reader *reader, uint32_t id);
+// The operands of the id's decoration of this kind, or NULL if it has none.
+const spirv_instruction *spirv_decoration_of(spirv_reader *reader, uint32_t id, SpvDecoration kind);
+
+// These are about the current instruction.
+uint32_t spirv_word(spirv_reader *reader, uint32_t index);
+LLVMValueRef spirv_operand(spirv_reader *reader, uint32_t index);
+LLVMValueRef spirv_operand_of_type(spirv_reader *reader, uint32_t index, LLVMTypeRef type);
+// The instruction that declares an operand's type.
+const spirv_instruction *spirv_operand_type(spirv_reader *reader, uint32_t index);
+// The id of the type that a pointer operand points to.
+uint32_t spirv_pointee(spirv_reader *reader, uint32_t index);
+LLVMTypeRef spirv_result_type(spirv_reader *reader);
+bool spirv_result_has(spirv_reader *reader, SpvDecoration kind);
+
+// types.c
+
+// Zero for a type that is no vector.
+unsigned spirv_lanes(LLVMTypeRef type);
+// A vector's element, or else the type itself.
+LLVMTypeRef spirv_scalar(LLVMTypeRef type);
+// `scalar`, or a vector of it with as many lanes as `shape`.
+LLVMTypeRef spirv_shaped_like(LLVMTypeRef scalar, LLVMTypeRef shape);
+bool spirv_has_integers(LLVMTypeRef type);
+bool spirv_has_floats(LLVMTypeRef type);
+// Of a type's scalar.
+unsigned spirv_bits(spirv_reader *reader, LLVMTypeRef type);
+// The name in OpenCL C of a number or vector type.
+const char *spirv_number_type_name(spirv_reader *reader, LLVMTypeRef type, bool is_signed);
+// The id of the type of a composite type's member.
+uint32_t spirv_member_type(spirv_reader *reader, uint32_t type, uint64_t index);
+// Fails for a type that has no size.
+uint64_t spirv_size(spirv_reader *reader, LLVMTypeRef type);
+
+// composites.c
+
+// A value of `type` with `scalar` in every lane.
+LLVMValueRef spirv_splat(spirv_reader *reader, LLVMTypeRef type, LLVMValueRef scalar);
+LLVMValueRef spirv_lane(spirv_reader *reader, LLVMValueRef vector, unsigned lane);
+
+// constants.c
+
+// An integer, or a vector of equal ones.
+LLVMValueRef spirv_integer(spirv_reader *reader, LLVMTypeRef type, uint64_t number);
+
+// functions.c
+
+// Declares every function, since calls may come before their callees.
+void spirv_declare_functions(spirv_reader *reader);
+// Gives a function or variable the name and linkage that its decorations ask for.
+void spirv_set_linkage(spirv_reader *reader, uint32_t id, LLVMValueRef global, bool defined);
+// Whether the id has this FuncParamAttr decoration.
+bool spirv_parameter_has(spirv_reader *reader, uint32_t id, SpvFunctionParameterAttribute wanted);
+// Marks the parameters that are copies, for the function that `declaration` begins.
+void spirv_describe_parameters(spirv_reader *reader, const spirv_instruction *declaration,
+                               LLVMValueRef function);
+// The id of one of its parameters.
+uint32_t spirv_parameter(spirv_reader *reader, const spirv_instruction *declaration,
+                         unsigned index);
+
+// kernels.c
+
+// Adds the stub of an OpEntryPoint, whose function has been declared.
+void spirv_add_kernel(spirv_reader *reader, const spirv_instruction *entry_point);
+
+// work_items.c
+
+// The address of the current function's copy of a BuiltIn variable.
+LLVMValueRef spirv_built_in_variable(spirv_reader *reader, uint32_t id);
+
+// images.c
+
+// The name in OpenCL C, less its "_t", of an OpTypeImage.
+const char *spirv_image_type_name(spirv_reader *reader, const spirv_instruction *type);

@@ -1,0 +1,64 @@
+// All use of SPIRV-Tools, whose header defines a variable and so suits only one C file.
+#include "compiler/frontend/spirv/reader.h"
+#include "protocol/spirv_support.h"
+
+#include <spirv-tools/libspirv.h>
+#include <string.h>
+
+static spv_result_t keep_instruction(void *user_data, const spv_parsed_instruction_t *parsed)
+{
+    spirv_reader *reader = user_data;
+    uint32_t skipped = 1 + (parsed->type_id != 0) + (parsed->result_id != 0);
+    uint32_t count = parsed->num_words - skipped;
+    uint32_t *operands = ARENA_NEW(reader->memory, uint32_t, count);
+    memcpy(operands, parsed->words + skipped, count * sizeof *operands);
+    VECTOR_PUSH(
+        reader->memory, &reader->instructions,
+        (spirv_instruction){parsed->opcode, parsed->type_id, parsed->result_id, operands, count});
+    return SPV_SUCCESS;
+}
+
+// The OpenCL environments of SPIRV-Tools stop at SPIR-V 1.2, so the capabilities are checked apart.
+bool spirv_parse(spirv_reader *reader, byte_span binary)
+{
+    size_t count = binary.size / sizeof(uint32_t);
+    uint32_t *words = ARENA_NEW(reader->memory, uint32_t, count);
+    memcpy(words, binary.data, count * sizeof *words);
+    if (count > 1 && words[0] == SpvMagicNumber && words[1] > SPIRV_NEWEST_VERSION) {
+        job_error(reader->job, NULL, "SPIR-V: version %u.%u is not supported", words[1] >> 16,
+                  words[1] >> 8 & 0xff);
+        return false;
+    }
+    spv_context tools = spvContextCreate(SPV_ENV_UNIVERSAL_1_4);
+    spv_diagnostic diagnostic = NULL;
+    bool valid =
+        spvValidateBinary(tools, words, count, &diagnostic) == SPV_SUCCESS &&
+        spvBinaryParse(tools, reader, words, count, NULL, keep_instruction, NULL) == SPV_SUCCESS;
+    if (!valid)
+        job_error(reader->job, NULL, "SPIR-V: the module is invalid: %s",
+                  diagnostic ? diagnostic->error : "it cannot be parsed");
+    spvDiagnosticDestroy(diagnostic);
+    spvContextDestroy(tools);
+    return valid;
+}
+
+// SPIRV-Tools gives the name of a capability only by disassembling it.
+const char *spirv_capability_name(spirv_reader *reader, uint32_t capability)
+{
+    const uint32_t words[] = {
+        SpvMagicNumber, SPIRV_NEWEST_VERSION, 0, 1, 0, 2 << 16 | SpvOpCapability, capability};
+    spv_context tools = spvContextCreate(SPV_ENV_UNIVERSAL_1_4);
+    spv_text text = NULL;
+    spvBinaryToText(tools, words, sizeof words / sizeof *words, SPV_BINARY_TO_TEXT_OPTION_NO_HEADER,
+                    &text, NULL);
+    const char *start = text ? text->str + strlen("OpCapability ") : "?";
+    const char *name = job_copy(reader->job, (byte_span){start, strcspn(start, "\n")});
+    spvTextDestroy(text);
+    spvContextDestroy(tools);
+    return name;
+}
+
+const char *spirv_opcode_name(SpvOp opcode)
+{
+    return spvOpcodeString(opcode);
+}
