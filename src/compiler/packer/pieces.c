@@ -1,13 +1,19 @@
 #include "compiler/packer/pieces.h"
 
+#include "weft/launch.h"
+
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/Core.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <string.h>
 
 // Loading a piece costs a little for each function in it, and storing it about 2 KB.
-#define MOST_FUNCTIONS_IN_PIECE 24
+#define MOST_FUNCTIONS_IN_PIECE 12
+
+// Inlining saves a build from loading the callee's piece. A built-in must be smaller than a static
+// helper to be worth it, since its vector forms call it sixteen times.
 #define MOST_INSTRUCTIONS_IN_INLINED_HELPER 100
+#define MOST_INSTRUCTIONS_IN_INLINED_BUILT_IN 8
 
 // Just what every build would otherwise repeat. The rest waits until the callers are known.
 #define TIDYING_PASSES \
@@ -80,7 +86,7 @@ static unsigned attribute_kind(const char *name)
     return LLVMGetEnumAttributeKindForName(name, strlen(name));
 }
 
-static void inline_small_helpers(LLVMModuleRef module)
+static void inline_small_functions(LLVMModuleRef module)
 {
     LLVMAttributeRef always_inline =
         LLVMCreateEnumAttribute(LLVMGetModuleContext(module), attribute_kind("alwaysinline"), 0);
@@ -88,9 +94,11 @@ static void inline_small_helpers(LLVMModuleRef module)
     bool any = false;
     for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
          function = LLVMGetNextFunction(function)) {
-        if (is_static(function) &&
+        unsigned limit = is_static(function) ? MOST_INSTRUCTIONS_IN_INLINED_HELPER
+                                             : MOST_INSTRUCTIONS_IN_INLINED_BUILT_IN;
+        if (!LLVMIsDeclaration(function) && LLVMGetFirstUse(function) &&
             !LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, no_inline) &&
-            count_instructions(function) <= MOST_INSTRUCTIONS_IN_INLINED_HELPER) {
+            count_instructions(function) <= limit) {
             LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex, always_inline);
             any = true;
         }
@@ -131,6 +139,24 @@ static void freeze_conversions(LLVMModuleRef module)
             if (LLVMIsAFPToSIInst(instruction) || LLVMIsAFPToUIInst(instruction))
                 freeze_conversion(builder, instruction);
     LLVMDisposeBuilder(builder);
+}
+
+// See kernels/work_group.h.
+static void declare_local_variables(LLVMModuleRef module)
+{
+    LLVMValueRef declare = LLVMGetNamedFunction(module, "__weft_local_variable");
+    for (LLVMUseRef use; declare && (use = LLVMGetFirstUse(declare));) {
+        LLVMValueRef call = LLVMGetUser(use);
+        LLVMTypeRef type = LLVMArrayType2(LLVMInt8TypeInContext(LLVMGetModuleContext(module)),
+                                          LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0)));
+        LLVMValueRef variable = LLVMAddGlobalInAddressSpace(
+            module, type, "local", LLVMGetPointerAddressSpace(LLVMTypeOf(call)));
+        LLVMSetInitializer(variable, LLVMGetUndef(type));
+        LLVMSetLinkage(variable, LLVMInternalLinkage);
+        LLVMSetAlignment(variable, WEFT_ALIGNMENT);
+        LLVMReplaceAllUsesWith(call, variable);
+        LLVMInstructionEraseFromParent(call);
+    }
 }
 
 static void export_statics(arena *memory, LLVMModuleRef module, const char *file_name)
@@ -190,8 +216,9 @@ void pieces_add_module(archive *library, LLVMModuleRef module, const char *file_
     LLVMSetSourceFileName(module, file_name, strlen(file_name));
     use_c_calling_convention(module);
     freeze_conversions(module);
+    declare_local_variables(module);
     run_passes(module, "globaldce," TIDYING_PASSES);
-    inline_small_helpers(module);
+    inline_small_functions(module);
     export_statics(library->memory, module, file_name);
     split(library, module);
 }
