@@ -31,12 +31,14 @@ DEFINE_CROSS(double)
 EACH_POINT_SIZE(float, DEFINE_DOT)
 EACH_POINT_SIZE(double, DEFINE_DOT)
 
-// A sum of squares below SAFE_SQUARE may have lost digits to underflow. Multiplying such a vector
-// by RESCALE, or dividing one whose sum overflowed by it, gives one whose sum does neither.
+// A sum of squares below SAFE_SQUARE may have lost digits to underflow, and ENLARGE cures that.
+// SHRINK cures overflow, and goes no further so as not to lose the small components.
 #define SAFE_SQUARE_float 0x1p-100f
+#define ENLARGE_float 0x1p100f
+#define SHRINK_float 0x1p-66f
 #define SAFE_SQUARE_double 0x1p-900
-#define RESCALE_float 0x1p100f
-#define RESCALE_double 0x1p700
+#define ENLARGE_double 0x1p700
+#define SHRINK_double 0x1p-514
 
 // A branch that is almost never taken costs less than computing the sum twice.
 #define NEEDS_RESCALING(T, square) \
@@ -47,8 +49,8 @@ EACH_POINT_SIZE(double, DEFINE_DOT)
     {                                                                                           \
         T square = dot(p, p), unit = 1;                                                         \
         if (NEEDS_RESCALING(T, square)) {                                                       \
-            p *= square < 1 ? RESCALE_##T : 1 / RESCALE_##T;                                    \
-            unit = square < 1 ? 1 / RESCALE_##T : RESCALE_##T;                                  \
+            p *= square < 1 ? ENLARGE_##T : SHRINK_##T;                                         \
+            unit = square < 1 ? 1 / ENLARGE_##T : 1 / SHRINK_##T;                               \
             square = dot(p, p);                                                                 \
         }                                                                                       \
         return IF_SCALAR(n, __builtin_elementwise_abs(p), __builtin_elementwise_sqrt(square)) * \
@@ -71,7 +73,7 @@ EACH_POINT_SIZE(double, DEFINE_DISTANCE)
     {                                                                                 \
         T square = dot(p, p);                                                         \
         if (NEEDS_RESCALING(T, square)) {                                             \
-            p *= square < 1 ? RESCALE_##T : 1 / RESCALE_##T;                          \
+            p *= square < 1 ? ENLARGE_##T : SHRINK_##T;                               \
             T##n size = __builtin_elementwise_abs(p) == INFINITY ? (T##n)1 : (T##n)0; \
             p = dot(size, size) > 0 ? __builtin_elementwise_copysign(size, p) : p;    \
             square = dot(p, p);                                                       \
