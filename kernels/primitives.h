@@ -17,6 +17,10 @@ PRIMITIVE_CONST int __weft_has_fma(void);
 // Whether it has AVX-512, whose instructions take exponents apart and apply them. Folds likewise.
 PRIMITIVE_CONST int __weft_has_avx512(void);
 
+// Where a generic pointer points. The pointer counts as escaping.
+__attribute__((nothrow)) bool __weft_is_local(const __generic void *p);
+__attribute__((nothrow)) bool __weft_is_private(const __generic void *p);
+
 // Waits for every item of the group that has not returned.
 __attribute__((convergent)) void __weft_barrier(void);
 

@@ -9,6 +9,8 @@
 // The alignment of the argument block, local memory, scratch memory and the driver's own buffers.
 #define WEFT_ALIGNMENT 128
 
+#define WEFT_MOST_GROUP_ITEMS 4096
+
 // What every work-item of one NDRange shares. Constant while the kernel runs. Dimensions past
 // `work_dim` have sizes of one and an offset of zero.
 typedef struct weft_launch {
@@ -18,6 +20,8 @@ typedef struct weft_launch {
     weft_u64 group_count[3];
     weft_u64 work_dim;
     weft_u64 local_argument_bytes;     // local memory of all `local` pointer arguments
+    weft_u64 local_bytes;              // of the `local` that weft_entry is given
+    weft_u64 scratch_bytes;            // and of its `scratch`
     const WEFT_GLOBAL void *arguments; // laid out by protocol/signature.h
     WEFT_GLOBAL void *program_data;    // the program-scope variables
     WEFT_GLOBAL void *command;         // the runtime's own, for imports such as printf

@@ -1,27 +1,6 @@
 // The C11 atomic functions, with cl_ext_float_atomics. A CPU's caches are coherent, so every scope
 // is the widest. An order is nearly always a constant, and the choice among them then folds away.
-#include "overloads.h"
-
-// Defines `name` and both forms of `name`_explicit. `parameters` and `arguments` are in
-// parentheses.
-#define UNWRAP(...) __VA_ARGS__
-#define DEFINE_FORMS(R, name, parameters, arguments, ...)                                 \
-    OVERLOAD R name##_explicit(UNWRAP parameters, memory_order order)                     \
-    {                                                                                     \
-        __VA_ARGS__;                                                                      \
-    }                                                                                     \
-    OVERLOAD R name##_explicit(UNWRAP parameters, memory_order order, memory_scope scope) \
-    {                                                                                     \
-        return name##_explicit(UNWRAP arguments, order);                                  \
-    }                                                                                     \
-    OVERLOAD R name(UNWRAP parameters)                                                    \
-    {                                                                                     \
-        return name##_explicit(UNWRAP arguments, memory_order_seq_cst);                   \
-    }
-
-#define OBJECT(space, T) volatile space atomic_##T *object
-#define BITS_OF(space, T, p) ((space UNSIGNED(T, ) *)(p))
-#define TO_BITS(T, x) AS(UNSIGNED(T, ), x)
+#include "atomic/forms.h"
 
 #define DEFINE_ACCESSES(space, T)                                                       \
     OVERLOAD void atomic_init(OBJECT(space, T), T value)                                \
@@ -101,3 +80,13 @@ EACH_SHARED_SPACE(DEFINE_FETCH, ulong, long, sub)
     DEFINE_FORMS(void, atomic_flag_clear, (OBJECT(space, T)), (object),        \
                  atomic_store_explicit(object, 0, order))
 EACH_SHARED_SPACE(DEFINE_FLAG, flag)
+
+// A group's items share a thread, so among them only the compiler could reorder anything.
+OVERLOAD void atomic_work_item_fence(cl_mem_fence_flags flags, memory_order order,
+                                     memory_scope scope)
+{
+    if (scope == memory_scope_device || scope == memory_scope_all_devices)
+        __atomic_thread_fence(order);
+    else
+        __atomic_signal_fence(order);
+}

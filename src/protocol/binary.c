@@ -27,6 +27,7 @@ enum section_tag {
     SECTION_BITCODE,
     SECTION_KERNEL, // one list for each
     SECTION_SOURCE, // one list for each
+    SECTION_VARIABLES,
 };
 
 enum source_tag {
@@ -59,6 +60,8 @@ static void write_sections(byte_buffer *output, const program_binary *contents)
         signature_write(output, &contents->kernels[i]);
         record_end(output, begun);
     }
+    if (contents->variables.bytes)
+        variables_write(output, SECTION_VARIABLES, &contents->variables);
     for (uint32_t i = 0; i < contents->source_count; i++)
         source_file_write(output, SECTION_SOURCE, &contents->sources[i]);
 }
@@ -99,7 +102,8 @@ static build_status read_sections(byte_span sections, program_binary *binary)
     binary->options = record_get_string(sections, SECTION_OPTIONS);
     binary->bitcode = record_get(sections, SECTION_BITCODE);
     if (!record_list_is_readable(sections) || binary->kind == BINARY_KIND_COUNT ||
-        !binary->bitcode.size)
+        !binary->bitcode.size ||
+        !variables_read(record_get(sections, SECTION_VARIABLES), &binary->variables))
         return BUILD_BAD_BINARY;
 
     binary->kernels = calloc(record_count(sections, SECTION_KERNEL) + 1, sizeof(kernel_signature));

@@ -7,6 +7,7 @@
 #include "base/bytes.h"
 #include "protocol/digest.h"
 #include "protocol/signature.h"
+#include "protocol/variables.h"
 
 // The numbers are stored in program binaries.
 typedef enum binary_kind {
@@ -36,7 +37,8 @@ typedef struct program_binary {
     byte_span bitcode;
     kernel_signature *kernels; // of an executable, in the order of their definitions
     uint32_t kernel_count;
-    source_file *sources; // the files that the line tables name
+    variable_block variables; // of an executable
+    source_file *sources;     // the files that the line tables name
     uint32_t source_count;
 } program_binary;
 

@@ -31,6 +31,25 @@ const capability capabilities[] = {
     {"__opencl_c_read_write_images", CAPABILITY_FEATURE, V3},
     {"__opencl_c_fp64", CAPABILITY_FEATURE, V3},
     {"__opencl_c_int64", CAPABILITY_FEATURE, V3},
+
+    {"cl_khr_global_int32_base_atomics", CAPABILITY_LANGUAGE_EXTENSION, V1},
+    {"cl_khr_global_int32_extended_atomics", CAPABILITY_LANGUAGE_EXTENSION, V1},
+    {"cl_khr_local_int32_base_atomics", CAPABILITY_LANGUAGE_EXTENSION, V1},
+    {"cl_khr_local_int32_extended_atomics", CAPABILITY_LANGUAGE_EXTENSION, V1},
+    {"cl_khr_int64_base_atomics", CAPABILITY_LANGUAGE_EXTENSION, V1},
+    {"cl_khr_int64_extended_atomics", CAPABILITY_LANGUAGE_EXTENSION, V1},
+
+    {"__opencl_c_generic_address_space", CAPABILITY_FEATURE, V3},
+    {"__opencl_c_program_scope_global_variables", CAPABILITY_FEATURE, V3},
+    {"__opencl_c_work_group_collective_functions", CAPABILITY_FEATURE, V3},
+    {"cl_khr_extended_async_copies", CAPABILITY_LANGUAGE_EXTENSION, V1},
+    {"cl_khr_extended_bit_ops", CAPABILITY_LANGUAGE_EXTENSION, V1},
+    {"cl_khr_integer_dot_product", CAPABILITY_LANGUAGE_EXTENSION, CAPABILITY_VERSION(2, 0, 0)},
+    {"__opencl_c_integer_dot_product_input_4x8bit", CAPABILITY_FEATURE, V3},
+    {"__opencl_c_integer_dot_product_input_4x8bit_packed", CAPABILITY_FEATURE, V3},
+    {"cl_khr_kernel_clock", CAPABILITY_LANGUAGE_EXTENSION, V1},
+    {"__opencl_c_kernel_clock_scope_device", CAPABILITY_FEATURE, V3},
+    {"__opencl_c_kernel_clock_scope_work_group", CAPABILITY_FEATURE, V3},
 };
 
 const size_t capability_count = COUNT_OF(capabilities);

@@ -2,6 +2,8 @@
 // the device queries, so that they cannot disagree.
 #pragma once
 
+#include "weft/launch.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -28,7 +30,7 @@ extern const size_t capability_count;
 bool capability_present(const char *name);
 
 enum device_limits {
-    LIMIT_WORK_GROUP_ITEMS = 4096, // in all, and in each dimension
+    LIMIT_WORK_GROUP_ITEMS = WEFT_MOST_GROUP_ITEMS, // in all, and in each dimension
     LIMIT_LOCAL_BYTES = 512 << 10,
     LIMIT_PARAMETER_BYTES = 4096,
     LIMIT_CONSTANT_ARGUMENTS = 256,

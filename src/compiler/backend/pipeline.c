@@ -48,6 +48,7 @@ static void lower(const backend_job *job, item *work)
     lower_calls(work);
     lower_aliasing(work);
     lower_locals(work);
+    lower_space_tests(work);
     lower_primitives(work);
     lower_known_facts(work);
     ir_run_passes(ir, NULL, is_quick(job) ? quick_scalar_passes : scalar_passes);

@@ -78,6 +78,7 @@ const char *reference_transform(const backend_job *job, ir_unit *ir)
     lower_printf(job->memory, job->module);
     lower_cpu_questions(ir);
     lower_divisions(ir);
+    lower_static_local_tests(ir);
     lower_sleef_calls(job->module, job->cpu);
     lower_alignment(ir);
 

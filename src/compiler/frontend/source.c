@@ -3,6 +3,7 @@
 
 #include "base/numbers.h"
 #include "compiler/frontend/clang/bridge.h"
+#include "compiler/frontend/declarations.h"
 #include "compiler/ir/ir.h"
 #include "protocol/capabilities.h"
 #include "protocol/message.h"
@@ -12,6 +13,7 @@
 #include <string.h>
 
 #define SOURCE_NAME "<source>"
+#define DECLARATIONS_NAME "/<declarations>"
 
 typedef struct compilation {
     compiler_job *job;
@@ -39,6 +41,7 @@ static const char *const common_arguments[] = {
     "-U__SPIR64",
     "-D__OPENCL_VERSION__=300",
     "-D__WEFT__",
+    ("-include" DECLARATIONS_NAME),
 };
 
 // Errors in today's Clang, but real programs date from when they were warnings.
@@ -166,9 +169,11 @@ bool unit_compile(compiler_job *job, byte_span source, const source_file *header
     compilation state = {.job = job, .unit = unit};
     add_arguments(&state, options);
     clang_file main_file = add_source(&state, (source_file){SOURCE_NAME, source});
-    clang_file *header_files = ARENA_NEW(&job->memory, clang_file, header_count);
+    clang_file *header_files = ARENA_NEW(&job->memory, clang_file, header_count + 1);
     for (size_t i = 0; i < header_count; i++)
         header_files[i] = add_source(&state, headers[i]);
+    header_files[header_count] =
+        (clang_file){DECLARATIONS_NAME, extra_declarations, strlen(extra_declarations)};
 
     clang_result result = clang_compile(&(clang_job){
         .context = job->context,
@@ -176,7 +181,7 @@ bool unit_compile(compiler_job *job, byte_span source, const source_file *header
         .argument_count = state.arguments.count,
         .source = main_file,
         .headers = header_files,
-        .header_count = header_count,
+        .header_count = header_count + 1,
         .file_limit = BUILD_MAX_SOURCE_BYTES,
         .token_limit = BUILD_MAX_MACRO_TOKENS,
         .saw_path = record_path,

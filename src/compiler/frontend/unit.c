@@ -2,6 +2,7 @@
 
 #include "compiler/frontend/calls.h"
 #include "compiler/frontend/describe.h"
+#include "compiler/frontend/variables.h"
 #include "compiler/ir/ir.h"
 
 #include <llvm-c/BitReader.h>
@@ -42,6 +43,7 @@ void unit_write(const program_unit *unit, const char *options, byte_buffer *outp
                              .bitcode = {LLVMGetBufferStart(bitcode), LLVMGetBufferSize(bitcode)},
                              .kernels = unit->kernels,
                              .kernel_count = unit->kernel_count,
+                             .variables = unit->variables,
                              .sources = unit->sources.items,
                              .source_count = unit->sources.count,
                          });
@@ -127,6 +129,7 @@ bool unit_make_executable(compiler_job *job, program_unit *unit)
         VECTOR_PUSH(&job->memory, &kernels, signature);
     }
     hide_all_but_kernels(job, unit->module);
+    unit->variables = variables_extract(job, unit->module);
     unit->kind = BINARY_EXECUTABLE;
     unit->kernels = kernels.items;
     unit->kernel_count = kernels.count;

@@ -15,6 +15,7 @@ typedef struct program_unit {
     VECTOR(source_file) sources;
     kernel_signature *kernels; // of an executable
     uint32_t kernel_count;
+    variable_block variables; // of an executable
 } program_unit;
 
 // Compiles source text to an object (source.c).

@@ -79,7 +79,11 @@ void lower_calls(item *work);
 void lower_aliasing(item *work);
 // Turns `local` variables and arguments into addresses in local memory.
 void lower_locals(item *work);
-// Turns the primitives of kernels/primitives.h into parameters.
+// Turns __weft_is_local and __weft_is_private into tests of the address.
+void lower_space_tests(const item *work);
+// For the reference executor instead, whose __weft_is_local knows only of the kernel's arguments.
+void lower_static_local_tests(ir_unit *ir);
+// Turns the other primitives of kernels/primitives.h into parameters.
 void lower_primitives(item *work);
 // Folds the loads that the variant knows the result of, and marks the launch's others invariant.
 void lower_known_facts(item *work);

@@ -20,6 +20,10 @@ enum {
               CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL,
     BASIC_ATOMICS = CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP,
     BASIC_FENCES = BASIC_ATOMICS | CL_DEVICE_ATOMIC_ORDER_ACQ_REL,
+    FLOAT_ATOMICS = CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT | CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT |
+                    CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT |
+                    CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT | CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT |
+                    CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT,
 };
 
 // The answer is zero if the row names a capability that is absent.
@@ -86,6 +90,17 @@ static const fixed_answer fixed_answers[] = {
     {CL_DEVICE_HALF_FP_CONFIG, ULONG, CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST,
      "cl_khr_fp16"},
 
+    {CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR, ULONG,
+     CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR |
+         CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR,
+     "cl_khr_integer_dot_product"},
+    {CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR, ULONG,
+     CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR | CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR,
+     "cl_khr_kernel_clock"},
+
+    {CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT, ULONG, FLOAT_ATOMICS, "cl_ext_float_atomics"},
+    {CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT, ULONG, FLOAT_ATOMICS, "cl_ext_float_atomics"},
+    {CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT, ULONG, FLOAT_ATOMICS, "cl_ext_float_atomics"},
     {CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT, UINT, 0, NULL},
     {CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT, UINT, 0, NULL},
     {CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT, UINT, 0, NULL},
@@ -280,6 +295,11 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
         return info_ulong(&reply, BASIC_ATOMICS | optional_atomics());
     case CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:
         return info_ulong(&reply, BASIC_FENCES | optional_atomics());
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR:
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR: {
+        cl_device_integer_dot_product_acceleration_properties_khr none = {0};
+        return info_bytes(&reply, &none, sizeof none);
+    }
 
     case CL_DEVICE_MAX_COMPUTE_UNITS:
         return info_uint(&reply, device->workers.size);

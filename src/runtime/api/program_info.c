@@ -120,7 +120,7 @@ static cl_int reply_about_build(const info_reply *reply, const program_target *t
         return info_uint(reply, target->result ? types[target->result->binary->kind]
                                                : CL_PROGRAM_BINARY_TYPE_NONE);
     case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE:
-        return info_size(reply, 0);
+        return info_size(reply, target->result ? target->result->binary->variables.bytes : 0);
     default:
         return info_unknown(reply, name);
     }

@@ -5,11 +5,14 @@
 #pragma once
 
 #include "runtime/core/variants.h"
+#include "weft/opencl.h"
 
 typedef struct unit {
     atomic_uint holds;
     program_binary *binary;
-    variant_set kernels[]; // one for each of the binary's
+    lock instances_lock;
+    struct instance *instances; // of the program-scope variables
+    variant_set kernels[];      // one for each of the binary's
 } unit;
 
 // Takes the binary, and starts with one hold. When memory runs out, frees it and returns NULL.
@@ -18,6 +21,10 @@ unit *unit_create(program_binary *binary);
 // Both accept NULL.
 unit *unit_hold(unit *self);
 void unit_drop(unit *self);
+
+// Returns the device's own copy of the program-scope variables, which the first call sets up, or
+// NULL when memory runs out. The binary must have such variables.
+void *unit_variables(unit *self, cl_device_id device);
 
 // Returns NULL if there is no such kernel.
 variant_set *unit_find_kernel(unit *self, const char *name);

@@ -129,6 +129,11 @@ void fibre_destroy(fibre *self)
     munmap(self->mapping, self->mapping_bytes);
 }
 
+bool fibre_stack_holds(const fibre *self, const void *address)
+{
+    return (uintptr_t)address - (uintptr_t)self->mapping < self->mapping_bytes;
+}
+
 void fibre_resume(fibre *self)
 {
     switch_sides(self, &self->resumer, &self->own);

@@ -4,6 +4,7 @@
 // their thread's signal mask and floating-point environment.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct fibre fibre;
@@ -16,6 +17,8 @@ typedef void fibre_function(fibre *self, void *context);
 fibre *fibre_create(size_t stack_bytes, fibre_function *function, void *context);
 // The fibre must not be running.
 void fibre_destroy(fibre *self);
+
+bool fibre_stack_holds(const fibre *self, const void *address);
 
 // Runs the fibre until it yields.
 void fibre_resume(fibre *self);

@@ -27,7 +27,6 @@ typedef struct launch {
     launch_facts facts;
     const kernel_code *code;
     weft_launch record;
-    size_t local_bytes;
     const char *failure; // of the reference executor
     printf_output output;
     alignas(WEFT_ALIGNMENT) char arguments[];
@@ -42,6 +41,8 @@ static const kernel_import imports[] = {
     {"__weft_local_id", (any_function *)reference_local_id},
     {"__weft_group_id", (any_function *)reference_group_id},
     {"__weft_local_size", (any_function *)reference_local_size},
+    {"__weft_is_local", (any_function *)reference_is_local},
+    {"__weft_is_private", (any_function *)reference_is_private},
     {"__weft_barrier", reference_barrier},
     {NULL, NULL},
 };
@@ -54,6 +55,12 @@ static const char *name_of(const launch *work)
 static cl_int prepare(command *self)
 {
     launch *work = self->payload;
+    unit *executable = work->target.executable;
+    if (executable->binary->variables.bytes) {
+        work->record.program_data = unit_variables(executable, self->event.queue->device);
+        if (!work->record.program_data)
+            return CL_OUT_OF_HOST_MEMORY;
+    }
     if (work->code)
         return CL_SUCCESS;
     byte_buffer log = {0};
@@ -71,7 +78,7 @@ static cl_int prepare(command *self)
 static void run_groups(void *data, void *memory, uint64_t first, uint64_t end)
 {
     const launch *work = data;
-    work->code->entry(&work->record, memory, (char *)memory + work->local_bytes, first, end);
+    work->code->entry(&work->record, memory, (char *)memory + work->record.local_bytes, first, end);
 }
 
 static void run_groups_without_denormals(void *data, void *memory, uint64_t first, uint64_t end)
@@ -107,17 +114,18 @@ static pool_range share_out(launch *work, unsigned workers, bool tiny)
             ndrange_cut_into_tiles(&work->range, info, workers, grain_items);
     }
     ndrange_describe(&work->range, &work->record);
-    work->local_bytes = info->local_bytes + work->record.local_argument_bytes;
+    work->record.local_bytes = info->local_bytes + work->record.local_argument_bytes;
     if (!work->code->entry)
-        return (pool_range){1, 1, work->local_bytes, run_reference, work};
+        return (pool_range){1, 1, work->record.local_bytes, run_reference, work};
 
     uint64_t groups = ndrange_volume(work->record.group_count);
     uint64_t group_items = ndrange_volume(work->range.local);
+    work->record.scratch_bytes =
+        info->scratch_bytes + info->scratch_item_bytes * round_up(group_items, WEFT_ALIGNMENT);
     return (pool_range){
         .count = groups,
         .grain = tiny ? groups : divide_up(grain_items, group_items),
-        .memory_bytes = work->local_bytes + info->scratch_bytes +
-                        info->scratch_item_bytes * round_up(group_items, WEFT_ALIGNMENT),
+        .memory_bytes = work->record.local_bytes + work->record.scratch_bytes,
         .run = work->target.executable->binary->flags & OPTION_FLUSH_DENORMALS
                    ? run_groups_without_denormals
                    : run_groups,

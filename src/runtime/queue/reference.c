@@ -23,6 +23,7 @@ typedef struct work_item {
 
 typedef struct execution {
     const weft_launch *launch;
+    void *local;
     void (*function)(void);
     ffi_cif interface;
     ffi_type **types;
@@ -86,6 +87,16 @@ uint64_t reference_group_id(uint32_t dimension)
 uint64_t reference_local_size(uint32_t dimension)
 {
     return current->group_size[dimension];
+}
+
+bool reference_is_local(const void *address)
+{
+    return (uintptr_t)address - (uintptr_t)current->local < current->launch->local_bytes;
+}
+
+bool reference_is_private(const void *address)
+{
+    return fibre_stack_holds(current->running->stack, address);
 }
 
 void reference_barrier(void)
@@ -182,7 +193,7 @@ static const void *parameter_for(const kernel_argument *argument, const char *bl
     }
 }
 
-static const char *execute(execution *run, const kernel_signature *kernel, void *local)
+static const char *execute(execution *run, const kernel_signature *kernel)
 {
     if (!open_ffi())
         return "the reference executor needs " WEFT_LIBFFI ", which did not load";
@@ -192,7 +203,8 @@ static const char *execute(execution *run, const kernel_signature *kernel, void 
         return "out of memory";
     for (uint32_t i = 0; i < kernel->argument_count; i++) {
         run->types[i] = ffi.pointer_type;
-        run->parameters[i] = parameter_for(&kernel->arguments[i], run->launch->arguments, local);
+        run->parameters[i] =
+            parameter_for(&kernel->arguments[i], run->launch->arguments, run->local);
         run->parameter_addresses[i] = &run->parameters[i];
     }
     if (ffi.prepare(&run->interface, FFI_DEFAULT_ABI, kernel->argument_count, ffi.void_type,
@@ -213,6 +225,7 @@ const char *reference_run(const kernel_code *code, const kernel_signature *kerne
     size_t slots = kernel->argument_count + 1;
     execution run = {
         .launch = launch,
+        .local = local,
         .function = loader_symbol(code, WEFT_ITEM_SYMBOL),
         .types = calloc(slots, sizeof *run.types),
         .parameters = calloc(slots, sizeof *run.parameters),
@@ -222,7 +235,7 @@ const char *reference_run(const kernel_code *code, const kernel_signature *kerne
     };
     lock_acquire(&executor_lock);
     current = &run;
-    const char *failure = execute(&run, kernel, local);
+    const char *failure = execute(&run, kernel);
     current = NULL;
     lock_release(&executor_lock);
 

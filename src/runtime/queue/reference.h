@@ -18,4 +18,6 @@ uint64_t reference_global_id(uint32_t dimension);
 uint64_t reference_local_id(uint32_t dimension);
 uint64_t reference_group_id(uint32_t dimension);
 uint64_t reference_local_size(uint32_t dimension);
+bool reference_is_local(const void *address);
+bool reference_is_private(const void *address);
 void reference_barrier(void);
