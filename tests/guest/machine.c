@@ -1,0 +1,284 @@
+// The device follows the machine that it is given. Machines that do not exist here are pretended,
+// by standing in for the C library's `open` and `sched_getaffinity`.
+#include "support/child.h"
+#include "support/commands.h"
+#include "support/errors.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define INTERPOSED __attribute__((visibility("default")))
+
+enum {
+    MANY_CPUS = 130
+};
+
+typedef struct pretended_file {
+    const char *path, *text;
+} pretended_file;
+
+static const pretended_file *pretended_files;
+static unsigned pretended_cpus;
+
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+INTERPOSED int open(const char *path, int flags, ...)
+{
+    for (const pretended_file *file = pretended_files; file && file->path; file++) {
+        if (strcmp(file->path, path) == 0) {
+            int descriptor = memfd_create("pretended", 0);
+            return pwrite(descriptor, file->text, strlen(file->text), 0) < 0 ? -1 : descriptor;
+        }
+    }
+    if (pretended_files && strncmp(path, "/sys/", 5) == 0)
+        return -1;
+    return openat(AT_FDCWD, path, flags, 0600);
+}
+
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+INTERPOSED int sched_getaffinity(pid_t thread, size_t size, cpu_set_t *cpus)
+{
+    CPU_ZERO_S(size, cpus);
+    for (unsigned cpu = 0; cpu < pretended_cpus; cpu++)
+        CPU_SET_S(cpu, size, cpus);
+    return pretended_cpus || syscall(SYS_sched_getaffinity, thread, size, cpus) > 0 ? 0 : -1;
+}
+
+static cl_ulong ask(cl_device_id device, cl_device_info name)
+{
+    cl_ulong value = 0;
+    assert_cl(clGetDeviceInfo(device, name, sizeof value, &value, NULL));
+    return value;
+}
+
+static cl_uint open_pretended(unsigned cpus, const pretended_file *files)
+{
+    pretended_cpus = cpus;
+    pretended_files = files;
+    fixture_open(NULL);
+    return ask(fixture.device, CL_DEVICE_MAX_COMPUTE_UNITS);
+}
+
+static const pretended_file two_nodes[] = {
+    {"/sys/devices/system/node/online", "0-1\n"},
+    {"/sys/devices/system/node/node0/cpulist", "0-31,64-95\n"},
+    {"/sys/devices/system/node/node1/cpulist", "32-63,96-129\n"},
+    {0},
+};
+
+static void with_an_ancestors_quota(void)
+{
+    static const pretended_file files[] = {
+        {"/proc/self/cgroup", "0::/outer/inner\n"},
+        {"/sys/fs/cgroup//outer/inner/cpu.max", "max 100000\n"},
+        {"/sys/fs/cgroup//outer/cpu.max", "250000 100000\n"},
+        {"/sys/fs/cgroup//outer/inner/memory.max", "1073741824\n"},
+        {0},
+    };
+    assert_int_equal(open_pretended(8, files), 3);
+    assert_in_range(ask(fixture.device, CL_DEVICE_GLOBAL_MEM_SIZE), 1 << 29, 1 << 30);
+}
+
+static void with_a_version_1_quota(void)
+{
+    static const pretended_file files[] = {
+        {"/proc/self/cgroup", "5:cpuset:/\n4:cpu,cpuacct:/container\n"},
+        {"/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "400000\n"},
+        {"/sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n"},
+        {0},
+    };
+    assert_int_equal(open_pretended(8, files), 4);
+}
+
+static void with_settings(void)
+{
+    setenv("WEFT_THREADS", "5", 1);
+    setenv("WEFT_DEVICE_TYPE", "gpu", 1);
+    assert_int_equal(open_pretended(MANY_CPUS, two_nodes), 5);
+    assert_int_equal(ask(fixture.device, CL_DEVICE_TYPE), CL_DEVICE_TYPE_GPU);
+    cl_uint count;
+    EXPECT_ERRORS(
+        ROW(clGetDeviceIDs(fixture.platform, CL_DEVICE_TYPE_GPU, 0, NULL, &count), CL_SUCCESS),
+        ROW(clGetDeviceIDs(fixture.platform, CL_DEVICE_TYPE_CPU, 0, NULL, &count),
+            CL_DEVICE_NOT_FOUND));
+}
+
+static void note_cpus(void *cpus)
+{
+    sched_getaffinity(0, sizeof(cpu_set_t), cpus);
+}
+
+// Where a command of the device may run.
+static cpu_set_t cpus_of(cl_device_id device)
+{
+    cpu_set_t cpus;
+    cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
+    cl_command_queue queue = clCreateCommandQueue(context, device, 0, NULL);
+    finish_event(enqueue_call(queue, note_cpus, &cpus, NULL));
+    clReleaseCommandQueue(queue);
+    clReleaseContext(context);
+    return cpus;
+}
+
+static void on_one_cpu(void)
+{
+    cpu_set_t one, found;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    assert_int_equal(sched_setaffinity(0, sizeof one, &one), 0);
+    assert_int_equal(open_pretended(0, NULL), 1);
+    cl_event event = enqueue_call(fixture.queue, note_cpus, &found, NULL);
+    assert_int_equal(poll_event(event), CL_COMPLETE);
+    assert_true(CPU_EQUAL(&found, &one));
+    finish_event(event);
+}
+
+TEST(compute_units_follow_affinity_quota_and_settings)
+{
+    child_run(on_one_cpu);
+    child_run(with_an_ancestors_quota);
+    child_run(with_a_version_1_quota);
+    child_run(with_settings);
+}
+
+static cl_device_id parts[MANY_CPUS];
+
+#define PARTITION(device, count, ...)                                                              \
+    clCreateSubDevices(device, (cl_device_partition_property[]){__VA_ARGS__, 0}, MANY_CPUS, parts, \
+                       count)
+
+static void on_real_sub_devices(void)
+{
+    cl_uint count = 0;
+    if (open_pretended(0, NULL) > 1)
+        assert_cl(PARTITION(fixture.device, &count, CL_DEVICE_PARTITION_BY_COUNTS, 1, 1, 0));
+    cpu_set_t used;
+    CPU_ZERO(&used);
+    for (cl_uint i = 0; i < count; i++) {
+        cpu_set_t own = cpus_of(parts[i]);
+        assert_int_equal(CPU_COUNT(&own), 1);
+        CPU_OR(&used, &used, &own);
+    }
+    assert_int_equal(CPU_COUNT(&used), count);
+}
+
+static void on_pretended_sub_devices(void)
+{
+    assert_int_equal(open_pretended(MANY_CPUS, two_nodes), MANY_CPUS);
+    cl_device_id root = fixture.device;
+    cl_uint count;
+    assert_cl(PARTITION(root, &count, CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN,
+                        CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE));
+    assert_int_equal(count, 2);
+    cl_device_id node = parts[1];
+    cl_device_partition_property type[3];
+    assert_cl(clGetDeviceInfo(node, CL_DEVICE_PARTITION_TYPE, sizeof type, type, NULL));
+    assert_int_equal(type[1], CL_DEVICE_AFFINITY_DOMAIN_NUMA);
+    assert_int_equal(ask(node, CL_DEVICE_MAX_COMPUTE_UNITS), 66);
+    assert_cl(clReleaseDevice(parts[0]));
+
+    EXPECT_ERRORS(
+        ROW(PARTITION(node, NULL, CL_DEVICE_PARTITION_EQUALLY, 0), CL_INVALID_VALUE),
+        ROW(PARTITION(node, NULL, CL_DEVICE_PARTITION_EQUALLY, 67), CL_DEVICE_PARTITION_FAILED),
+        ROW(PARTITION(node, NULL, CL_DEVICE_PARTITION_BY_COUNTS, 60, 7, 0),
+            CL_INVALID_DEVICE_PARTITION_COUNT),
+        ROW(PARTITION(node, NULL, CL_DEVICE_PARTITION_BY_COUNTS, -1, 0),
+            CL_INVALID_DEVICE_PARTITION_COUNT),
+        ROW(PARTITION(node, NULL, CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, type[1]),
+            CL_INVALID_VALUE),
+        ROW(PARTITION(node, NULL, 0x7777, 1), CL_INVALID_VALUE),
+        ROW(clCreateSubDevices(root, type, 1, parts, NULL), CL_INVALID_VALUE));
+
+    assert_cl(PARTITION(node, &count, CL_DEVICE_PARTITION_EQUALLY, 20));
+    assert_cl(clReleaseDevice(node));
+    assert_int_equal(count, 3);
+    assert_int_equal(ask(parts[2], CL_DEVICE_MAX_COMPUTE_UNITS), 20);
+    assert_int_equal(ask(parts[2], CL_DEVICE_PARENT_DEVICE), node);
+}
+
+TEST(sub_devices_divide_the_machine)
+{
+    child_run(on_real_sub_devices);
+    child_run(on_pretended_sub_devices);
+}
+
+enum {
+    CLIENTS = 4,
+    ROUNDS = 30,
+    WORDS = 1 << 19
+};
+
+// Every round fills a buffer and copies it, each on many workers.
+static void *be_a_client(void *device)
+{
+    cl_context context = clCreateContext(NULL, 1, (cl_device_id *)&device, NULL, NULL, NULL);
+    cl_command_queue queue =
+        clCreateCommandQueue(context, device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, NULL);
+    int *values = malloc(WORDS * sizeof(int));
+    cl_mem buffer = clCreateBuffer(context, 0, WORDS * sizeof(int), NULL, NULL);
+    for (int round = 1; round <= ROUNDS; round++) {
+        cl_event filled, read;
+        size_t bytes = WORDS * sizeof(int) / (1 + round % 7) & ~3;
+        assert_cl(
+            clEnqueueFillBuffer(queue, buffer, &round, sizeof round, 0, bytes, 0, NULL, &filled));
+        assert_cl(clEnqueueReadBuffer(queue, buffer, round % 3 == 0, 0, bytes, values, 1, &filled,
+                                      &read));
+        assert_cl(round % 2 ? clFinish(queue) : poll_event(read));
+        for (size_t i = 0; i < bytes / sizeof(int); i += 509)
+            assert_int_equal(values[i], round);
+        release_events(2, (cl_event[]){filled, read});
+    }
+    free(values);
+    clReleaseMemObject(buffer);
+    clReleaseCommandQueue(queue);
+    clReleaseContext(context);
+    return NULL;
+}
+
+static void meet(void *barrier)
+{
+    pthread_barrier_wait(barrier);
+}
+
+static void with_many_workers(void)
+{
+    open_pretended(MANY_CPUS, two_nodes);
+    assert_cl(PARTITION(fixture.device, NULL, CL_DEVICE_PARTITION_BY_COUNTS, 3, 127, 0));
+    pthread_t clients[CLIENTS];
+    for (int i = 0; i < CLIENTS; i++)
+        pthread_create(&clients[i], NULL, be_a_client, i < 2 ? parts[i] : fixture.device);
+    for (int i = 0; i < CLIENTS; i++)
+        pthread_join(clients[i], NULL);
+
+    // These finish only if every worker is woken for one of them.
+    pthread_barrier_t everyone;
+    pthread_barrier_init(&everyone, NULL, MANY_CPUS);
+    cl_command_queue queue = fixture_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    cl_event meetings[MANY_CPUS];
+    for (int i = 0; i < MANY_CPUS; i++)
+        meetings[i] = enqueue_call(queue, meet, &everyone, NULL);
+    for (int i = 0; i < MANY_CPUS; i++)
+        assert_int_equal(poll_event(meetings[i]), CL_COMPLETE);
+    release_events(MANY_CPUS, meetings);
+    clReleaseCommandQueue(queue);
+}
+
+TEST(many_oversubscribed_workers_lose_no_work)
+{
+    child_run(with_many_workers);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(compute_units_follow_affinity_quota_and_settings),
+        cmocka_unit_test(sub_devices_divide_the_machine),
+        cmocka_unit_test(many_oversubscribed_workers_lose_no_work),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
