@@ -47,6 +47,19 @@ TEST(accepts_what_older_compilers_did)
     assert_int_equal(programs_run(fixture_program(loose, NULL)), 1);
 }
 
+TEST(own_overloads_leave_the_built_in_ones)
+{
+    assert_int_equal(
+        programs_evaluate("#define OVERLOAD __attribute__((overloadable))\n"
+                          "typedef struct { int a, b; } pair;\n"
+                          "OVERLOAD int max(pair p) { return max(p.a, p.b); }\n"
+                          "OVERLOAD char min(char a, char b) { return 100; }\n"
+                          "int shadow(int min) { return min; }\n" WRITES(
+                              "max((pair){1, 2}) + min(3000, 4000) + min((char)1, (char)2)"),
+                          NULL),
+        3102);
+}
+
 TEST(reports_errors_with_their_place)
 {
     static const char *const cases[][2] = {
@@ -100,6 +113,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(builds_text_however_it_was_saved),
         cmocka_unit_test(accepts_what_older_compilers_did),
+        cmocka_unit_test(own_overloads_leave_the_built_in_ones),
         cmocka_unit_test(reports_errors_with_their_place),
         cmocka_unit_test(macros_follow_the_device),
         cmocka_unit_test(opaque_types_reach_machine_code),

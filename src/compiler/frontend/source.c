@@ -184,6 +184,7 @@ bool unit_compile(compiler_job *job, byte_span source, const source_file *header
         .header_count = header_count + 1,
         .file_limit = BUILD_MAX_SOURCE_BYTES,
         .token_limit = BUILD_MAX_MACRO_TOKENS,
+        .keep_overloads = true,
         .saw_path = record_path,
         .observer = &state,
     });

@@ -9,14 +9,39 @@
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/Linker.h>
 
+static bool is_kernel(LLVMValueRef function)
+{
+    return !LLVMIsDeclaration(function) &&
+           LLVMGetFunctionCallConv(function) == LLVMSPIRKERNELCallConv;
+}
+
+static LLVMMemoryBufferRef borrow(byte_span bitcode)
+{
+    return LLVMCreateMemoryBufferWithMemoryRange(bitcode.data, bitcode.size, "program", false);
+}
+
 LLVMModuleRef unit_parse_bitcode(compiler_job *job, byte_span bitcode)
 {
-    LLVMMemoryBufferRef buffer =
-        LLVMCreateMemoryBufferWithMemoryRange(bitcode.data, bitcode.size, "program", false);
+    LLVMMemoryBufferRef buffer = borrow(bitcode);
     LLVMModuleRef module;
     bool damaged = LLVMParseBitcodeInContext2(job->context, buffer, &module);
     LLVMDisposeMemoryBuffer(buffer);
     return damaged ? NULL : module;
+}
+
+// The linker reads a function's body, and copies anything internal, only when something refers to
+// it.
+LLVMModuleRef unit_parse_kernel(compiler_job *job, byte_span bitcode, const char *name)
+{
+    LLVMModuleRef program;
+    if (LLVMGetBitcodeModuleInContext2(job->context, borrow(bitcode), &program))
+        return NULL;
+    LLVMValueRef kernel = LLVMGetNamedFunction(program, name);
+    IR_EACH_FUNCTION (function, program)
+        if (function != kernel && is_kernel(function))
+            LLVMSetLinkage(function, LLVMInternalLinkage);
+    LLVMModuleRef module = LLVMModuleCreateWithNameInContext(name, job->context);
+    return LLVMLinkModules2(module, program) ? NULL : module;
 }
 
 bool unit_read(compiler_job *job, const program_binary *binary, program_unit *unit)
@@ -93,12 +118,6 @@ bool unit_link(compiler_job *job, program_unit *inputs, size_t count, uint32_t f
     }
     unit->flags = of_all | of_any;
     return true;
-}
-
-static bool is_kernel(LLVMValueRef function)
-{
-    return !LLVMIsDeclaration(function) &&
-           LLVMGetFunctionCallConv(function) == LLVMSPIRKERNELCallConv;
 }
 
 // Nothing more will be linked in, so only the kernels need their names.

@@ -44,3 +44,5 @@ void unit_write(const program_unit *unit, const char *options, byte_buffer *outp
 
 // Returns NULL if the bitcode is damaged.
 LLVMModuleRef unit_parse_bitcode(compiler_job *job, byte_span bitcode);
+// The same for just what one kernel of an executable uses, at a cost that others hardly add to.
+LLVMModuleRef unit_parse_kernel(compiler_job *job, byte_span bitcode, const char *name);

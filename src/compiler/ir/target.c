@@ -27,7 +27,7 @@ static const struct instruction_set {
     [TARGET_NEON] = {"aarch64", arm_triple, "generic", {NULL}, 16, 32},
 };
 
-static void initialise_llvm(void)
+void target_initialise(void)
 {
     static bool done;
     if (done)
@@ -91,9 +91,9 @@ static bool describe_named(target *cpu, const char *name)
     return false;
 }
 
-bool target_open(target *cpu, const char *name)
+bool target_open(target *cpu, const char *name, bool quick)
 {
-    initialise_llvm();
+    target_initialise();
     *cpu = (target){0};
     if (!name || !*name)
         describe_host(cpu);
@@ -111,7 +111,8 @@ bool target_open(target *cpu, const char *name)
     LLVMGetTargetFromTriple(cpu->triple, &backend, NULL);
     cpu->machine =
         LLVMCreateTargetMachine(backend, cpu->triple, cpu->name, cpu->features,
-                                LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelSmall);
+                                quick ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault,
+                                LLVMRelocPIC, LLVMCodeModelSmall);
     return true;
 }
 

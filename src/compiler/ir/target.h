@@ -24,9 +24,12 @@ typedef struct target {
     bool has_fast_gather;
 } target;
 
+// Registers LLVM's back ends. target_open does so too, but no other thread may be in LLVM meanwhile.
+void target_initialise(void);
+
 // `name` is NULL or empty for this machine's CPU, or else "sse2", "avx", "avx2", "avx512" or
-// "aarch64". Returns false for any other name.
-bool target_open(target *cpu, const char *name);
+// "aarch64". Returns false for any other name. A `quick` target generates poor code, fast.
+bool target_open(target *cpu, const char *name, bool quick);
 void target_close(target *cpu);
 
 // Gives a module from the front end this CPU's triple, data layout and calling conventions.

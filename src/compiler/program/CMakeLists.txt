@@ -10,6 +10,9 @@ target_link_libraries(weft-compiler PRIVATE weft-codegen weft-clang ${SPIRV_TOOL
   ${LLVM_LIBRARY_DIR}/liblldELF.a ${LLVM_LIBRARY_DIR}/liblldCommon.a ${llvm_libraries_of_lld})
 set_target_properties(weft-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+# Binding to the shared C++ library would add to the time of every start.
+target_link_options(weft-compiler PRIVATE -static-libstdc++ -static-libgcc)
+
 # lld initialises every target that LLVM was built with. Linking them all would double the program.
 set(other_targets ${LLVM_TARGETS_TO_BUILD})
 list(REMOVE_ITEM other_targets X86 AArch64)

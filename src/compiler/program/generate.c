@@ -3,6 +3,7 @@
 #include "compiler/backend/backend.h"
 #include "compiler/backend/link.h"
 #include "compiler/frontend/unit.h"
+#include "compiler/program/targets.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/DebugInfo.h>
@@ -35,7 +36,7 @@ static const char *write_output(const backend_job *job, output_form form, byte_b
 static void run_back_end(compiler_job *job, const generate_order *order,
                          const kernel_signature *kernel, const target *cpu, byte_buffer *output)
 {
-    LLVMModuleRef module = unit_parse_bitcode(job, order->binary->bitcode);
+    LLVMModuleRef module = unit_parse_kernel(job, order->binary->bitcode, kernel->name);
     if (!module)
         return;
     if (!(order->binary->flags & OPTION_DEBUG))
@@ -58,13 +59,13 @@ static void run_back_end(compiler_job *job, const generate_order *order,
 void generate_kernel(compiler_job *job, const generate_order *order, byte_buffer *output)
 {
     const kernel_signature *kernel = binary_find_kernel(order->binary, order->kernel);
-    target cpu;
-    if (!kernel) {
+    bool quick =
+        (order->facts.flags & VARIANT_QUICK) || (order->binary->flags & OPTION_NO_OPTIMISATION);
+    const target *cpu = targets_get(order->cpu, quick);
+    if (!kernel)
         job_error(job, NULL, "the program has no kernel '%s'", order->kernel);
-    } else if (!target_open(&cpu, order->cpu)) {
+    else if (!cpu)
         job_error(job, NULL, "unknown CPU '%s'", order->cpu);
-    } else {
-        run_back_end(job, order, kernel, &cpu, output);
-        target_close(&cpu);
-    }
+    else
+        run_back_end(job, order, kernel, cpu, output);
 }

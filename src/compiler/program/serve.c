@@ -1,7 +1,9 @@
 #include "compiler/program/serve.h"
 
+#include "base/settings.h"
 #include "compiler/program/guard.h"
 #include "compiler/program/request.h"
+#include "compiler/program/targets.h"
 #include "protocol/message.h"
 #include "protocol/record.h"
 
@@ -102,9 +104,11 @@ int serve_host(void)
     mallopt(M_TRIM_THRESHOLD, 32 << 20);
     mallopt(M_MMAP_THRESHOLD, 8 << 20);
 
+    target_initialise();
     pthread_t worker;
     if (!guard_start_thread(&worker, answer_requests, NULL))
         return EXIT_FAILURE;
+    targets_warm_up(settings_get()->cpu);
     struct pollfd hang_up = {.fd = MESSAGE_SOCKET, .events = POLLRDHUP};
     TEMP_FAILURE_RETRY(poll(&hang_up, 1, -1));
     _exit(EXIT_SUCCESS); // LLVM's destructors must not run under the worker

@@ -7,6 +7,8 @@
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/MacroInfo.h>
 #include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/Lookup.h>
+#include <clang/Sema/Scope.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
@@ -103,12 +105,13 @@ class ObservedDisk : public vfs::ProxyFileSystem
 class ExpansionWatcher : public clang::PPCallbacks
 {
   public:
-    ExpansionWatcher(clang::Preprocessor &preprocessor, size_t limit, bool &used_clock)
-        : limit(limit), used_clock(used_clock)
+    ExpansionWatcher(size_t limit, bool &used_clock) : limit(limit), used_clock(used_clock)
     {
-        preprocessor.setPreprocessToken(true); // also those of arguments, before they are used
-        preprocessor.setTokenWatcher(
-            [this](const clang::Token &token) { count(token.getLocation().isMacroID()); });
+    }
+
+    void see(const clang::Token &token)
+    {
+        count(token.getLocation().isMacroID());
     }
 
     void MacroExpands(const clang::Token &name, const clang::MacroDefinition &definition,
@@ -134,6 +137,51 @@ class ExpansionWatcher : public clang::PPCallbacks
     bool &used_clock;
 };
 
+// Clang declares a built-in function only when it finds nothing else of that name, so a program's
+// own overload would hide all the others, and calls would silently convert to it. This puts them
+// beside it, when the name next appears.
+class OverloadKeeper
+{
+  public:
+    void see(clang::CompilerInstance &compiler, const clang::Token &token)
+    {
+        if (token.isNot(clang::tok::identifier) || !compiler.hasSema())
+            return;
+        clang::IdentifierInfo *name = token.getIdentifierInfo();
+        if (!name->getFETokenInfo() || restored.contains(name))
+            return;
+        clang::Sema &sema = compiler.getSema();
+        SmallVector<clang::FunctionDecl *> own;
+        for (clang::NamedDecl *found : sema.IdResolver.decls(name))
+            if (auto *function = dyn_cast<clang::FunctionDecl>(found))
+                if (function->hasAttr<clang::OverloadableAttr>())
+                    own.push_back(function);
+        if (!own.empty() && restored.insert(name).second)
+            restore(sema, name, own);
+    }
+
+  private:
+    static void restore(clang::Sema &sema, clang::IdentifierInfo *name,
+                        ArrayRef<clang::FunctionDecl *> own)
+    {
+        clang::LookupResult built_ins(sema, name, own[0]->getLocation(),
+                                      clang::Sema::LookupOrdinaryName);
+        built_ins.suppressDiagnostics();
+        sema.LookupBuiltin(built_ins);
+        for (clang::NamedDecl *found : built_ins) {
+            auto *built_in = dyn_cast<clang::FunctionDecl>(found);
+            if (!built_in || !all_of(own, [&](clang::FunctionDecl *function) {
+                    return sema.IsOverload(function, built_in, false);
+                }))
+                continue;
+            sema.TUScope->AddDecl(built_in);
+            sema.IdResolver.tryAddTopLevelDecl(built_in, name);
+        }
+    }
+
+    DenseSet<const clang::IdentifierInfo *> restored;
+};
+
 class EmitModule : public clang::EmitLLVMOnlyAction
 {
   public:
@@ -150,12 +198,19 @@ class EmitModule : public clang::EmitLLVMOnlyAction
         // generator accepts. For an unknown architecture they are pointers, mangled the same.
         const_cast<Triple &>(compiler.getTarget().getTriple()).setArch(Triple::UnknownArch);
         clang::Preprocessor &preprocessor = compiler.getPreprocessor();
-        preprocessor.addPPCallbacks(
-            std::make_unique<ExpansionWatcher>(preprocessor, job.token_limit, used_clock));
+        auto expansions = std::make_unique<ExpansionWatcher>(job.token_limit, used_clock);
+        preprocessor.setPreprocessToken(true); // also those of arguments, before they are used
+        preprocessor.setTokenWatcher([&, watcher = expansions.get()](const clang::Token &token) {
+            watcher->see(token);
+            if (job.keep_overloads)
+                overloads.see(compiler, token);
+        });
+        preprocessor.addPPCallbacks(std::move(expansions));
         return EmitLLVMOnlyAction::BeginSourceFileAction(compiler);
     }
 
     const clang_job &job;
+    OverloadKeeper overloads;
 };
 
 std::string memory_path(StringRef name)

@@ -34,8 +34,9 @@ typedef struct clang_job {
     clang_file source;
     const clang_file *headers; // found before anything on disk
     size_t header_count;
-    size_t file_limit;  // on the bytes of each file on disk; zero for none
-    size_t token_limit; // on all that macros expand to, or zero; passing it ends the process
+    size_t file_limit;   // on the bytes of each file on disk; zero for none
+    size_t token_limit;  // on all that macros expand to, or zero; passing it ends the process
+    bool keep_overloads; // a built-in's overloads stay visible beside the source's own
 
     // Optional. Hears of each path that Clang looks up on disk. `file->text` is NULL unless it was
     // read.
