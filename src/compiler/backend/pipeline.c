@@ -79,7 +79,7 @@ static const char *transform(const backend_job *job, ir_unit *ir)
     target_adopt_module(job->cpu, job->module);
 
     lower(job, &work);
-    group_plan *plan = plan_groups(regions_split(&work));
+    group_plan *plan = plan_groups(regions_split(&work), !job->optimise);
     LLVMValueRef entry = group_build_entry(plan);
     info_export(plan);
     LLVMSetLinkage(work.function, LLVMInternalLinkage);

@@ -12,14 +12,14 @@ enum {
 
 typedef struct cutter {
     partition *split;
-    bool *is_cut; // by block index
+    bool *is_cut, *may_cut; // by block index
 } cutter;
 
 // Gives each barrier and each branch the start of a block, where a cut can be.
-static void isolate_barriers_and_branches(item *work)
+static void isolate_barriers_and_branches(const item *work, const cfg *graph)
 {
     ir_values starts = {0};
-    IR_EACH_IN_FUNCTION (instruction, work->function)
+    IR_EACH_IN_FUNCTION (instruction, graph->function)
         if (ir_calls(instruction, ITEM_BARRIER) ||
             (LLVMIsABranchInst(instruction) && LLVMIsConditional(instruction)))
             VECTOR_PUSH(work->ir->memory, &starts, instruction);
@@ -35,9 +35,40 @@ static const shapes *analyse_uniformity(const item *work, const cfg *graph)
     return shapes_analyse(work->ir, graph, seeds, false);
 }
 
+static bool starts_with_barrier(const cfg_block *block)
+{
+    return ir_calls(LLVMGetFirstInstruction(block->llvm), ITEM_BARRIER);
+}
+
+static void mark_backwards(const cfg_block *block, bool *marks)
+{
+    if (marks[block->index])
+        return;
+    marks[block->index] = true;
+    VECTOR_EACH (from, &block->predecessors)
+        mark_backwards(*from, marks);
+}
+
+// A cut acts as a barrier, so all items must come to it. If some can pass a barrier by, they are
+// returning early, and would come to the code after the last barrier before the others.
+static void find_possible_cuts(cutter *state)
+{
+    const cfg *graph = state->split->graph;
+    bool none_pass_by = true;
+    for (const cfg_block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
+        if (starts_with_barrier(block)) {
+            mark_backwards(block, state->may_cut);
+            none_pass_by &= shapes_all_reach(state->split->uniformity, block);
+        }
+    }
+    for (unsigned i = 0; i < graph->count; i++)
+        state->may_cut[i] = (state->may_cut[i] || none_pass_by) &&
+                            shapes_all_reach(state->split->uniformity, &graph->blocks[i]);
+}
+
 static bool try_cut(cutter *state, const cfg_block *block)
 {
-    state->is_cut[block->index] |= shapes_all_reach(state->split->uniformity, block);
+    state->is_cut[block->index] |= state->may_cut[block->index];
     return state->is_cut[block->index];
 }
 
@@ -46,10 +77,9 @@ static void cut_at_barriers(cutter *state)
     const cfg *graph = state->split->graph;
     state->is_cut[0] = true;
     for (cfg_block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
-        LLVMValueRef first = LLVMGetFirstInstruction(block->llvm);
-        if (!ir_calls(first, ITEM_BARRIER))
+        if (!starts_with_barrier(block))
             continue;
-        LLVMInstructionEraseFromParent(first);
+        LLVMInstructionEraseFromParent(LLVMGetFirstInstruction(block->llvm));
         state->is_cut[block->index] = true;
         for (cfg_loop *loop = block->loop; loop; loop = loop->parent)
             try_cut(state, loop->header);
@@ -150,7 +180,9 @@ static void choose_regions(partition *split)
 {
     arena *memory = split->work->ir->memory;
     const cfg *graph = split->graph;
-    cutter state = {split, ARENA_NEW(memory, bool, graph->count)};
+    cutter state = {split, ARENA_NEW(memory, bool, graph->count),
+                    ARENA_NEW(memory, bool, graph->count)};
+    find_possible_cuts(&state);
     cut_at_barriers(&state);
     cut_around_steering_branches(&state);
     cut_where_regions_meet(&state);
@@ -175,9 +207,8 @@ partition *regions_split(item *work)
         return split;
     }
 
-    cfg_normalise(ir, work->function);
-    isolate_barriers_and_branches(work);
-    split->graph = cfg_build(ir->memory, work->function);
+    isolate_barriers_and_branches(work, cfg_build(ir, work->function));
+    split->graph = cfg_build(ir, work->function);
     split->uniformity = analyse_uniformity(work, split->graph);
     choose_regions(split);
     regions_find_carried(split);

@@ -171,7 +171,7 @@ static LLVMValueRef run_rows(const looper *loops, LLVMValueRef y, LLVMValueRef z
 {
     const region_plan *part = loops->part;
     ir_unit *ir = loops->ir;
-    if (part->interior && part->edge)
+    if (part->interior && part->has_edge)
         return run_mixed_rows(loops, y, z);
     counted_loop x = begin_counting(ir, loops->active[loops->plan->lane_dimension]);
     if (part->interior)

@@ -9,9 +9,9 @@ typedef struct region_plan {
     bool runs_once; // it only computes the group's state
     guard_list guards;
     simd_layout layout;
-    // The code for whole blocks of items at which all guards hold, and that for any one vector of
-    // items. Without either, the region's function is called for each item.
-    const shapes *interior, *edge;
+    const shapes *interior; // the code for whole blocks of items at which all guards hold, if any
+    bool has_edge;          // there may be other items
+    const shapes *edge;     // the code for one vector of those; NULL to call the region's function
     bool edge_is_masked;
 } region_plan;
 
@@ -26,7 +26,8 @@ typedef struct group_plan {
     bool bounded; // no loop of unknown length, and no import
 } group_plan;
 
-group_plan *plan_groups(const partition *split);
+// With `keep_scalar`, items run one at a time unless the variant forces a width.
+group_plan *plan_groups(const partition *split, bool keep_scalar);
 
 static inline unsigned plan_block_items(simd_layout layout)
 {

@@ -125,6 +125,32 @@ void ir_write(ir_unit *ir, LLVMValueRef variable, LLVMValueRef value)
     LLVMBuildStore(ir->builder, value, variable);
 }
 
+LLVMValueRef ir_result_variable(ir_unit *ir, LLVMTypeRef type)
+{
+    if (type == ir->none)
+        return NULL;
+    LLVMValueRef variable = ir_variable(ir, type);
+    ir_write(ir, variable, LLVMGetPoison(type));
+    return variable;
+}
+
+void ir_set_result(ir_unit *ir, LLVMValueRef variable, LLVMValueRef value)
+{
+    if (variable)
+        ir_write(ir, variable, value);
+}
+
+LLVMValueRef ir_get_result(ir_unit *ir, LLVMValueRef variable)
+{
+    return variable ? ir_read(ir, variable) : NULL;
+}
+
+LLVMValueRef ir_scaled_offset(ir_unit *ir, LLVMValueRef pointer, LLVMValueRef index, int64_t scale)
+{
+    LLVMTypeRef element = scale == 1 ? ir->i8 : LLVMArrayType2(ir->i8, (uint64_t)scale);
+    return LLVMBuildGEP2(ir->builder, element, pointer, &index, 1, "");
+}
+
 LLVMValueRef ir_byte_offset(ir_unit *ir, LLVMValueRef pointer, LLVMValueRef bytes)
 {
     return LLVMIsNull(bytes) && ir_is_scalar(LLVMTypeOf(bytes))
@@ -183,14 +209,27 @@ static void continue_in(ir_unit *ir, LLVMBasicBlockRef block)
 ir_choice ir_if(ir_unit *ir, LLVMValueRef condition)
 {
     LLVMBasicBlockRef then = ir_add_block(ir, "then");
-    ir_choice choice = {ir_add_block(ir, "next")};
+    ir_choice choice = {.next = ir_add_block(ir, "next")};
     LLVMBuildCondBr(ir->builder, condition, then, choice.next);
     continue_in(ir, then);
     return choice;
 }
 
+ir_choice ir_if_rarely(ir_unit *ir, LLVMValueRef condition)
+{
+    static const char kind[] = "branch_weights";
+    LLVMBasicBlockRef here = LLVMGetInsertBlock(ir->builder);
+    ir_choice choice = ir_if(ir, condition);
+    LLVMValueRef fields[] = {LLVMMDStringInContext(ir->context, kind, strlen(kind)),
+                             ir_integer(ir->i32, 1), ir_integer(ir->i32, 2000)};
+    ir_set_metadata(ir, LLVMGetBasicBlockTerminator(here), "prof",
+                    LLVMMDNodeInContext(ir->context, fields, 3));
+    return choice;
+}
+
 void ir_else(ir_unit *ir, ir_choice *choice)
 {
+    choice->first_arm_end = LLVMGetInsertBlock(ir->builder);
     LLVMBasicBlockRef otherwise = choice->next;
     choice->next = ir_add_block(ir, "next");
     LLVMBuildBr(ir->builder, choice->next);
@@ -201,6 +240,20 @@ void ir_end_if(ir_unit *ir, ir_choice choice)
 {
     LLVMBuildBr(ir->builder, choice.next);
     continue_in(ir, choice.next);
+}
+
+void ir_end_if_merging(ir_unit *ir, ir_choice choice, const LLVMValueRef *first,
+                       LLVMValueRef *second, unsigned count)
+{
+    LLVMBasicBlockRef arms[] = {choice.first_arm_end, LLVMGetInsertBlock(ir->builder)};
+    ir_end_if(ir, choice);
+    for (unsigned i = 0; i < count; i++) {
+        if (!second[i])
+            continue;
+        LLVMValueRef values[] = {first[i], second[i]};
+        second[i] = LLVMBuildPhi(ir->builder, LLVMTypeOf(second[i]), "");
+        LLVMAddIncoming(second[i], values, arms, 2);
+    }
 }
 
 ir_loop ir_repeat(ir_unit *ir)

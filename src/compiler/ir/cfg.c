@@ -19,7 +19,7 @@ static void return_from_dead_ends(ir_unit *ir, LLVMValueRef function)
     }
 }
 
-void cfg_normalise(ir_unit *ir, LLVMValueRef function)
+static void normalise(ir_unit *ir, LLVMValueRef function)
 {
     return_from_dead_ends(ir, function);
     if (LLVMCountBasicBlocks(function) > 1)
@@ -123,7 +123,7 @@ static void find_loops(arena *memory, cfg *graph)
     }
 }
 
-cfg *cfg_build(arena *memory, LLVMValueRef function)
+static cfg *order_blocks(arena *memory, LLVMValueRef function)
 {
     map seen = {0};
     llvm_blocks order = {0};
@@ -138,6 +138,24 @@ cfg *cfg_build(arena *memory, LLVMValueRef function)
         map_put(memory, &graph->by_llvm, graph->blocks[i].llvm, &graph->blocks[i]);
     }
     find_edges(memory, graph);
+    return graph;
+}
+
+bool cfg_has_cycles(arena *memory, LLVMValueRef function)
+{
+    const cfg *graph = order_blocks(memory, function);
+    for (unsigned i = 0; i < graph->count; i++)
+        VECTOR_EACH (to, &graph->blocks[i].successors)
+            if ((*to)->index <= i)
+                return true;
+    return false;
+}
+
+cfg *cfg_build(ir_unit *ir, LLVMValueRef function)
+{
+    arena *memory = ir->memory;
+    normalise(ir, function);
+    cfg *graph = order_blocks(memory, function);
     find_dominators(graph);
     find_loops(memory, graph);
     return graph;

@@ -31,12 +31,13 @@ typedef struct cfg {
     map by_llvm;
 } cfg;
 
-// Rewrites a function into the form that the rest of this header, and the vectoriser, rely on:
-// two-way branches only, one return, and reducible loops that have one way in, one way back and
-// phis for all values that leave them.
-void cfg_normalise(ir_unit *ir, LLVMValueRef function);
+// First rewrites the function into the form that the analyses and the vectoriser rely on: two-way
+// branches only, one return, and reducible loops that have one way in, one way back and phis for
+// all values that leave them.
+cfg *cfg_build(ir_unit *ir, LLVMValueRef function);
 
-cfg *cfg_build(arena *memory, LLVMValueRef function);
+// Leaves the function as it is.
+bool cfg_has_cycles(arena *memory, LLVMValueRef function);
 
 cfg_block *cfg_find(const cfg *graph, LLVMBasicBlockRef block);
 cfg_block *cfg_block_of(const cfg *graph, LLVMValueRef instruction);

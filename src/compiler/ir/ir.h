@@ -124,6 +124,13 @@ void ir_position_at_entry(ir_unit *ir, LLVMValueRef function);
 LLVMValueRef ir_variable(ir_unit *ir, LLVMTypeRef type);
 LLVMValueRef ir_read(ir_unit *ir, LLVMValueRef variable);
 void ir_write(ir_unit *ir, LLVMValueRef variable, LLVMValueRef value);
+// A variable for what conditional code computes, poison until set. For `void` there is none, and
+// these functions take and give NULL.
+LLVMValueRef ir_result_variable(ir_unit *ir, LLVMTypeRef type);
+void ir_set_result(ir_unit *ir, LLVMValueRef variable, LLVMValueRef value);
+LLVMValueRef ir_get_result(ir_unit *ir, LLVMValueRef variable);
+// pointer + scale * index, with the index sign-extended. Either may be a vector.
+LLVMValueRef ir_scaled_offset(ir_unit *ir, LLVMValueRef pointer, LLVMValueRef index, int64_t scale);
 LLVMValueRef ir_byte_offset(ir_unit *ir, LLVMValueRef pointer, LLVMValueRef bytes);
 LLVMValueRef ir_load_field(ir_unit *ir, LLVMTypeRef type, LLVMValueRef record, uint64_t offset);
 LLVMValueRef ir_call(ir_unit *ir, LLVMValueRef function, LLVMValueRef *arguments);
@@ -137,10 +144,15 @@ void ir_replace(LLVMValueRef instruction, LLVMValueRef value);
 // Structured control flow: ir_if, the code, optionally ir_else and more code, ir_end_if.
 typedef struct ir_choice {
     LLVMBasicBlockRef next; // where control goes when the current arm is skipped or done
+    LLVMBasicBlockRef first_arm_end;
 } ir_choice;
 ir_choice ir_if(ir_unit *ir, LLVMValueRef condition);
+ir_choice ir_if_rarely(ir_unit *ir, LLVMValueRef condition);
 void ir_else(ir_unit *ir, ir_choice *choice);
 void ir_end_if(ir_unit *ir, ir_choice choice);
+// Also replaces each of `second`, unless NULL, by the value from whichever arm ran.
+void ir_end_if_merging(ir_unit *ir, ir_choice choice, const LLVMValueRef *first,
+                       LLVMValueRef *second, unsigned count);
 
 // ir_repeat, then code with calls of ir_leave_unless, then ir_end_repeat.
 typedef struct ir_loop {

@@ -73,7 +73,7 @@ typedef struct shapes {
     map values;
 } shapes;
 
-// Analyses a function in the form of cfg_normalise, given a shape for each parameter.
+// Analyses a function given a shape for each parameter.
 shapes *shapes_analyse(const ir_unit *ir, const cfg *graph, const shape *parameters,
                        bool small_objects);
 

@@ -8,8 +8,12 @@ enum {
     SIMD_MAX_PARTS = 16,
 };
 
+// Declared functions whose names start so have vector forms: see kernels/primitives.h.
+#define SIMD_LANEWISE "__weft_lanewise_"
+
 // A block is `rows` rows of `columns` vectors, its parts. Several parts hide each other's
-// latency, and rows share what does not depend on the row.
+// latency, and rows share what does not depend on the row. With a width of one the parts are plain
+// copies of the code, which may keep its own vector types but must not diverge.
 typedef struct simd_layout {
     unsigned width, columns, rows;
 } simd_layout;
@@ -28,5 +32,9 @@ typedef struct simd_unit {
 void simd_emit(simd_unit *unit, const shapes *known, simd_layout layout,
                LLVMValueRef *const *arguments, LLVMValueRef lane_count);
 
-// Splits the function's vector types into scalars, and analyses it for simd_emit.
-const shapes *simd_prepare(simd_unit *unit, LLVMValueRef function, const shape *parameters);
+// Whether a call has a vector form, and whether lanes share one atomic; else lanes take turns.
+bool simd_call_widens(const shapes *known, LLVMValueRef call);
+bool simd_atomic_is_shared(const shapes *known, LLVMValueRef update);
+
+// Returns the same graph, or that of a copy in which the vector types are split into scalars.
+const cfg *simd_scalarise(ir_unit *ir, const cfg *graph);

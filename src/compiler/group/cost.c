@@ -1,0 +1,241 @@
+#include "compiler/group/cost.h"
+
+#include "base/numbers.h"
+#include "compiler/simd/access.h"
+#include "compiler/simd/simd.h"
+
+// Reciprocal throughputs of a recent x86 core.
+static const double scalar_operation = 0.35;
+static const double scalar_access = 0.5;
+static const double vector_operation = 0.6; // for each register
+static const double vector_access = 1.0;
+static const double gathered_lane = 1.3;
+static const double scattered_lane = 2.0;
+static const double serial_lane = 1.0; // to move a lane's operands and result
+static const double division = 4.0;
+static const double locked_update = 8.0;
+static const double opaque_call = 30.0;
+static const double uncertain_branch = 1.5;
+static const double idle_lane_factor = 1.5; // in a loop that lanes leave one by one
+
+static double block_weight(const cfg_block *block)
+{
+    double weight = 1;
+    for (unsigned depth = min_u64(cfg_depth(block), 3); depth > 0; depth--)
+        weight *= LOOP_WEIGHT;
+    return weight;
+}
+
+// The registers that `lanes` values of the instruction's widest type fill.
+static unsigned registers_for(const ir_unit *ir, LLVMValueRef instruction, unsigned lanes)
+{
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    if (LLVMIsAStoreInst(instruction) || LLVMIsACmpInst(instruction))
+        type = LLVMTypeOf(LLVMGetOperand(instruction, 0));
+    return type == ir->none
+               ? 1
+               : (unsigned)max_u64(1, divide_up(ir_size(ir, type) * lanes, ir->cpu->vector_bytes));
+}
+
+static bool is_free(LLVMValueRef instruction)
+{
+    switch (ir_opcode(instruction)) {
+    case LLVMPHI:
+    case LLVMGetElementPtr:
+    case LLVMBitCast:
+    case LLVMAddrSpaceCast:
+    case LLVMFreeze:
+    case LLVMExtractValue:
+    case LLVMInsertValue:
+    case LLVMRet:
+        return true;
+    default:
+        return (LLVMIsASExtInst(instruction) || LLVMIsAZExtInst(instruction)) &&
+               ir_is_kind(LLVMTypeOf(instruction), LLVMIntegerTypeKind) &&
+               LLVMGetIntTypeWidth(LLVMTypeOf(instruction)) == 64;
+    }
+}
+
+static bool is_integer_division(LLVMValueRef instruction)
+{
+    LLVMOpcode opcode = ir_opcode(instruction);
+    return (opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem) &&
+           !LLVMIsAConstant(LLVMGetOperand(instruction, 1));
+}
+
+static bool is_slow(LLVMValueRef instruction)
+{
+    return is_integer_division(instruction) || ir_opcode(instruction) == LLVMFDiv ||
+           ir_calls(instruction, "llvm.sqrt");
+}
+
+// The operations that an instruction stands for.
+static double operation_count(LLVMValueRef instruction)
+{
+    LLVMValueRef callee = ir_callee(instruction);
+    if (callee && !LLVMIsDeclaration(callee))
+        return ir_instruction_count(callee);
+    return is_slow(instruction) ? division / scalar_operation : 1;
+}
+
+static double scalar_cost(const ir_unit *ir, LLVMValueRef instruction)
+{
+    if (is_free(instruction))
+        return 0;
+    if (ir_accessed_address(instruction) && LLVMIsAtomic(instruction))
+        return LLVMIsAtomicSingleThread(instruction) ? 3 * scalar_access : locked_update;
+    LLVMValueRef callee = ir_callee(instruction);
+    if (callee && LLVMIsDeclaration(callee) && !LLVMIsAIntrinsicInst(instruction) &&
+        !ir_calls(instruction, SIMD_LANEWISE))
+        return opaque_call;
+    bool on_vectors = ir_is_kind(LLVMTypeOf(instruction), LLVMVectorTypeKind) ||
+                      LLVMIsAExtractElementInst(instruction);
+    double each = on_vectors                         ? vector_operation
+                  : ir_accessed_address(instruction) ? scalar_access
+                                                     : scalar_operation;
+    return each * operation_count(instruction) * registers_for(ir, instruction, 1);
+}
+
+double cost_of_scalar(const ir_unit *ir, const cfg *graph, const shapes *known)
+{
+    double cycles = 0;
+    for (const cfg_block *block = graph->blocks; block < graph->blocks + graph->count; block++)
+        IR_EACH_INSTRUCTION (instruction, block->llvm)
+            cycles += block_weight(block) * scalar_cost(ir, instruction);
+    for (unsigned i = 0; i < known->graph->count; i++)
+        if (known->flow[i].branch_diverges)
+            cycles += block_weight(&known->graph->blocks[i]) * uncertain_branch;
+    return cycles;
+}
+
+static vector_cost access_cost(const shapes *known, const field_group *group, unsigned width)
+{
+    const ir_unit *ir = known->ir;
+    shape lanes = access_form_of(known, ir_accessed_address(group->leader)).lanes;
+    double registers = registers_for(ir, group->leader, width);
+    double shuffles = group->span > 1
+                          ? group->span * registers * vector_operation * (group->span > 4 ? 3 : 2)
+                          : 0;
+    if (lanes.kind != SHAPE_VARYING &&
+        (lanes.stride == 0 || fields_are_dense(ir, group, lanes.stride))) {
+        double test = lanes.kind == SHAPE_LIKELY ? 4 * vector_operation : 0;
+        return (vector_cost){.cycles = group->span * registers * vector_access + shuffles + test};
+    }
+    double cycles =
+        width * (LLVMIsALoadInst(group->leader) ? gathered_lane : scattered_lane) + shuffles;
+    return (vector_cost){cycles, .sparse_cycles = cycles};
+}
+
+static bool takes_turns(const shapes *known, LLVMValueRef instruction)
+{
+    if (LLVMIsACallInst(instruction))
+        return !simd_call_widens(known, instruction);
+    if (is_integer_division(instruction))
+        return ir_bits(known->ir, LLVMTypeOf(instruction)) > 32;
+    return ir_accessed_address(instruction) && !simd_atomic_is_shared(known, instruction);
+}
+
+static vector_cost instruction_cost(const shapes *known, LLVMValueRef instruction,
+                                    const map *groups, unsigned width)
+{
+    const ir_unit *ir = known->ir;
+    if (is_free(instruction) || LLVMIsATerminatorInst(instruction) ||
+        shape_is_strided(shape_of(known, instruction)) || simd_atomic_is_shared(known, instruction))
+        return (vector_cost){.cycles = scalar_cost(ir, instruction)};
+    const field_group *group = map_get(groups, instruction);
+    if (group)
+        return group->leader == instruction ? access_cost(known, group, width) : (vector_cost){0};
+    if (takes_turns(known, instruction)) {
+        double cycles = width * (serial_lane + scalar_cost(ir, instruction));
+        return (vector_cost){cycles, .serial_cycles = cycles};
+    }
+    if (LLVMIsAInsertElementInst(instruction) || LLVMIsAExtractElementInst(instruction))
+        return (vector_cost){0};
+    return (vector_cost){.cycles = vector_operation * operation_count(instruction) *
+                                   registers_for(ir, instruction, width)};
+}
+
+static bool is_in_divergent_loop(const shapes *known, const cfg_block *block)
+{
+    for (const cfg_loop *loop = block->loop; loop; loop = loop->parent)
+        if (known->flow[loop->header->index].loop_diverges)
+            return true;
+    return false;
+}
+
+vector_cost cost_of_vector(const shapes *known, unsigned width)
+{
+    vector_cost total = {0};
+    map groups = {0};
+    for (const cfg_block *block = known->graph->blocks;
+         block < known->graph->blocks + known->graph->count; block++) {
+        double weight = block_weight(block) *
+                        (is_in_divergent_loop(known, block) ? idle_lane_factor : 1) / width;
+        fields_find(known, block->llvm, &groups);
+        IR_EACH_INSTRUCTION (instruction, block->llvm) {
+            vector_cost own = instruction_cost(known, instruction, &groups, width);
+            total.cycles += weight * own.cycles;
+            total.sparse_cycles += weight * own.sparse_cycles;
+            total.serial_cycles += weight * own.serial_cycles;
+        }
+    }
+    return total;
+}
+
+// What a loop carries from one iteration to the next, and the vectors that it reads from before.
+static unsigned registers_through(const shapes *known, const cfg_loop *loop, unsigned width)
+{
+    const cfg *graph = known->graph;
+    map counted = {0};
+    unsigned registers = 0;
+    for (const cfg_block *block = loop->header; block < graph->blocks + graph->count; block++) {
+        if (block->loop != loop)
+            continue;
+        IR_EACH_INSTRUCTION (instruction, block->llvm) {
+            if (block == loop->header && LLVMIsAPHINode(instruction)) {
+                registers += shape_is_strided(shape_of(known, instruction))
+                                 ? 0
+                                 : registers_for(known->ir, instruction, width);
+                continue;
+            }
+            for (unsigned i = 0; i < ir_input_count(instruction); i++) {
+                LLVMValueRef input = LLVMIsAInstruction(LLVMGetOperand(instruction, i));
+                if (!input || shape_is_strided(shape_of(known, input)) ||
+                    cfg_contains(loop, cfg_block_of(graph, input)) || map_get(&counted, input))
+                    continue;
+                map_put(known->ir->memory, &counted, input, input);
+                registers += registers_for(known->ir, input, width);
+            }
+        }
+    }
+    return registers;
+}
+
+static bool may_wait(LLVMValueRef instruction)
+{
+    return ir_accessed_address(instruction) && !ir_is_plain_access(instruction) &&
+           ir_is_used(instruction);
+}
+
+region_traits cost_traits(const shapes *known, unsigned width)
+{
+    region_traits traits = {0};
+    for (const cfg_block *block = known->graph->blocks;
+         block < known->graph->blocks + known->graph->count; block++) {
+        const shape_flow *flow = &known->flow[block->index];
+        traits.divergent_branches += flow->branch_diverges;
+        traits.has_divergent_loop |= flow->loop_diverges;
+        if (cfg_is_header(block))
+            traits.loop_registers =
+                max_u64(traits.loop_registers, registers_through(known, block->loop, width));
+        IR_EACH_INSTRUCTION (instruction, block->llvm) {
+            shape form = shape_of(known, instruction);
+            if (LLVMIsATerminatorInst(instruction) || shape_is_strided(form))
+                continue;
+            traits.instructions += !is_free(instruction);
+            traits.rows_share_loads |= block->loop && LLVMIsALoadInst(instruction) && !form.per_row;
+            traits.waits_in_loop |= may_wait(instruction) && is_in_divergent_loop(known, block);
+        }
+    }
+    return traits;
+}

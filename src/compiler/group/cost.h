@@ -1,0 +1,32 @@
+// Estimates, in cycles for each item, of what a region costs in each way of running it.
+//
+// They only have to rank the choices. A loop of unknown length counts as LOOP_WEIGHT iterations.
+#pragma once
+
+#include "compiler/shape/shape.h"
+
+enum {
+    LOOP_WEIGHT = 16
+};
+
+typedef struct vector_cost {
+    double cycles;
+    double sparse_cycles; // the share of gathers and scatters
+    double serial_cycles; // the share of what lanes do in turn
+} vector_cost;
+
+// `known` says which branches depend on the item, and so are hard to predict.
+double cost_of_scalar(const ir_unit *ir, const cfg *graph, const shapes *known);
+vector_cost cost_of_vector(const shapes *known, unsigned width);
+
+// What decides how many vectors should run together.
+typedef struct region_traits {
+    unsigned instructions;   // that each part repeats
+    unsigned loop_registers; // that each part keeps through its busiest loop
+    unsigned divergent_branches;
+    bool has_divergent_loop;
+    bool rows_share_loads; // in a loop
+    bool waits_in_loop;    // a loop may spin until another item acts
+} region_traits;
+
+region_traits cost_traits(const shapes *known, unsigned width);

@@ -1,0 +1,50 @@
+// How the addresses of a memory access lie across the lanes.
+#pragma once
+
+#include "compiler/ir/address.h"
+#include "compiler/shape/shape.h"
+
+typedef struct access_form {
+    LLVMValueRef pointer;
+    shape lanes; // the pointer's shape, or a better one that holds for an address that is used
+    // A narrow address is one pointer plus a 32-bit index for each lane, which counts `unit`s.
+    // Within a small object that is exact, however the kernel's own arithmetic extends or wraps.
+    bool narrow;
+    int64_t unit;
+    address scalar_part, index_part; // the latter has no base
+} access_form;
+
+access_form access_form_of(const shapes *known, LLVMValueRef pointer);
+
+// Whether `value` is a plain load or store of a scalar that a vector can hold.
+bool access_widens(const ir_unit *ir, LLVMValueRef value);
+
+// Loads, or stores, in one block that touch neighbouring fields of the same record: the components
+// of a float4, say. They are made together, as wide accesses and shuffles.
+enum {
+    MAX_FIELDS = 16
+};
+
+typedef struct field_group {
+    LLVMValueRef fields[MAX_FIELDS]; // by position in memory; NULL for a gap
+    unsigned span, count;
+    LLVMValueRef leader; // the first load or the last store, at which all are made
+    unsigned leader_field;
+} field_group;
+
+// Puts every access of the block that widens in a group, be it alone. Defined in fields.c.
+void fields_find(const shapes *known, LLVMBasicBlockRef block, map *groups);
+// Whether a group with this stride is best made as whole vectors that cover all lanes' records.
+bool fields_are_dense(const ir_unit *ir, const field_group *group, int64_t stride);
+
+// The addresses of one part: base + unit * indices if there is a base, else a vector of pointers.
+typedef struct lane_addresses {
+    LLVMValueRef base, indices;
+    int64_t unit;
+} lane_addresses;
+
+struct emitter;
+lane_addresses access_addresses(struct emitter *out, const access_form *form, unsigned part);
+LLVMValueRef access_lane_address(struct emitter *out, const lane_addresses *addresses,
+                                 LLVMValueRef lane);
+LLVMValueRef access_address_vector(struct emitter *out, const lane_addresses *addresses);

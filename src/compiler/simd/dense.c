@@ -1,0 +1,129 @@
+// Accesses to records that lie side by side: whole vectors of memory, and shuffles.
+#include "compiler/simd/shuffles.h"
+#include "compiler/simd/transfer.h"
+
+#include <stdlib.h>
+
+typedef struct span {
+    LLVMValueRef start;
+    unsigned count; // of vectors, which is also the number of elements in a record
+} span;
+
+static LLVMValueRef element_address(const transfer *move, const span *memory, int64_t index)
+{
+    ir_unit *ir = move->out->ir;
+    return ir_byte_offset(ir, memory->start, ir_integer(ir->i64, index * move->size));
+}
+
+// Which elements of one vector of memory belong to a wanted field of an active lane.
+static LLVMValueRef wanted_elements(const transfer *move, const span *memory, LLVMValueRef lanes,
+                                    unsigned which)
+{
+    ir_unit *ir = move->out->ir;
+    unsigned width = move->out->layout.width;
+    if (memory->count == 1 && lanes)
+        return lanes;
+    LLVMValueRef sources[SIMD_MAX_WIDTH];
+    for (unsigned i = 0, position = which * width; i < width; i++, position++)
+        sources[i] = ir_integer(ir->i32, move->group->fields[position % memory->count]
+                                             ? position / memory->count
+                                             : width);
+    LLVMTypeRef type = simd_type(move->out, ir->i1);
+    return LLVMBuildShuffleVector(ir->builder, lanes ? lanes : LLVMConstAllOnes(type),
+                                  LLVMConstNull(type), LLVMConstVector(sources, width), "");
+}
+
+static void move_masked(const transfer *move, const span *memory, LLVMValueRef lanes,
+                        LLVMValueRef *vectors)
+{
+    for (unsigned i = 0; i < memory->count; i++) {
+        LLVMValueRef pointer = element_address(move, memory, i * move->out->layout.width);
+        LLVMValueRef moved = transfer_masked(move, move->stores ? "store" : "load", vectors[i],
+                                             pointer, wanted_elements(move, memory, lanes, i));
+        if (!move->stores)
+            vectors[i] = moved;
+    }
+}
+
+// The memory may end with the last lane's last field, so no load reaches past that.
+static void load_whole(const transfer *move, const span *memory, LLVMValueRef *vectors)
+{
+    int width = (int)move->out->layout.width;
+    int last_start = (width - 1) * (int)memory->count + (int)move->group->span - width;
+    for (int i = 0; i < (int)memory->count; i++) {
+        int start = i * width < last_start ? i * width : last_start;
+        LLVMValueRef loaded = transfer_load(move, simd_type(move->out, move->element),
+                                            element_address(move, memory, start));
+        vectors[i] =
+            shuffle_slice(move->out->ir, loaded, NULL, i * width - start, 1, (unsigned)width);
+    }
+}
+
+static void move_whole(const transfer *move, const span *memory, LLVMValueRef *vectors)
+{
+    if (!move->stores)
+        load_whole(move, memory, vectors);
+    else if (move->group->count < memory->count)
+        move_masked(move, memory, NULL, vectors);
+    else
+        for (unsigned i = 0; i < memory->count; i++)
+            transfer_store(move, vectors[i],
+                           element_address(move, memory, i * move->out->layout.width));
+}
+
+// Masked stores are slow without mask registers, and some masked loads must be emulated.
+static bool masks_are_cheap(const transfer *move)
+{
+    const target *cpu = move->out->ir->cpu;
+    return cpu->has_mask_registers || move->out->unit->quick ||
+           (cpu->has_masked_memory && !move->stores && move->size >= 4);
+}
+
+static void move_by_mask(const transfer *move, const span *memory, LLVMValueRef lanes,
+                         LLVMValueRef *vectors)
+{
+    ir_unit *ir = move->out->ir;
+    LLVMValueRef whole[MAX_FIELDS] = {0};
+    for (unsigned i = 0; i < memory->count; i++)
+        whole[i] = vectors[i];
+    ir_choice choice = ir_if(ir, simd_all(move->out, lanes));
+    move_whole(move, memory, whole);
+    ir_else(ir, &choice);
+    move_masked(move, memory, lanes, vectors);
+    ir_end_if_merging(ir, choice, whole, vectors, move->stores ? 0 : memory->count);
+}
+
+void transfer_dense(transfer *move, LLVMValueRef first, int64_t stride)
+{
+    ir_unit *ir = move->out->ir;
+    bool backwards = stride < 0;
+    span memory = {first, (unsigned)(llabs(stride) / move->size)};
+    LLVMValueRef lanes = move->mask && backwards ? shuffle_reverse(ir, move->mask) : move->mask;
+    if (backwards)
+        memory.start =
+            ir_byte_offset(ir, first, ir_integer(ir->i64, stride * (move->out->layout.width - 1)));
+
+    LLVMValueRef vectors[MAX_FIELDS] = {0};
+    for (unsigned i = 0; i < memory.count; i++) {
+        vectors[i] = move->stores && move->fields[i]
+                         ? move->fields[i]
+                         : LLVMGetPoison(simd_type(move->out, move->element));
+        if (backwards)
+            vectors[i] = shuffle_reverse(ir, vectors[i]);
+    }
+    if (move->stores)
+        shuffle_to_records(ir, vectors, memory.count);
+
+    if (!lanes)
+        move_whole(move, &memory, vectors);
+    else if (masks_are_cheap(move))
+        move_masked(move, &memory, lanes, vectors);
+    else
+        move_by_mask(move, &memory, lanes, vectors);
+
+    if (move->stores)
+        return;
+    shuffle_to_fields(ir, vectors, memory.count);
+    for (unsigned i = 0; i < move->group->span; i++)
+        move->fields[i] = backwards ? shuffle_reverse(ir, vectors[i]) : vectors[i];
+}

@@ -1,0 +1,180 @@
+// Groups the loads, and the stores, of a block that touch neighbouring fields of one record.
+//
+// Loads move up to the first of their group and stores down to the last. Items may run in any
+// order, so only the same item's other accesses can stand in the way.
+#include "compiler/ir/bridge.h"
+#include "compiler/lower/alias.h"
+#include "compiler/simd/access.h"
+
+#include <stdlib.h>
+
+enum {
+    MAX_DISTANCE = 128,    // memory instructions between members
+    MAX_RECORD_BYTES = 64, // that a lane reads at once, when records are not side by side
+    MAX_WASTE = 4,         // elements of a dense access, for each one that is wanted
+};
+
+// An address with the constants taken out of its indices.
+typedef struct site {
+    LLVMValueRef instruction;
+    address place;
+    LLVMOpcode *extensions; // by term: how the index is extended, or zero
+    int64_t size;
+} site;
+
+typedef VECTOR(site) site_list;
+
+static bool adds_constant(const shapes *known, LLVMValueRef value, LLVMOpcode extension,
+                          int64_t *number)
+{
+    LLVMOpcode opcode = ir_opcode(value);
+    if ((opcode != LLVMAdd && opcode != LLVMOr) ||
+        !ir_is_integer(LLVMGetOperand(value, 1), number) || llabs(*number) > INT16_MAX)
+        return false;
+    if (opcode == LLVMOr)
+        return LLVMGetIsDisjoint(value) && *number >= 0;
+    if (LLVMTypeOf(value) == known->ir->i64 ||
+        (known->small_objects && LLVMTypeOf(value) == known->ir->i32))
+        return true;
+    return extension == LLVMZExt ? LLVMGetNUW(value) && *number >= 0 : LLVMGetNSW(value);
+}
+
+static site locate(const shapes *known, LLVMValueRef instruction)
+{
+    site found = {.instruction = instruction};
+    if (!ir_is_plain_access(instruction))
+        return found;
+    found.place = address_of(known->ir, ir_accessed_address(instruction));
+    found.size = (int64_t)ir_size(known->ir, ir_accessed_type(instruction));
+    found.extensions = ARENA_NEW(known->ir->memory, LLVMOpcode, found.place.terms.count);
+    for (unsigned i = 0; i < found.place.terms.count; i++) {
+        address_term *term = &found.place.terms.items[i];
+        if (LLVMIsASExtInst(term->index) || LLVMIsAZExtInst(term->index)) {
+            found.extensions[i] = ir_opcode(term->index);
+            term->index = LLVMGetOperand(term->index, 0);
+        }
+        for (int64_t number; adds_constant(known, term->index, found.extensions[i], &number);) {
+            found.place.offset += number * term->scale;
+            term->index = LLVMGetOperand(term->index, 0);
+        }
+    }
+    return found;
+}
+
+static bool share_a_record(const site *a, const site *b)
+{
+    if (!a->size || !b->size || a->place.base != b->place.base ||
+        a->place.terms.count != b->place.terms.count)
+        return false;
+    for (unsigned i = 0; i < a->place.terms.count; i++) {
+        const address_term *x = &a->place.terms.items[i], *y = &b->place.terms.items[i];
+        if (x->index != y->index || x->scale != y->scale || a->extensions[i] != b->extensions[i])
+            return false;
+    }
+    return true;
+}
+
+static bool may_swap(const ir_unit *ir, const site *a, const site *b)
+{
+    if (!bridge_has_effects(a->instruction) && !bridge_has_effects(b->instruction))
+        return true;
+    if (share_a_record(a, b))
+        return a->place.offset + a->size <= b->place.offset ||
+               b->place.offset + b->size <= a->place.offset;
+    return alias_are_apart(ir, a->instruction, b->instruction);
+}
+
+bool fields_are_dense(const ir_unit *ir, const field_group *group, int64_t stride)
+{
+    int64_t size = (int64_t)ir_size(ir, ir_accessed_type(group->leader));
+    int64_t fields = llabs(stride) / size;
+    if (stride % size || fields < group->span || fields > MAX_FIELDS ||
+        fields > MAX_WASTE * group->count)
+        return false;
+    // A store must leave the gaps alone.
+    return LLVMIsALoadInst(group->leader) || fields == group->count || ir->cpu->has_mask_registers;
+}
+
+static bool is_groupable(const ir_unit *ir, const site *at, const map *groups)
+{
+    return access_widens(ir, at->instruction) && !map_get(groups, at->instruction) &&
+           !ir_is_kind(ir_accessed_type(at->instruction), LLVMPointerTypeKind);
+}
+
+// Whether the access at `from` can move to `to`.
+static bool can_move(const ir_unit *ir, const site_list *sites, int from, int to)
+{
+    int step = from < to ? 1 : -1;
+    for (int i = from + step; i != to; i += step)
+        if (!may_swap(ir, &sites->items[from], &sites->items[i]))
+            return false;
+    return true;
+}
+
+static void add_field(field_group *group, int64_t distance, LLVMValueRef access, unsigned limit)
+{
+    int64_t position = group->leader_field + distance;
+    int64_t shift = position < 0 ? -position : 0;
+    int64_t span = position >= group->span ? position + 1 : group->span + shift;
+    if (span > limit || (position >= 0 && group->fields[position]))
+        return;
+    for (int64_t i = span; shift && i-- > 0;)
+        group->fields[i] = i >= shift ? group->fields[i - shift] : NULL;
+    group->fields[position + shift] = access;
+    group->leader_field += shift;
+    group->span = span;
+    group->count++;
+}
+
+static void collect(const shapes *known, const site_list *sites, int at, field_group *group,
+                    const map *groups)
+{
+    const ir_unit *ir = known->ir;
+    const site *leader = &sites->items[at];
+    shape lanes = access_form_of(known, ir_accessed_address(leader->instruction)).lanes;
+    int64_t limit = lanes.kind == SHAPE_VARYING ? MAX_RECORD_BYTES / leader->size
+                                                : llabs(lanes.stride) / leader->size;
+    int step = LLVMIsALoadInst(leader->instruction) ? 1 : -1;
+    for (int i = at + step;
+         limit > 1 && i >= 0 && i < (int)sites->count && abs(i - at) < MAX_DISTANCE; i += step) {
+        const site *other = &sites->items[i];
+        int64_t bytes = other->place.offset - leader->place.offset;
+        if (ir_opcode(other->instruction) == ir_opcode(leader->instruction) &&
+            is_groupable(ir, other, groups) && share_a_record(leader, other) &&
+            other->size == leader->size && bytes % leader->size == 0 && can_move(ir, sites, i, at))
+            add_field(group, bytes / leader->size, other->instruction,
+                      limit < MAX_FIELDS ? limit : MAX_FIELDS);
+    }
+    bool worthwhile = LLVMIsALoadInst(leader->instruction) ? 2 * group->count >= group->span
+                                                           : group->count == group->span;
+    if (!worthwhile && (lanes.kind == SHAPE_VARYING || !fields_are_dense(ir, group, lanes.stride)))
+        *group = (field_group){{leader->instruction}, 1, 1, leader->instruction, 0};
+}
+
+static void start_group(const shapes *known, const site_list *sites, int at, LLVMOpcode kind,
+                        map *groups)
+{
+    const ir_unit *ir = known->ir;
+    LLVMValueRef leader = sites->items[at].instruction;
+    if (ir_opcode(leader) != kind || !access_widens(ir, leader) || map_get(groups, leader))
+        return;
+    field_group *group = ARENA_NEW(ir->memory, field_group, 1);
+    *group = (field_group){{leader}, 1, 1, leader, 0};
+    if (is_groupable(ir, &sites->items[at], groups))
+        collect(known, sites, at, group, groups);
+    for (unsigned i = 0; i < group->span; i++)
+        if (group->fields[i])
+            map_put(ir->memory, groups, group->fields[i], group);
+}
+
+void fields_find(const shapes *known, LLVMBasicBlockRef block, map *groups)
+{
+    site_list sites = {0};
+    IR_EACH_INSTRUCTION (instruction, block)
+        if (bridge_has_effects(instruction) || bridge_reads_memory(instruction))
+            VECTOR_PUSH(known->ir->memory, &sites, locate(known, instruction));
+    for (int i = 0; i < (int)sites.count; i++)
+        start_group(known, &sites, i, LLVMLoad, groups);
+    for (int i = (int)sites.count; i-- > 0;)
+        start_group(known, &sites, i, LLVMStore, groups);
+}

@@ -1,0 +1,75 @@
+// Masks: vectors of one bit for each lane.
+#include "compiler/simd/emitter.h"
+
+// The union of `count` parts that are `step` apart.
+static LLVMValueRef union_of(emitter *out, const lane_mask *mask, unsigned first, unsigned step,
+                             unsigned count)
+{
+    LLVMValueRef lanes = mask->parts[first];
+    for (unsigned i = 1; i < count; i++)
+        lanes = LLVMBuildOr(out->builder, lanes, mask->parts[first + i * step], "");
+    return lanes;
+}
+
+LLVMValueRef simd_mask_of(emitter *out, shape form, unsigned part)
+{
+    if (!out->mask)
+        return NULL;
+    return union_of(out, out->mask, part, out->layout.columns, form.per_row ? 1 : out->layout.rows);
+}
+
+LLVMValueRef simd_row_is_active(emitter *out, unsigned row)
+{
+    return simd_any(out,
+                    union_of(out, out->mask, row * out->layout.columns, 1, out->layout.columns));
+}
+
+LLVMValueRef simd_any_part(emitter *out, const lane_mask *mask)
+{
+    return simd_any(out, union_of(out, mask, 0, 1, out->part_count));
+}
+
+LLVMValueRef simd_mask_bits(emitter *out, LLVMValueRef mask)
+{
+    LLVMTypeRef bits = LLVMIntTypeInContext(out->ir->context, out->layout.width);
+    return mask ? LLVMBuildBitCast(out->builder, mask, bits, "") : LLVMConstAllOnes(bits);
+}
+
+LLVMValueRef simd_any(emitter *out, LLVMValueRef mask)
+{
+    return LLVMBuildIsNotNull(out->builder, simd_mask_bits(out, mask), "");
+}
+
+LLVMValueRef simd_all(emitter *out, LLVMValueRef mask)
+{
+    return LLVMBuildICmp(out->builder, LLVMIntEQ, simd_mask_bits(out, mask),
+                         simd_mask_bits(out, NULL), "");
+}
+
+LLVMValueRef simd_restrict(emitter *out, LLVMValueRef mask, LLVMValueRef condition)
+{
+    return simd_blend(out, mask, condition, LLVMConstNull(LLVMTypeOf(condition)));
+}
+
+// Without mask registers, LLVM packs a vector of bits into narrow elements wherever it crosses
+// between blocks. As wide as the comparisons that make it, it needs no packing.
+LLVMValueRef simd_mask_variable(emitter *out)
+{
+    return ir_variable(
+        out->ir, simd_type(out, out->ir->cpu->has_mask_registers ? out->ir->i1 : out->ir->i32));
+}
+
+LLVMValueRef simd_read_mask(emitter *out, LLVMValueRef variable)
+{
+    LLVMValueRef kept = ir_read(out->ir, variable);
+    if (out->ir->cpu->has_mask_registers)
+        return kept;
+    return LLVMBuildICmp(out->builder, LLVMIntSLT, kept, LLVMConstNull(LLVMTypeOf(kept)), "");
+}
+
+void simd_write_mask(emitter *out, LLVMValueRef variable, LLVMValueRef mask)
+{
+    LLVMTypeRef type = LLVMGetAllocatedType(variable);
+    ir_write(out->ir, variable,
+             mask ? LLVMBuildSExtOrBitCast(out->builder, mask, type, "") : LLVMConstAllOnes(type));
+}

@@ -1,0 +1,174 @@
+// Chooses how to make each load and store from how its addresses lie across the lanes.
+#include "compiler/lower/alias.h"
+#include "compiler/simd/transfer.h"
+
+static LLVMValueRef describe(const transfer *move, LLVMValueRef access)
+{
+    alias_copy(move->out->ir, access, move->group->leader);
+    return access;
+}
+
+// Packed structs and vload need no more.
+static unsigned alignment_of(const transfer *move)
+{
+    unsigned alignment = LLVMGetAlignment(move->group->leader);
+    return alignment < move->size ? alignment : (unsigned)move->size;
+}
+
+LLVMValueRef transfer_load(const transfer *move, LLVMTypeRef type, LLVMValueRef pointer)
+{
+    LLVMValueRef load = LLVMBuildLoad2(move->out->builder, type, pointer, "");
+    LLVMSetAlignment(load, alignment_of(move));
+    return describe(move, load);
+}
+
+void transfer_store(const transfer *move, LLVMValueRef value, LLVMValueRef pointer)
+{
+    LLVMValueRef store = LLVMBuildStore(move->out->builder, value, pointer);
+    LLVMSetAlignment(store, alignment_of(move));
+    describe(move, store);
+}
+
+LLVMValueRef transfer_masked(const transfer *move, const char *operation, LLVMValueRef value,
+                             LLVMValueRef pointer, LLVMValueRef mask)
+{
+    ir_unit *ir = move->out->ir;
+    LLVMTypeRef overloads[] = {LLVMTypeOf(value), LLVMTypeOf(pointer)};
+    LLVMValueRef function =
+        ir_intrinsic(ir, arena_printf(ir->memory, "llvm.masked.%s", operation), overloads, 2);
+    LLVMValueRef call = move->stores
+                            ? ir_call(ir, function, (LLVMValueRef[]){value, pointer, mask})
+                            : ir_call(ir, function, (LLVMValueRef[]){pointer, mask, value});
+    LLVMAddCallSiteAttribute(call, move->stores ? 2 : 1,
+                             ir_attribute(ir, "align", alignment_of(move)));
+    return describe(move, call);
+}
+
+// All lanes use one address. Of several stores the last lane's stays, as if the items ran in order.
+static void transfer_shared(transfer *move, LLVMValueRef pointer)
+{
+    emitter *out = move->out;
+    ir_unit *ir = out->ir;
+    LLVMValueRef result = ir_result_variable(ir, move->stores ? ir->none : move->element);
+    ir_choice choice = ir_if(ir, simd_any(out, move->mask));
+    if (move->stores) {
+        LLVMValueRef bits =
+            LLVMBuildZExtOrBitCast(out->builder, simd_mask_bits(out, move->mask), ir->i64, "");
+        LLVMValueRef lane =
+            LLVMBuildXor(out->builder, ir_combine(ir, "llvm.ctlz", bits, ir_integer(ir->i1, 1)),
+                         ir_integer(ir->i64, 63), "");
+        transfer_store(move, simd_extract(out, move->fields[0], move->element, lane), pointer);
+    } else {
+        ir_set_result(ir, result, transfer_load(move, move->element, pointer));
+    }
+    ir_end_if(ir, choice);
+    if (!move->stores)
+        move->fields[0] = simd_splat(out, ir_get_result(ir, result));
+}
+
+static bool suits_stride(const transfer *move, int64_t stride)
+{
+    return stride == 0 || fields_are_dense(move->out->ir, move->group, stride);
+}
+
+static void transfer_strided(transfer *move, LLVMValueRef first, int64_t stride)
+{
+    if (stride == 0)
+        transfer_shared(move, first);
+    else
+        transfer_dense(move, first, stride);
+}
+
+// Whether the active lanes' addresses follow lane 0's by `stride`. They may be poison elsewhere.
+static LLVMValueRef follows_stride(const transfer *move, lane_addresses *addresses, int64_t stride)
+{
+    emitter *out = move->out;
+    ir_unit *ir = out->ir;
+    addresses->indices = LLVMBuildFreeze(out->builder, addresses->indices, "");
+    LLVMTypeRef type = addresses->base ? ir->i32 : ir->i64;
+    LLVMValueRef actual = addresses->base ? addresses->indices
+                                          : LLVMBuildPtrToInt(out->builder, addresses->indices,
+                                                              simd_type(out, type), "");
+    LLVMValueRef first = simd_splat(out, simd_extract(out, actual, type, ir_integer(ir->i32, 0)));
+    LLVMValueRef expected = LLVMBuildAdd(
+        out->builder, first,
+        simd_steps(out, type, addresses->base ? stride / addresses->unit : stride), "");
+    LLVMValueRef differs = simd_restrict(
+        out, move->mask, LLVMBuildICmp(out->builder, LLVMIntNE, actual, expected, ""));
+    return LLVMBuildNot(out->builder, simd_any(out, differs), "");
+}
+
+static void transfer_likely(transfer *move, lane_addresses *addresses, int64_t stride)
+{
+    ir_unit *ir = move->out->ir;
+    transfer guessed = *move;
+    ir_choice choice = ir_if(ir, follows_stride(move, addresses, stride));
+    transfer_strided(&guessed, access_lane_address(move->out, addresses, ir_integer(ir->i32, 0)),
+                     stride);
+    ir_else(ir, &choice);
+    transfer_sparse(move, addresses);
+    for (unsigned i = 0; i < move->group->span; i++)
+        if (!move->group->fields[i])
+            move->fields[i] = NULL;
+    ir_end_if_merging(ir, choice, guessed.fields, move->fields,
+                      move->stores ? 0 : move->group->span);
+}
+
+static void transfer_part(transfer *move, const access_form *form, unsigned part)
+{
+    emitter *out = move->out;
+    lane_addresses addresses = access_addresses(out, form, part);
+    LLVMValueRef *moved = addresses.base ? &addresses.base : &addresses.indices;
+    *moved =
+        ir_byte_offset(out->ir, *moved,
+                       ir_integer(out->ir->i64, -(int64_t)move->group->leader_field * move->size));
+
+    bool suits = suits_stride(move, form->lanes.stride);
+    if (form->lanes.kind == SHAPE_STRIDED && suits)
+        transfer_strided(move, addresses.base, form->lanes.stride);
+    else if (form->lanes.kind == SHAPE_LIKELY && suits && !out->unit->quick)
+        transfer_likely(move, &addresses, form->lanes.stride);
+    else
+        transfer_sparse(move, &addresses);
+}
+
+// Rows share the group only if they share every member.
+static shape group_shape(const emitter *out, const field_group *group)
+{
+    shape form = shape_varying(false);
+    for (unsigned i = 0; i < group->span; i++)
+        form.per_row |= group->fields[i] && shape_of(out->known, group->fields[i]).per_row;
+    return form;
+}
+
+void simd_emit_access(emitter *out, LLVMValueRef access)
+{
+    if (!map_get(&out->field_groups, access))
+        fields_find(out->known, LLVMGetInstructionParent(access), &out->field_groups);
+    const field_group *group = map_get(&out->field_groups, access);
+    if (group->leader != access)
+        return;
+
+    access_form form = access_form_of(out->known, ir_accessed_address(access));
+    LLVMTypeRef element = ir_accessed_type(access);
+    shape rows = group_shape(out, group);
+    for (unsigned part = 0; part < simd_parts_of(out, rows); part++) {
+        transfer move = {out,
+                         group,
+                         LLVMIsAStoreInst(access),
+                         element,
+                         (int64_t)ir_size(out->ir, element),
+                         .mask = simd_mask_of(out, rows, part)};
+        for (unsigned i = 0; move.stores && i < group->span; i++)
+            if (group->fields[i])
+                move.fields[i] = LLVMBuildBitCast(
+                    out->builder, simd_vector(out, LLVMGetOperand(group->fields[i], 0), part),
+                    simd_type(out, element), "");
+        transfer_part(&move, &form, part);
+        for (unsigned i = 0; !move.stores && i < group->span; i++)
+            if (group->fields[i])
+                simd_define(out, group->fields[i], part,
+                            LLVMBuildBitCast(out->builder, move.fields[i],
+                                             simd_type(out, LLVMTypeOf(group->fields[i])), ""));
+    }
+}

@@ -1,0 +1,155 @@
+#include "compiler/simd/schedule.h"
+
+#include "base/numbers.h"
+#include "compiler/ir/bridge.h"
+
+enum {
+    MAX_UNTESTED_COST = 24,
+    MEMORY_COST = 6,
+    UNSAFE = 1 << 20,
+};
+
+typedef struct scheduler {
+    const shapes *known;
+    schedule_node *targets;
+    // By block index: the first node of the same level that every way on must pass, after the
+    // block itself and after the loop that it heads. The block count stands for the level's end.
+    unsigned *after_block, *after_loop;
+} scheduler;
+
+static unsigned after_target(const scheduler *plan, unsigned index)
+{
+    return plan->targets[index].body ? plan->after_loop[index] : plan->after_block[index];
+}
+
+static unsigned meeting_point(const scheduler *plan, const cfg_blocks *targets,
+                              const cfg_loop *level)
+{
+    unsigned end = plan->known->graph->count, common = end;
+    VECTOR_EACH (to, targets) {
+        unsigned other =
+            cfg_contains(level, *to) && !(level && level->header == *to) ? (*to)->index : end;
+        if (to == targets->items)
+            common = other;
+        while (common != other) {
+            if (common < other)
+                common = after_target(plan, common);
+            else
+                other = after_target(plan, other);
+        }
+    }
+    return common;
+}
+
+static void find_post_dominators(scheduler *plan)
+{
+    const cfg *graph = plan->known->graph;
+    for (unsigned i = graph->count; i-- > 0;) {
+        const cfg_block *block = &graph->blocks[i];
+        plan->after_block[i] = meeting_point(plan, &block->successors, block->loop);
+        if (cfg_is_header(block))
+            plan->after_loop[i] = meeting_point(plan, &block->loop->exits, block->loop->parent);
+    }
+}
+
+static bool is_rare(const ir_unit *ir, const cfg_block *block)
+{
+    if (block->predecessors.count != 1 || block->predecessors.items[0]->successors.count != 2)
+        return false;
+    const cfg_block *from = block->predecessors.items[0];
+    LLVMValueRef profile = ir_metadata(ir, LLVMGetBasicBlockTerminator(from->llvm), "prof");
+    unsigned count = profile ? LLVMGetMDNodeNumOperands(profile) : 0;
+    if (count < 3)
+        return false;
+    LLVMValueRef *fields = ARENA_NEW(ir->memory, LLVMValueRef, count);
+    LLVMGetMDNodeOperands(profile, fields);
+    unsigned side = from->successors.items[1] == block;
+    return 100 * LLVMConstIntGetZExtValue(fields[count - 2 + side]) <
+           LLVMConstIntGetZExtValue(fields[count - 1 - side]);
+}
+
+static void attach(scheduler *plan, schedule_node *node)
+{
+    const cfg_loop *level = node->body ? node->block->loop->parent : node->block->loop;
+    const cfg_block *above = node->block->dominator;
+    bool below_loop = above->loop != level;
+    while (above->loop != level && above->loop->parent != level)
+        above = above->loop->parent->header;
+    if (below_loop)
+        above = above->loop->header;
+
+    schedule_node *parent = &plan->targets[above->index];
+    if (parent->body && !below_loop)
+        parent = parent->body;
+    VECTOR_PUSH(plan->known->ir->memory, &parent->children, node);
+
+    unsigned after_parent =
+        below_loop ? plan->after_loop[above->index] : plan->after_block[above->index];
+    if (plan->known->flow[node->block->index].split_by > above->index)
+        node->entry = ENTRY_IF_ANY_LANE;
+    else
+        node->entry = after_parent == node->block->index ? ENTRY_ALWAYS : ENTRY_IF_REACHED;
+    node->is_rare = is_rare(plan->known->ir, node->block);
+}
+
+// What it costs to run an instruction that no lane needs.
+static unsigned idle_cost(const shapes *known, LLVMValueRef instruction)
+{
+    if (LLVMIsAPHINode(instruction) || LLVMIsATerminatorInst(instruction))
+        return 0;
+    bool safe = bridge_is_speculatable(instruction);
+    LLVMValueRef pointer = ir_accessed_address(instruction);
+    if (pointer && !safe) {
+        shape form = shape_of(known, pointer);
+        if (!ir_is_plain_access(instruction) || shape_is_uniform_in_row(form))
+            return UNSAFE;
+        return shape_is_strided(form) ? MEMORY_COST : 3 * MEMORY_COST;
+    }
+    if (!safe)
+        return UNSAFE;
+    return ir_opcode(instruction) == LLVMFDiv || ir_calls(instruction, "llvm.sqrt") ? MEMORY_COST
+                                                                                    : 1;
+}
+
+static unsigned drop_needless_tests(const shapes *known, schedule_node *node)
+{
+    const cfg_block *block = node->block;
+    uint64_t cost = 0;
+    if (node->body) {
+        drop_needless_tests(known, node->body);
+        cost = UNSAFE;
+    } else if (block->successors.count == 2 && !known->flow[block->index].branch_diverges) {
+        cost = UNSAFE;
+    } else {
+        IR_EACH_INSTRUCTION (instruction, block->llvm)
+            cost += idle_cost(known, instruction);
+    }
+    VECTOR_EACH (child, &node->children) {
+        unsigned below = drop_needless_tests(known, *child);
+        cost += (*child)->entry == ENTRY_IF_ANY_LANE ? 2 : below;
+    }
+    if (node->entry == ENTRY_IF_ANY_LANE && cost <= MAX_UNTESTED_COST && !node->is_rare)
+        node->entry = ENTRY_MASKED;
+    return (unsigned)min_u64(cost, UNSAFE);
+}
+
+schedule schedule_build(const shapes *known)
+{
+    arena *memory = known->ir->memory;
+    const cfg *graph = known->graph;
+    scheduler plan = {known, ARENA_NEW(memory, schedule_node, graph->count),
+                      ARENA_NEW(memory, unsigned, graph->count),
+                      ARENA_NEW(memory, unsigned, graph->count)};
+    for (unsigned i = 0; i < graph->count; i++) {
+        plan.targets[i].block = &graph->blocks[i];
+        if (cfg_is_header(&graph->blocks[i])) {
+            plan.targets[i].body = ARENA_NEW(memory, schedule_node, 1);
+            plan.targets[i].body->block = &graph->blocks[i];
+        }
+    }
+    find_post_dominators(&plan);
+    for (unsigned i = 1; i < graph->count; i++)
+        attach(&plan, &plan.targets[i]);
+    drop_needless_tests(known, &plan.targets[0]);
+    return (schedule){plan.targets};
+}

@@ -1,0 +1,144 @@
+// Accesses to records that lie anywhere: gathers and scatters, or one access for each lane.
+#include "compiler/simd/shuffles.h"
+#include "compiler/simd/transfer.h"
+
+static LLVMValueRef lane_address(const transfer *move, const lane_addresses *addresses,
+                                 unsigned lane)
+{
+    return access_lane_address(move->out, addresses, ir_integer(move->out->ir->i32, lane));
+}
+
+// Points the inactive lanes at memory that may always be read.
+static lane_addresses make_readable(const transfer *move, const lane_addresses *addresses)
+{
+    static const char name[] = "weft.idle";
+    emitter *out = move->out;
+    if (!move->mask)
+        return *addresses;
+    LLVMValueRef spare = LLVMGetNamedGlobal(out->ir->module, name);
+    if (!spare) {
+        LLVMTypeRef type = LLVMArrayType2(out->ir->i64, MAX_FIELDS);
+        spare = LLVMAddGlobal(out->ir->module, type, name);
+        LLVMSetInitializer(spare, LLVMConstNull(type));
+        LLVMSetLinkage(spare, LLVMInternalLinkage);
+    }
+    LLVMValueRef pointers = access_address_vector(out, addresses);
+    spare = LLVMConstPointerCast(spare, LLVMGetElementType(LLVMTypeOf(pointers)));
+    return (lane_addresses){.indices =
+                                simd_blend(out, move->mask, pointers, simd_splat(out, spare))};
+}
+
+static void load_elements(transfer *move, const lane_addresses *addresses)
+{
+    emitter *out = move->out;
+    lane_addresses readable = make_readable(move, addresses);
+    LLVMValueRef vector = LLVMGetPoison(simd_type(out, move->element));
+    for (unsigned lane = 0; lane < out->layout.width; lane++)
+        vector = simd_insert(
+            out, vector, transfer_load(move, move->element, lane_address(move, &readable, lane)),
+            ir_integer(out->ir->i32, lane));
+    move->fields[0] = vector;
+}
+
+static void store_elements(const transfer *move, const lane_addresses *addresses)
+{
+    emitter *out = move->out;
+    for (unsigned lane = 0; lane < out->layout.width; lane++)
+        transfer_store(
+            move, simd_extract(out, move->fields[0], move->element, ir_integer(out->ir->i32, lane)),
+            lane_address(move, addresses, lane));
+}
+
+static unsigned padded_span(const transfer *move)
+{
+    unsigned padded = 1;
+    while (padded < move->group->span)
+        padded *= 2;
+    return padded;
+}
+
+static void load_records(transfer *move, const lane_addresses *addresses)
+{
+    ir_unit *ir = move->out->ir;
+    unsigned width = move->out->layout.width, padded = padded_span(move);
+    lane_addresses readable = make_readable(move, addresses);
+    LLVMValueRef records[SIMD_MAX_WIDTH] = {0};
+    for (unsigned lane = 0; lane < width; lane++) {
+        LLVMValueRef record = transfer_load(move, LLVMVectorType(move->element, move->group->span),
+                                            lane_address(move, &readable, lane));
+        records[lane] = shuffle_slice(ir, record, NULL, 0, 1, padded);
+    }
+    for (unsigned i = 0; i < padded; i++) {
+        unsigned lane = i * width / padded;
+        move->fields[i] = padded <= width ? shuffle_concatenate(ir, records + lane, width / padded)
+                                          : shuffle_slice(ir, records[lane], NULL,
+                                                          (int)(i * width % padded), 1, width);
+    }
+    shuffle_to_fields(ir, move->fields, padded);
+}
+
+static void store_records(const transfer *move, const lane_addresses *addresses)
+{
+    ir_unit *ir = move->out->ir;
+    unsigned width = move->out->layout.width, padded = padded_span(move);
+    LLVMValueRef vectors[MAX_FIELDS] = {0};
+    for (unsigned i = 0; i < padded; i++)
+        vectors[i] =
+            move->fields[i] ? move->fields[i] : LLVMGetPoison(simd_type(move->out, move->element));
+    shuffle_to_records(ir, vectors, padded);
+    for (unsigned lane = 0; lane < width; lane++) {
+        LLVMValueRef around = shuffle_concatenate(ir, vectors + lane * padded / width,
+                                                  padded > width ? padded / width : 1);
+        LLVMValueRef record =
+            shuffle_slice(ir, around, NULL, (int)(lane * padded % width), 1, move->group->span);
+        transfer_store(move, record, lane_address(move, addresses, lane));
+    }
+}
+
+static void gather_or_scatter(transfer *move, const lane_addresses *addresses)
+{
+    emitter *out = move->out;
+    LLVMValueRef mask = move->mask ? move->mask : LLVMConstAllOnes(simd_type(out, out->ir->i1));
+    for (unsigned i = 0; i < move->group->span; i++) {
+        if (!move->group->fields[i])
+            continue;
+        lane_addresses field = *addresses;
+        LLVMValueRef *moved = field.base ? &field.base : &field.indices;
+        *moved = ir_byte_offset(out->ir, *moved, ir_integer(out->ir->i64, i * move->size));
+        LLVMValueRef pointers = access_address_vector(out, &field);
+        if (move->stores)
+            transfer_masked(move, "scatter", move->fields[i], pointers, mask);
+        else
+            move->fields[i] = transfer_masked(
+                move, "gather", LLVMGetPoison(simd_type(out, move->element)), pointers, mask);
+    }
+}
+
+static bool instruction_is_better(const transfer *move, const lane_addresses *addresses)
+{
+    const target *cpu = move->out->ir->cpu;
+    if (move->stores && (move->mask || move->group->count < move->group->span))
+        return true;
+    if (!cpu->has_mask_registers || move->size < 4)
+        return false;
+    if (move->out->unit->quick)
+        return true;
+    if (move->group->count > 1)
+        return false;
+    return cpu->has_fast_gather || move->mask ||
+           (!move->stores && !LLVMIsAConstant(addresses->indices));
+}
+
+void transfer_sparse(transfer *move, const lane_addresses *addresses)
+{
+    if (instruction_is_better(move, addresses))
+        gather_or_scatter(move, addresses);
+    else if (move->group->span > 1 && move->stores)
+        store_records(move, addresses);
+    else if (move->group->span > 1)
+        load_records(move, addresses);
+    else if (move->stores)
+        store_elements(move, addresses);
+    else
+        load_elements(move, addresses);
+}

@@ -1,0 +1,29 @@
+// Moves one part of a group of fields between memory and vectors.
+#pragma once
+
+#include "compiler/simd/access.h"
+#include "compiler/simd/emitter.h"
+
+typedef struct transfer {
+    emitter *out;
+    const field_group *group;
+    bool stores;
+    LLVMTypeRef element; // all fields are cast to this
+    int64_t size;
+    LLVMValueRef mask;               // NULL if all lanes are active
+    LLVMValueRef fields[MAX_FIELDS]; // what is to be stored, or what was loaded
+} transfer;
+
+// For records that lie side by side, `stride` bytes apart. `first` is the address of lane 0's
+// first field. Defined in dense.c.
+void transfer_dense(transfer *move, LLVMValueRef first, int64_t stride);
+
+// For records that lie anywhere. The addresses are those of the first fields. Defined in sparse.c.
+void transfer_sparse(transfer *move, const lane_addresses *addresses);
+
+// Defined in memory.c: these give the new instruction what is known about the original.
+LLVMValueRef transfer_load(const transfer *move, LLVMTypeRef type, LLVMValueRef pointer);
+void transfer_store(const transfer *move, LLVMValueRef value, LLVMValueRef pointer);
+// Calls llvm.masked.`operation`. `value` is what a store writes, or poison of a load's type.
+LLVMValueRef transfer_masked(const transfer *move, const char *operation, LLVMValueRef value,
+                             LLVMValueRef pointer, LLVMValueRef mask);
