@@ -1,26 +1,39 @@
-# libFuzzer targets for the parsers that run inside the host. They need Clang, so they are compiled
-# apart from the rest. The tests run each briefly; for longer, run build/tests/fuzz/fuzz-NAME.
+# libFuzzer targets for the parsers of what applications pass in. They need Clang, so they are
+# compiled apart from the rest. The tests run each briefly; for longer, run
+# build/tests/fuzz/fuzz-NAME.
 
 if(WEFT_SANITIZE)
   return()
 endif()
 find_program(FUZZ_COMPILER clang HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
 
-set(options_sources options)
-set(binary_sources binary signature record digest)
-file(GLOB headers ${PROJECT_SOURCE_DIR}/src/protocol/*.h)
-
-foreach(name options binary)
-  list(TRANSFORM ${name}_sources REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/protocol/\\0.c"
-    OUTPUT_VARIABLE sources)
-  list(APPEND sources ${PROJECT_SOURCE_DIR}/src/base/bytes.c ${CMAKE_CURRENT_SOURCE_DIR}/${name}.c)
+# SOURCES are patterns under src/, without their ".c". FLAGS go to Clang, and RUN to the test.
+function(weft_add_fuzzer name)
+  cmake_parse_arguments(PARSE_ARGV 1 fuzzer "" "" "SOURCES;FLAGS;RUN")
+  list(TRANSFORM fuzzer_SOURCES REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0.c" OUTPUT_VARIABLE patterns)
+  file(GLOB sources ${patterns} ${PROJECT_SOURCE_DIR}/src/base/bytes.c ${name}.c)
+  list(TRANSFORM patterns REPLACE "[^/]+$" "*.h")
+  file(GLOB headers ${patterns})
   add_custom_command(OUTPUT fuzz-${name} DEPENDS ${sources} ${headers} VERBATIM
     COMMAND ${FUZZ_COMPILER} -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
       -D_GNU_SOURCE -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/include ${sources}
-      -o fuzz-${name})
+      ${fuzzer_FLAGS} -o fuzz-${name})
   add_custom_target(weft-fuzz-${name} ALL DEPENDS fuzz-${name})
-  add_test(NAME fuzz/${name} COMMAND ${CMAKE_CURRENT_BINARY_DIR}/fuzz-${name} -seed=1 -runs=30000)
-endforeach()
+  add_test(NAME fuzz/${name} COMMAND ${CMAKE_CURRENT_BINARY_DIR}/fuzz-${name} -seed=1 ${fuzzer_RUN})
+endfunction()
+
+weft_add_fuzzer(options SOURCES protocol/options RUN -runs=30000)
+weft_add_fuzzer(binary SOURCES protocol/binary protocol/signature protocol/record protocol/digest
+  RUN -runs=30000)
+
+set(modules ${PROJECT_BINARY_DIR}/tests/spirv/kernels)
+weft_add_fuzzer(spirv
+  SOURCES compiler/frontend/spirv/* compiler/frontend/job runtime/build/il protocol/spirv_support
+    protocol/capabilities base/arena base/map base/vector
+  FLAGS -O0 -isystem ${LLVM_INCLUDE_DIRS} ${SPIRV_TOOLS_LIBRARY} -L${LLVM_LIBRARY_DIR} -lLLVM
+  RUN -runs=300 -seed_inputs=${modules}-O0.spv,${modules}-O2.spv)
+add_dependencies(weft-fuzz-spirv weft-spirv-modules)
 
 # Never built: it tells the linters and editors how these files are compiled.
-add_library(weft-fuzz-sources OBJECT EXCLUDE_FROM_ALL options.c binary.c)
+add_library(weft-fuzz-sources OBJECT EXCLUDE_FROM_ALL options.c binary.c spirv.c)
+target_include_directories(weft-fuzz-sources SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})

@@ -5,9 +5,40 @@
 #include <spirv-tools/libspirv.h>
 #include <string.h>
 
+enum {
+    HEADER_WORDS = 5
+};
+
+typedef struct parser {
+    spirv_reader *reader;
+    VECTOR(uint32_t) words; // what the validator sees
+} parser;
+
+static void add_words(parser *state, const uint32_t *words, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        VECTOR_PUSH(state->reader->memory, &state->words, words[i]);
+}
+
+// Clang writes zero as OpConstantNull, which older validators refuse as the index of a member.
+static void add_for_validator(parser *state, const spv_parsed_instruction_t *parsed)
+{
+    LLVMTypeRef type = spirv_entity_of(state->reader, parsed->type_id)->type;
+    if (parsed->opcode == SpvOpConstantNull && type == state->reader->i32)
+        add_words(state,
+                  (uint32_t[]){4 << SpvWordCountShift | SpvOpConstant, parsed->type_id,
+                               parsed->result_id, 0},
+                  4);
+    else
+        add_words(state, parsed->words, parsed->num_words);
+    if (parsed->opcode == SpvOpTypeInt && parsed->words[2] == 32)
+        spirv_entity_of(state->reader, parsed->result_id)->type = state->reader->i32;
+}
+
 static spv_result_t keep_instruction(void *user_data, const spv_parsed_instruction_t *parsed)
 {
-    spirv_reader *reader = user_data;
+    parser *state = user_data;
+    spirv_reader *reader = state->reader;
     uint32_t skipped = 1 + (parsed->type_id != 0) + (parsed->result_id != 0);
     uint32_t count = parsed->num_words - skipped;
     uint32_t *operands = ARENA_NEW(reader->memory, uint32_t, count);
@@ -15,6 +46,7 @@ static spv_result_t keep_instruction(void *user_data, const spv_parsed_instructi
     VECTOR_PUSH(
         reader->memory, &reader->instructions,
         (spirv_instruction){parsed->opcode, parsed->type_id, parsed->result_id, operands, count});
+    add_for_validator(state, parsed);
     return SPV_SUCCESS;
 }
 
@@ -22,18 +54,21 @@ static spv_result_t keep_instruction(void *user_data, const spv_parsed_instructi
 bool spirv_parse(spirv_reader *reader, byte_span binary)
 {
     size_t count = binary.size / sizeof(uint32_t);
-    uint32_t *words = ARENA_NEW(reader->memory, uint32_t, count);
+    uint32_t *words = ARENA_NEW(reader->memory, uint32_t, count + HEADER_WORDS);
     memcpy(words, binary.data, count * sizeof *words);
-    if (count > 1 && words[0] == SpvMagicNumber && words[1] > SPIRV_NEWEST_VERSION) {
+    if (words[1] > SPIRV_NEWEST_VERSION) {
         job_error(reader->job, NULL, "SPIR-V: version %u.%u is not supported", words[1] >> 16,
                   words[1] >> 8 & 0xff);
         return false;
     }
+    parser state = {.reader = reader};
+    add_words(&state, words, HEADER_WORDS);
     spv_context tools = spvContextCreate(SPV_ENV_UNIVERSAL_1_4);
     spv_diagnostic diagnostic = NULL;
     bool valid =
-        spvValidateBinary(tools, words, count, &diagnostic) == SPV_SUCCESS &&
-        spvBinaryParse(tools, reader, words, count, NULL, keep_instruction, NULL) == SPV_SUCCESS;
+        spvBinaryParse(tools, &state, words, count, NULL, keep_instruction, &diagnostic) ==
+            SPV_SUCCESS &&
+        spvValidateBinary(tools, state.words.items, state.words.count, &diagnostic) == SPV_SUCCESS;
     if (!valid)
         job_error(reader->job, NULL, "SPIR-V: the module is invalid: %s",
                   diagnostic ? diagnostic->error : "it cannot be parsed");

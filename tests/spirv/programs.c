@@ -1,0 +1,185 @@
+// Making, specialising, linking and refusing SPIR-V programs.
+#include "modules.h"
+
+static const module_parts stores_two = {.body = "OpStore %out %two"};
+
+// Releases the program.
+static uint32_t result_of(cl_program program)
+{
+    uint32_t values[RESULTS] = {0};
+    run_on(program, values);
+    assert_cl(clReleaseProgram(program));
+    return values[0];
+}
+
+TEST(every_reported_version_builds)
+{
+    cl_name_version versions[8];
+    size_t bytes;
+    assert_cl(clGetDeviceInfo(fixture.device, CL_DEVICE_ILS_WITH_VERSION, sizeof versions, versions,
+                              &bytes));
+    assert_int_equal(bytes, 5 * sizeof *versions);
+    for (size_t i = 0; i < bytes / sizeof *versions; i++) {
+        char name[16];
+        snprintf(name, sizeof name, "1.%u", CL_VERSION_MINOR(versions[i].version));
+        cl_program program = program_of(assemble_for(name, stores_two));
+        build(program);
+        assert_int_equal(result_of(program), 2);
+    }
+}
+
+TEST(the_other_byte_order_builds_and_is_given_back)
+{
+    module il = assemble(stores_two);
+    uint32_t *words = (uint32_t *)il.bytes;
+    for (size_t i = 0; i < il.size / sizeof *words; i++)
+        words[i] = __builtin_bswap32(words[i]);
+    cl_program program = clCreateProgramWithIL(fixture.context, il.bytes, il.size, NULL);
+    char copy[4096];
+    size_t size;
+    assert_cl(clGetProgramInfo(program, CL_PROGRAM_IL, sizeof copy, copy, &size));
+    assert_int_equal(size, il.size);
+    assert_memory_equal(copy, il.bytes, size);
+    assert_cl(clGetProgramInfo(program, CL_PROGRAM_SOURCE, sizeof copy, copy, NULL));
+    assert_string_equal(copy, "");
+    build(program);
+    assert_int_equal(result_of(program), 2);
+    free(il.bytes);
+}
+
+TEST(malformed_modules_are_refused_at_once)
+{
+    module il = assemble(stores_two);
+    const module cases[] = {{NULL, il.size},         {il.bytes, 0},  {il.bytes + 4, il.size - 4},
+                            {il.bytes, il.size - 1}, {il.bytes, 20}, {il.bytes, 24}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        cl_int error;
+        assert_null(clCreateProgramWithIL(fixture.context, cases[i].bytes, cases[i].size, &error));
+        assert_cl_error(error, CL_INVALID_VALUE);
+    }
+    free(il.bytes);
+}
+
+static void expect_build_error(module il, const char *expected)
+{
+    cl_program program = program_of(il);
+    assert_cl_error(clBuildProgram(program, 0, NULL, NULL, NULL, NULL), CL_BUILD_PROGRAM_FAILURE);
+    if (!strstr(build_log(program), expected))
+        fail_msg("'%s' is not in the log: %s", expected, build_log(program));
+    assert_cl(clReleaseProgram(program));
+}
+
+TEST(the_log_names_what_is_invalid_or_unsupported)
+{
+    static const struct {
+        const char *expected;
+        module_parts parts;
+    } cases[] = {
+        {"capability Pipes", {.capabilities = "OpCapability Pipes"}},
+        {"extension SPV_KHR_multiview", {.capabilities = "OpExtension \"SPV_KHR_multiview\""}},
+        {"set GLSL.std.450", {.capabilities = "%glsl = OpExtInstImport \"GLSL.std.450\""}},
+        {"OpFAdd", {.body = "%sum = OpFAdd %int %one %two"}},
+        {"OpIAdd", {.globals = "%sum = OpSpecConstantOp %long IAdd %one %two"}},
+        {"OpTypeArray",
+         {.globals = "%n = OpConstant %long 0x4000000000000000 "
+                     "%huge = OpTypeArray %int %n"}},
+        {"'absent' is declared but never defined",
+         {.decorations = "OpDecorate %absent LinkageAttributes \"absent\" Import",
+          .functions = "%absent = OpFunction %void None %run_type "
+                       "%p = OpFunctionParameter %global_int OpFunctionEnd",
+          .body = "%call = OpFunctionCall %void %absent %out"}},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        expect_build_error(assemble(cases[i].parts), cases[i].expected);
+    expect_build_error(assemble_for("1.5", stores_two), "version 1.5");
+}
+
+TEST(specialisation_constants)
+{
+    cl_program program = program_of(assemble((module_parts){
+        .decorations =
+            "OpDecorate %small SpecId 1 OpDecorate %big SpecId 2 OpDecorate %flag SpecId 3",
+        .globals = "%small = OpSpecConstant %char 7 %big = OpSpecConstant %double 100 "
+                   "%flag = OpSpecConstantTrue %bool",
+        .body = "%a = OpUConvert %int %small %b = OpConvertFToU %int %big "
+                "%r = OpSelect %int %flag %a %b OpStore %out %r",
+    }));
+    uint32_t values[RESULTS] = {0};
+    build(program);
+    run_on(program, values);
+    assert_int_equal(values[0], 7);
+
+    assert_cl(clSetProgramSpecializationConstant(program, 1, 1, &(cl_uchar){200}));
+    build(program);
+    run_on(program, values);
+    assert_int_equal(values[0], 200);
+
+    assert_cl(clSetProgramSpecializationConstant(program, 2, sizeof(double), &(double){321}));
+    assert_cl(clSetProgramSpecializationConstant(program, 3, 1, &(cl_uchar){0}));
+    assert_cl_error(clSetProgramSpecializationConstant(program, 4, 1, values), CL_INVALID_SPEC_ID);
+    assert_cl_error(clSetProgramSpecializationConstant(program, 1, 4, values), CL_INVALID_VALUE);
+    assert_cl_error(clSetProgramSpecializationConstant(program, 3, 4, values), CL_INVALID_VALUE);
+    assert_cl_error(clSetProgramSpecializationConstant(program, 1, 1, NULL), CL_INVALID_VALUE);
+    build(program);
+    assert_int_equal(result_of(program), 321);
+
+    program = fixture_program("", NULL);
+    assert_cl_error(clSetProgramSpecializationConstant(program, 1, 1, values), CL_INVALID_PROGRAM);
+    assert_cl(clReleaseProgram(program));
+}
+
+TEST(modules_link_with_source)
+{
+    const char *source = "uint triple(uint); uint twice(uint x) { return 2 * triple(x); }";
+    cl_program parts[] = {
+        program_of(assemble((module_parts){
+            .decorations = "OpDecorate %twice LinkageAttributes \"twice\" Import "
+                           "OpDecorate %triple LinkageAttributes \"triple\" Export",
+            .globals = "%type = OpTypeFunction %int %int %three = OpConstant %int 3",
+            .functions =
+                "%twice = OpFunction %int None %type %p = OpFunctionParameter %int OpFunctionEnd "
+                "%triple = OpFunction %int None %type %q = OpFunctionParameter %int %top = OpLabel "
+                "%product = OpIMul %int %q %three OpReturnValue %product OpFunctionEnd",
+            .body = "%r = OpFunctionCall %int %twice %two OpStore %out %r",
+        })),
+        clCreateProgramWithSource(fixture.context, 1, &source, NULL, NULL),
+    };
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        assert_cl(clCompileProgram(parts[i], 0, NULL, NULL, 0, NULL, NULL, NULL, NULL));
+    cl_int error;
+    cl_program program =
+        clLinkProgram(fixture.context, 0, NULL, NULL, 2, parts, NULL, NULL, &error);
+    assert_string_equal(build_log(program), "");
+    assert_cl(error);
+    assert_int_equal(result_of(program), 12);
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        assert_cl(clReleaseProgram(parts[i]));
+}
+
+TEST(execution_modes_are_kernel_attributes)
+{
+    cl_program program =
+        program_of(assemble((module_parts){.modes = "OpExecutionMode %run LocalSize 4 2 1"}));
+    build(program);
+    cl_kernel kernel = clCreateKernel(program, "run", NULL);
+    size_t size[3];
+    assert_cl(clGetKernelWorkGroupInfo(kernel, fixture.device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+                                       sizeof size, size, NULL));
+    assert_memory_equal(size, ((size_t[]){4, 2, 1}), sizeof size);
+    assert_cl(clReleaseKernel(kernel));
+    assert_cl(clReleaseProgram(program));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_reported_version_builds),
+        cmocka_unit_test(the_other_byte_order_builds_and_is_given_back),
+        cmocka_unit_test(malformed_modules_are_refused_at_once),
+        cmocka_unit_test(the_log_names_what_is_invalid_or_unsupported),
+        cmocka_unit_test(specialisation_constants),
+        cmocka_unit_test(modules_link_with_source),
+        cmocka_unit_test(execution_modes_are_kernel_attributes),
+    };
+    return cmocka_run_group_tests(tests, fixture_open, fixture_close);
+}
