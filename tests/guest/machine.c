@@ -185,7 +185,8 @@ static void on_pretended_sub_devices(void)
     EXPECT_ERRORS(
         ROW(PARTITION(node, NULL, CL_DEVICE_PARTITION_EQUALLY, 0), CL_INVALID_VALUE),
         ROW(PARTITION(node, NULL, CL_DEVICE_PARTITION_EQUALLY, 66), CL_DEVICE_PARTITION_FAILED),
-ROW(PARTITION(node, NULL, CL_DEVICE_PARTITION_EQUALLY, 67), CL_INVALID_DEVICE_PARTITION_COUNT),
+        ROW(PARTITION(node, NULL, CL_DEVICE_PARTITION_EQUALLY, 67),
+            CL_INVALID_DEVICE_PARTITION_COUNT),
         ROW(PARTITION(node, NULL, CL_DEVICE_PARTITION_BY_COUNTS, 60, 7, 0),
             CL_INVALID_DEVICE_PARTITION_COUNT),
         ROW(PARTITION(node, NULL, CL_DEVICE_PARTITION_BY_COUNTS, -1, 0),
@@ -202,10 +203,28 @@ ROW(PARTITION(node, NULL, CL_DEVICE_PARTITION_EQUALLY, 67), CL_INVALID_DEVICE_PA
     assert_int_equal(ask(parts[2], CL_DEVICE_PARENT_DEVICE), node);
 }
 
+static void with_a_program_of_the_parent(void)
+{
+    open_pretended(MANY_CPUS, two_nodes);
+    assert_cl(PARTITION(fixture.device, NULL, CL_DEVICE_PARTITION_EQUALLY, 60));
+    cl_device_id devices[] = {parts[1], fixture.device};
+    cl_context context = clCreateContext(NULL, 2, devices, NULL, NULL, NULL);
+    const char *source = "kernel void nothing(void) {}";
+    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+    assert_cl(clBuildProgram(program, 1, &fixture.device, NULL, NULL, NULL));
+    cl_build_status status;
+    assert_cl(clGetProgramBuildInfo(program, parts[1], CL_PROGRAM_BUILD_STATUS, sizeof status,
+                                    &status, NULL));
+    assert_int_equal(status, CL_BUILD_SUCCESS);
+    clReleaseProgram(program);
+    clReleaseContext(context);
+}
+
 TEST(sub_devices_divide_the_machine)
 {
     child_run(on_real_sub_devices);
     child_run(on_pretended_sub_devices);
+    child_run(with_a_program_of_the_parent);
 }
 
 enum {

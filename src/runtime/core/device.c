@@ -52,6 +52,13 @@ cl_ulong device_max_allocation(void)
     return max_u64(device_memory_bytes() / 2, 32 << 20);
 }
 
+bool device_is_within(cl_device_id part, cl_device_id whole)
+{
+    while (part && part != whole)
+        part = part->parent;
+    return part;
+}
+
 static void destroy_part(object *self)
 {
     cl_device_id device = (cl_device_id)self;

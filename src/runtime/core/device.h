@@ -25,6 +25,9 @@ cl_ulong device_memory_bytes(void);
 // The size of the largest memory object.
 cl_ulong device_max_allocation(void);
 
+// Whether `part` is `whole`, or was made by partitioning it once or more.
+bool device_is_within(cl_device_id part, cl_device_id whole);
+
 // Returns NULL when memory runs out.
 cl_device_id device_create_part(cl_device_id parent, const team *workers,
                                 const cl_device_partition_property *partition, size_t length);

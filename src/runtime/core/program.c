@@ -98,10 +98,11 @@ unit *program_hold_link_input(cl_program program, cl_device_id device)
 
 // Steps
 
+// What is built for a device serves its sub-devices too.
 static bool is_chosen(const program_step *step, const program_target *target)
 {
     for (cl_uint i = 0; i < step->devices.count; i++)
-        if (step->devices.devices[i] == target->device)
+        if (device_is_within(target->device, step->devices.devices[i]))
             return true;
     return step->devices.count == 0;
 }
