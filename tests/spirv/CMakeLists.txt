@@ -2,7 +2,7 @@
 # plain and optimised.
 
 find_program(SPIRV_ASSEMBLER spirv-as REQUIRED)
-find_program(SPIRV_COMPILER clang HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
+find_program(SPIRV_COMPILER clang-22 REQUIRED)
 
 set(source ${CMAKE_CURRENT_SOURCE_DIR}/kernels.cl)
 foreach(level 0 2)
