@@ -6,6 +6,8 @@ set(WEFT_VENDORS_DIR /etc/OpenCL/vendors CACHE STRING
 set(private_dir ${CMAKE_INSTALL_LIBDIR}/weft)
 
 install(TARGETS weft weft-compiler LIBRARY DESTINATION ${private_dir} RUNTIME DESTINATION ${private_dir})
+install(TARGETS weft-cli)
+install(FILES src/cli/weft.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/weft)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/weft)
 

@@ -79,12 +79,18 @@ void binary_write(byte_buffer *output, const program_binary *contents)
     memcpy(output->data + start, &header, sizeof header);
 }
 
+bool binary_has_magic(byte_span image)
+{
+    size_t size = strlen(BINARY_MAGIC);
+    return image.size >= size && memcmp(image.data, BINARY_MAGIC, size) == 0;
+}
+
 static bool read_header(byte_span image, binary_header *header)
 {
     if (image.size < sizeof *header)
         return false;
     memcpy(header, image.data, sizeof *header);
-    if (memcmp(header->magic, BINARY_MAGIC, sizeof header->magic) != 0 ||
+    if (!binary_has_magic(image) ||
         header->format != BINARY_FORMAT || header->size > image.size - sizeof *header)
         return false;
     // Programs that keep a binary as a string give it back with a NUL or padding after it.

@@ -45,6 +45,9 @@ typedef struct program_binary {
 // Appends the image of `contents`, whose `image` and `checksum` are ignored.
 void binary_write(byte_buffer *output, const program_binary *contents);
 
+// Whether `image` begins as a program binary does, sound or not.
+bool binary_has_magic(byte_span image);
+
 // Checks and copies `image`. Returns BUILD_OK, BUILD_BAD_BINARY or BUILD_NO_MEMORY.
 build_status binary_parse(byte_span image, program_binary **binary);
 // Accepts NULL.

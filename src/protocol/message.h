@@ -31,6 +31,7 @@ enum request_tag {
     REQUEST_TAG_KIND = 1,
     REQUEST_TAG_OPTIONS,
     REQUEST_TAG_SOURCE, // OpenCL C or SPIR-V
+    REQUEST_TAG_SOURCE_PATH, // only from the command line
     REQUEST_TAG_HEADER, // a source_file; repeats
     REQUEST_TAG_INPUT,  // the image of a program binary; repeats
     REQUEST_TAG_KERNEL, // its name

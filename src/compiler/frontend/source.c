@@ -162,13 +162,19 @@ static void share_inline_functions(LLVMModuleRef module)
     }
 }
 
-bool unit_compile(compiler_job *job, byte_span source, const source_file *headers,
+bool unit_compile(compiler_job *job, source_file source, const source_file *headers,
                   size_t header_count, const build_options *options, program_unit *unit)
 {
     *unit = (program_unit){.kind = BINARY_OBJECT, .flags = options->flags};
     compilation state = {.job = job, .unit = unit};
     add_arguments(&state, options);
-    clang_file main_file = add_source(&state, (source_file){SOURCE_NAME, source});
+    if (!source.name[0])
+        source.name = SOURCE_NAME;
+    const char *slash = strrchr(source.name, '/');
+    if (slash) // Clang is given a copy in memory, and would not look beside the original
+        add_argument(&state, arena_printf(&job->memory, "-iquote%.*s",
+                                          (int)(slash + 1 - source.name), source.name));
+    clang_file main_file = add_source(&state, source);
     clang_file *header_files = ARENA_NEW(&job->memory, clang_file, header_count + 1);
     for (size_t i = 0; i < header_count; i++)
         header_files[i] = add_source(&state, headers[i]);

@@ -18,8 +18,8 @@ typedef struct program_unit {
     variable_block variables; // of an executable
 } program_unit;
 
-// Compiles source text to an object (source.c).
-bool unit_compile(compiler_job *job, byte_span source, const source_file *headers,
+// Compiles source text to an object (source.c). Its name is empty unless it came from a file.
+bool unit_compile(compiler_job *job, source_file source, const source_file *headers,
                   size_t header_count, const build_options *options, program_unit *unit);
 
 // Translates a SPIR-V module to an object (intermediate.c).

@@ -1,5 +1,6 @@
 // The compiler as a command, for tests and for looking at what a kernel becomes.
 #pragma once
 
-// Returns the exit code: 0, 1 for a program that does not compile, or 2 for a wrong command line.
+// Ends the process with 0, with 1 for a program that does not compile, or with 2 for a wrong
+// command line. Returns only if it cannot start.
 int offline_run(int argc, char **argv);

@@ -23,7 +23,8 @@ static bool compile_source(compiler_job *job, byte_span request, const build_opt
     VECTOR(source_file) headers = {0};
     for (byte_span rest = request, header; record_next(&rest, REQUEST_TAG_HEADER, &header);)
         VECTOR_PUSH(&job->memory, &headers, source_file_read(header));
-    return unit_compile(job, source, headers.items, headers.count, options, unit);
+    source_file file = {record_get_string(request, REQUEST_TAG_SOURCE_PATH), source};
+    return unit_compile(job, file, headers.items, headers.count, options, unit);
 }
 
 static bool link_inputs(compiler_job *job, byte_span request, const build_options *options,

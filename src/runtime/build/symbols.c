@@ -7,8 +7,6 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#define SLEEF_SO "libsleef.so.3"
-
 // What LLVM calls where the CPU has no instruction. The C compiler's own support library has them.
 // Only their addresses are taken here, so their types do not matter.
 #ifdef __x86_64__

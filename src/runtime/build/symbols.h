@@ -3,6 +3,8 @@
 
 #include "base/bytes.h"
 
+#define SLEEF_SO "libsleef.so.3"
+
 typedef void (*import_address)(void);
 
 // Looks among the code generator's helpers, then in SLEEF or the C library's math functions, each

@@ -1,0 +1,6 @@
+// Where the rest of Weft is: beside this program in a build tree, or in the installation's lib/weft.
+#pragma once
+
+// Absolute paths that live as long as the process. The files may be missing.
+const char *files_driver(void);
+const char *files_compiler(void);

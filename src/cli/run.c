@@ -1,0 +1,76 @@
+// `weft run` and `weft compile`: both replace this process with another program.
+#include "base/arena.h"
+#include "cli/commands.h"
+#include "cli/files.h"
+
+#include <errno.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char run_usage[] =
+    "usage: weft run [OPTION]... [--] PROGRAM [ARGUMENT]...\n"
+    "Runs a program with Weft as its only OpenCL platform.\n"
+    "\n"
+    "  --as-gpu     answer to programs that ask for a GPU\n"
+    "  --reference  run kernels untransformed, one work-item after another\n"
+    "  --verbose    log builds, launches and refused calls on standard error\n";
+
+static const struct shorthand {
+    const char *option, *variable, *value;
+} shorthands[] = {
+    {"--as-gpu", "WEFT_DEVICE_TYPE", "gpu"},
+    {"--reference", "WEFT_EXECUTOR", "reference"},
+    {"--verbose", "WEFT_LOG", "info"},
+    {NULL, NULL, NULL},
+};
+
+static bool apply_shorthand(const char *option)
+{
+    for (const struct shorthand *row = shorthands; row->option; row++)
+        if (strcmp(row->option, option) == 0)
+            return setenv(row->variable, row->value, 1) == 0;
+    return false;
+}
+
+static int report_unusable(const char *path)
+{
+    int error = errno;
+    fprintf(stderr, "weft: %s: %s\n", path, strerror(error));
+    return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+}
+
+int command_run(int argc, char **argv)
+{
+    char **words = argv + 1, **end = argv + argc;
+    for (; words < end && words[0][0] == '-' && strcmp(*words, "--") != 0; words++)
+        if (!apply_shorthand(*words))
+            return command_usage(run_usage, *words);
+    words += words < end && strcmp(*words, "--") == 0;
+    if (words == end)
+        return command_usage(run_usage, NULL);
+
+    const char *driver = files_driver();
+    if (access(driver, R_OK) != 0)
+        return report_unusable(driver);
+    // ocl-icd takes the first for the one library to load. The Khronos loader takes it for a folder,
+    // finds no drivers there, and loads the second.
+    setenv("OCL_ICD_VENDORS", driver, 1);
+    setenv("OCL_ICD_FILENAMES", driver, 1);
+    execvp(words[0], words);
+    return report_unusable(words[0]);
+}
+
+int command_compile(int argc, char **argv)
+{
+    arena memory = {0};
+    char **words = ARENA_NEW(&memory, char *, argc + 2);
+    words[0] = "weft compile";
+    words[1] = "--emit=check";
+    memcpy(words + 2, argv + 1, (argc - 1) * sizeof *argv);
+    const char *compiler = files_compiler();
+    execv(compiler, words);
+    return report_unusable(compiler);
+}
