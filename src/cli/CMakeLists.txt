@@ -9,4 +9,4 @@ target_compile_definitions(weft-cli PRIVATE
   WEFT_VERSION="${PROJECT_VERSION}" WEFT_INSTALLED_FOLDER="${installed_folder}")
 target_link_libraries(weft-cli PRIVATE weft-base)
 set_target_properties(weft-cli PROPERTIES
-  OUTPUT_NAME weft RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  OUTPUT_NAME weft RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -14,6 +14,6 @@ int command_compile(int argc, char **argv);
 int command_cache(int argc, char **argv);
 int command_doctor(int argc, char **argv);
 
-// Prints the usage: to standard output if `argument` asks for help, or else as an error. Returns the
-// exit code.
+// Prints the usage: to standard output if `argument` asks for help, or else as an error. Returns
+// the exit code.
 int command_usage(const char *usage, const char *argument);

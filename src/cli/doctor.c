@@ -81,7 +81,8 @@ static void explain_search(byte_buffer *report)
     const char *chosen = getenv("OCL_ICD_VENDORS");
     const char *folder = chosen && *chosen ? chosen : SYSTEM_VENDORS;
     if (folder == chosen)
-        bytes_printf(report, NEXT_LINE "OCL_ICD_VENDORS replaces " SYSTEM_VENDORS " with %s.", folder);
+        bytes_printf(report, NEXT_LINE "OCL_ICD_VENDORS replaces " SYSTEM_VENDORS " with %s.",
+                     folder);
     char pattern[PATH_MAX];
     snprintf(pattern, sizeof pattern, "%s/*.icd", folder);
     glob_t found = {0};
@@ -134,7 +135,8 @@ static verdict check_device_type(byte_buffer *report)
         bytes_printf(report, "a CPU, which a program that asks for a GPU does not find" NEXT_LINE
                              "For those, use 'weft run --as-gpu' or WEFT_DEVICE_TYPE=gpu.");
     else
-        bytes_printf(report, "as WEFT_DEVICE_TYPE says, so a program that asks for a CPU finds none");
+        bytes_printf(report,
+                     "as WEFT_DEVICE_TYPE says, so a program that asks for a CPU finds none");
     return VERDICT_NOTE;
 }
 
@@ -164,8 +166,8 @@ static const struct check {
     const char *name;
     verdict (*run)(byte_buffer *report);
 } checks[] = {
-    {"driver", check_driver}, {"compiler", check_compiler},       {"math", check_sleef},
-    {"loader", check_loader}, {"device type", check_device_type}, {"cache", check_cache},
+    {"driver", check_driver},    {"compiler", check_compiler},       {"math", check_sleef},
+    {"loader", check_loader},    {"device type", check_device_type}, {"cache", check_cache},
     {"self-test", check_kernel},
 };
 

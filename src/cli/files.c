@@ -12,12 +12,11 @@ static const char *find(const char *name)
     static arena memory;
     char *self = realpath("/proc/self/exe", ARENA_NEW(&memory, char, PATH_MAX));
     const char *folder = self ? dirname(self) : ".";
-    if (access(arena_printf(&memory, "%s/libweft.so", folder), F_OK) != 0) {
-        const char *installed = arena_printf(&memory, "%s/" WEFT_INSTALLED_FOLDER, folder);
-        const char *real = realpath(installed, ARENA_NEW(&memory, char, PATH_MAX));
-        folder = real ? real : installed;
-    }
-    return arena_printf(&memory, "%s/%s", folder, name);
+    const char *wanted = arena_printf(&memory, "%s/..", folder);
+    if (access(arena_printf(&memory, "%s/libweft.so", wanted), F_OK) != 0)
+        wanted = arena_printf(&memory, "%s/" WEFT_INSTALLED_FOLDER, folder);
+    const char *real = realpath(wanted, ARENA_NEW(&memory, char, PATH_MAX));
+    return arena_printf(&memory, "%s/%s", real ? real : wanted, name);
 }
 
 const char *files_driver(void)

@@ -1,4 +1,4 @@
-// Where the rest of Weft is: beside this program in a build tree, or in the installation's lib/weft.
+// Where the rest of Weft is: at the top of a build tree, or in the installation's lib/weft.
 #pragma once
 
 // Absolute paths that live as long as the process. The files may be missing.

@@ -55,8 +55,8 @@ int command_run(int argc, char **argv)
     const char *driver = files_driver();
     if (access(driver, R_OK) != 0)
         return report_unusable(driver);
-    // ocl-icd takes the first for the one library to load. The Khronos loader takes it for a folder,
-    // finds no drivers there, and loads the second.
+    // ocl-icd takes the first for the one library to load. The Khronos loader takes it for a
+    // folder, finds no drivers there, and loads the second.
     setenv("OCL_ICD_VENDORS", driver, 1);
     setenv("OCL_ICD_FILENAMES", driver, 1);
     execvp(words[0], words);

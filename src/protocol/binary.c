@@ -90,8 +90,8 @@ static bool read_header(byte_span image, binary_header *header)
     if (image.size < sizeof *header)
         return false;
     memcpy(header, image.data, sizeof *header);
-    if (!binary_has_magic(image) ||
-        header->format != BINARY_FORMAT || header->size > image.size - sizeof *header)
+    if (!binary_has_magic(image) || header->format != BINARY_FORMAT ||
+        header->size > image.size - sizeof *header)
         return false;
     // Programs that keep a binary as a string give it back with a NUL or padding after it.
     for (size_t i = sizeof *header + header->size; i < image.size; i++)

@@ -30,11 +30,11 @@ static inline option_stage request_stage(request_kind kind)
 enum request_tag {
     REQUEST_TAG_KIND = 1,
     REQUEST_TAG_OPTIONS,
-    REQUEST_TAG_SOURCE, // OpenCL C or SPIR-V
+    REQUEST_TAG_SOURCE,      // OpenCL C or SPIR-V
     REQUEST_TAG_SOURCE_PATH, // only from the command line
-    REQUEST_TAG_HEADER, // a source_file; repeats
-    REQUEST_TAG_INPUT,  // the image of a program binary; repeats
-    REQUEST_TAG_KERNEL, // its name
+    REQUEST_TAG_HEADER,      // a source_file; repeats
+    REQUEST_TAG_INPUT,       // the image of a program binary; repeats
+    REQUEST_TAG_KERNEL,      // its name
     REQUEST_TAG_VARIANT,
     REQUEST_TAG_CPU,    // a name for target_open
     REQUEST_TAG_FOLDER, // where relative paths start

@@ -3,7 +3,7 @@
 set -eu
 
 weft=$1
-build=$(dirname "$weft")
+build=$(dirname "$weft")/..
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
@@ -58,9 +58,10 @@ echo /gone/libweft.so > nowhere/weft.icd
 expect 1 "names '/gone/libweft.so', which does not exist" "$weft" doctor
 export OCL_ICD_VENDORS=$build/vendors
 expect 0 'ok +loader +programs see: Weft' "$weft" doctor
-mkdir partial
-cp "$weft" "$build/libweft.so" partial
-expect 1 'PROBLEM +compiler.*PROBLEM +self-test.*cannot start the compiler' partial/weft doctor
+mkdir -p partial/bin
+cp "$weft" partial/bin
+cp "$build/libweft.so" partial
+expect 1 'PROBLEM +compiler.*PROBLEM +self-test.*cannot start the compiler' partial/bin/weft doctor
 
 touch cache/notes.txt
 expect 0 "$work/cache.*entries +[1-9]" "$weft" cache

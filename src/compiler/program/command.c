@@ -12,7 +12,8 @@ static const char usage[] =
     "Compiles OpenCL C source, SPIR-V or a program binary. FILE may be - for standard input.\n"
     "\n"
     "  -o, --output FILE   instead of standard output\n"
-    "  --emit FORM         check (only diagnostics, or with -o the binary), binary, front-end, ir,\n"
+    "  --emit FORM         check (only diagnostics, or with -o the binary), binary, front-end, "
+    "ir,\n"
     "                      assembly or shared\n"
     "  --options TEXT      as for clBuildProgram\n"
     "  --kernel NAME       default: each kernel in turn\n"
@@ -27,7 +28,8 @@ enum {
     EXIT_USAGE = 2
 };
 
-static const char *const form_names[] = {"ir", "assembly", "shared", "front-end", "binary", "check"};
+static const char *const form_names[] = {"ir",        "assembly", "shared",
+                                         "front-end", "binary",   "check"};
 // In the order of the bits of variant_flags.
 static const char *const flag_names[] = {"small-ids", "small-buffers", "disjoint", "streaming",
                                          "quick",     "reference",     "no-offset"};

@@ -83,8 +83,9 @@ static void *run_command(void *argument)
     compiler_job job;
     byte_buffer input = {0}, output = {0};
     job_open(&job);
-    program_binary *binary =
-        read_input(&job, wanted->path, &input) ? build_input(&job, wanted, bytes_span(&input)) : NULL;
+    program_binary *binary = read_input(&job, wanted->path, &input)
+                                 ? build_input(&job, wanted, bytes_span(&input))
+                                 : NULL;
     if (binary)
         write_program(&job, wanted, binary, &output);
     if (!job.failed)

@@ -136,8 +136,9 @@ static uint64_t time_limit_seconds(void)
 }
 
 // Sends all of `data` for POLLOUT, or fills it for POLLIN.
-static outcome transfer(int socket, short direction, void *data, size_t size, uint64_t deadline)
+static outcome transfer(int socket, short direction, void *data, size_t size)
 {
+    uint64_t deadline = clock_nanoseconds() + time_limit_seconds() * 1000000000;
     for (char *next = data; size;) {
         ssize_t count = direction == POLLOUT ? send(socket, next, size, MSG_DONTWAIT | MSG_NOSIGNAL)
                                              : recv(socket, next, size, MSG_DONTWAIT);
@@ -159,21 +160,20 @@ static outcome transfer(int socket, short direction, void *data, size_t size, ui
 
 static outcome converse(int socket, byte_span request, byte_buffer *reply)
 {
-    uint64_t deadline = clock_nanoseconds() + time_limit_seconds() * 1000000000;
     uint64_t size = request.size;
-    outcome result = transfer(socket, POLLOUT, &size, sizeof size, deadline);
+    outcome result = transfer(socket, POLLOUT, &size, sizeof size);
     if (result == OUTCOME_DONE)
-        result = transfer(socket, POLLOUT, (char *)request.data, request.size, deadline);
+        result = transfer(socket, POLLOUT, (char *)request.data, request.size);
     char accepted;
-    if (result != OUTCOME_LATE && transfer(socket, POLLIN, &accepted, 1, deadline) == OUTCOME_DIED)
+    if (result != OUTCOME_LATE && transfer(socket, POLLIN, &accepted, 1) == OUTCOME_DIED)
         return OUTCOME_UNHEARD;
     if (result == OUTCOME_DONE)
-        result = transfer(socket, POLLIN, &size, sizeof size, deadline);
+        result = transfer(socket, POLLIN, &size, sizeof size);
     if (result != OUTCOME_DONE)
         return result;
     if (!bytes_extend(reply, size))
         return OUTCOME_NO_MEMORY;
-    return transfer(socket, POLLIN, reply->data, size, deadline);
+    return transfer(socket, POLLIN, reply->data, size);
 }
 
 static void explain_death(const connection *compiler, byte_buffer *log)

@@ -73,8 +73,8 @@ static bool plan_spawn(spawn_plan *plan, int socket, int errors)
     sigemptyset(&none);
     posix_spawnattr_setsigdefault(&plan->attributes, &all);
     posix_spawnattr_setsigmask(&plan->attributes, &none);
-    posix_spawnattr_setflags(&plan->attributes,
-                             POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSID);
+    posix_spawnattr_setflags(&plan->attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK |
+                                                    POSIX_SPAWN_SETPGROUP);
     return posix_spawn_file_actions_adddup2(&plan->files, socket, MESSAGE_SOCKET) == 0 &&
            posix_spawn_file_actions_adddup2(&plan->files, errors, STDERR_FILENO) == 0 &&
            posix_spawn_file_actions_adddup2(&plan->files, errors, STDOUT_FILENO) == 0 &&
@@ -126,12 +126,12 @@ int process_start(int socket, int errors, pid_t *id)
     return error;
 }
 
-// An adopted compiler keeps its id until it is reaped. Its own session tells it from a child of the
+// An adopted compiler keeps its id until it is reaped. Its own group tells it from a child of the
 // host's that got the same id later.
 void process_forget(pid_t id)
 {
     siginfo_t ended;
-    if (id <= 0 || waitid(P_PID, id, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || getsid(id) != id)
+    if (id <= 0 || waitid(P_PID, id, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 || getpgid(id) != id)
         return;
     for (int attempt = 0; attempt < 100 && waitpid(id, NULL, WNOHANG) == 0; attempt++)
         usleep(1000);

@@ -1,8 +1,8 @@
 // Finds weft-compiler and starts it without the host noticing.
 //
 // The process is nobody's child here: it raises no SIGCHLD and never shows in wait(). It has its
-// own session, default signal handling, none of the host's descriptors, and of the environment only
-// the WEFT_* variables.
+// own process group, default signal handling, none of the host's descriptors, and of the
+// environment only the WEFT_* variables.
 #pragma once
 
 #include <sys/types.h>
