@@ -1,7 +1,7 @@
 """Trains a small convolutional network to tell which quarter of a noisy picture is bright."""
 
 import numpy as np
-from tinygrad import Device, Tensor, TinyJit, nn
+from tinygrad import Context, Device, Tensor, TinyJit, nn
 
 assert Device.DEFAULT == "CL", f"tinygrad chose {Device.DEFAULT}"
 random = np.random.default_rng(1)
@@ -33,7 +33,7 @@ def step(pictures, labels):
     return loss.realize()
 
 
-with Tensor.train():
+with Context(TRAINING=1):
     losses = [step(*batch(64)).item() for _ in range(40)]
 pictures, labels = batch(256)
 accuracy = (predict(pictures).argmax(1) == labels).mean().item()
