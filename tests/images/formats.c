@@ -244,7 +244,20 @@ static void check_kernel(cl_program program, const model *format)
     release_all(objects, COUNT_OF(objects));
 }
 
+// A program compiles formats into only so many variants, so each format gets a program.
 TEST(kernels_read_and_write_every_format)
+{
+    cl_image_format formats[MAX_FORMATS];
+    for (cl_uint i = list_formats(CL_MEM_READ_ONLY, formats); i-- > 0;) {
+        cl_program program = fixture_program(source, "-cl-std=CL3.0");
+        model format = model_of(formats[i]);
+        check_kernel(program, &format);
+        assert_cl(clReleaseProgram(program));
+    }
+}
+
+// After those, one piece of code serves all.
+TEST(one_kernel_takes_every_format)
 {
     cl_program program = fixture_program(source, "-cl-std=CL3.0");
     cl_image_format formats[MAX_FORMATS];
@@ -275,52 +288,12 @@ TEST(fills_convert_to_every_format)
     }
 }
 
-// More images than a variant has words for: the last ones go through the general code.
-TEST(formats_need_not_be_known_when_compiling)
-{
-    enum {
-        IMAGES = 20,
-        KNOWN = 15
-    };
-    char text[4096], *end = stpcpy(text, "kernel void many(global float4 *seen");
-    for (int i = 0; i < IMAGES; i++)
-        end += sprintf(end, ", read_only image2d_t image%d", i);
-    end = stpcpy(end, ") { int x = get_global_id(0);\n");
-    for (int i = KNOWN; i < IMAGES; i++)
-        end += sprintf(end, "seen[%d + x] = read_imagef(image%d, (int2)(x, 0));\n", i * TEXELS, i);
-    stpcpy(end, "}");
-
-    const cl_image_format formats[] = {{CL_A, CL_SNORM_INT8},
-                                       {CL_RGB, CL_UNORM_SHORT_565},
-                                       {CL_sBGRA, CL_UNORM_INT8},
-                                       {CL_RGBA, CL_HALF_FLOAT},
-                                       {CL_RGBA, CL_FLOAT}};
-    static colour seen[IMAGES][TEXELS];
-    uint8_t texels[TEXELS * 16];
-    random_bytes(texels, sizeof texels);
-    cl_mem objects[1 + IMAGES] = {fixture_buffer(sizeof seen, NULL)};
-    for (int i = 0; i < IMAGES; i++)
-        objects[1 + i] = make_image(CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
-                                    formats[i % COUNT_OF(formats)], planar(TEXELS, 1), texels);
-    cl_kernel kernel = fixture_kernel(text, NULL, "many");
-    fixture_set_buffers(kernel, COUNT_OF(objects), objects);
-    fixture_run(kernel, TEXELS, 0);
-    fixture_read(objects[0], sizeof seen, seen);
-    for (int i = KNOWN; i < IMAGES; i++) {
-        model format = model_of(formats[i % COUNT_OF(formats)]);
-        for (size_t x = 0; x < TEXELS; x++)
-            check_read(&format, texels + x * format.bytes, &seen[i][x]);
-    }
-    assert_cl(clReleaseKernel(kernel));
-    release_all(objects, COUNT_OF(objects));
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(kernels_read_and_write_every_format),
         cmocka_unit_test(fills_convert_to_every_format),
-        cmocka_unit_test(formats_need_not_be_known_when_compiling),
+        cmocka_unit_test(one_kernel_takes_every_format),
     };
     return cmocka_run_group_tests(tests, fixture_open, fixture_close);
 }

@@ -122,12 +122,21 @@ static cl_kernel make_kernel(const image_type *type, const char *body)
     return fixture_kernel(text, "-cl-std=CL3.0", "run");
 }
 
+// The image, the points, the results and a sampler are a kernel's last arguments.
+static void set_argument(cl_kernel kernel, cl_uint index, const void *handle)
+{
+    cl_uint count;
+    assert_cl(clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL));
+    assert_cl(clSetKernelArg(kernel, (count > 4 ? count - 4 : 0) + index, sizeof handle, &handle));
+}
+
 // Returns, for each point, the red that the kernel read.
 static void run(cl_kernel kernel, cl_mem image, float points[POINTS][4], float seen[POINTS])
 {
     cl_mem objects[] = {image, fixture_buffer(POINTS * sizeof *points, points),
                         fixture_buffer(POINTS * sizeof *seen, NULL)};
-    fixture_set_buffers(kernel, COUNT_OF(objects), objects);
+    for (cl_uint i = 0; i < COUNT_OF(objects); i++)
+        set_argument(kernel, i, objects[i]);
     fixture_run(kernel, POINTS, 0);
     fixture_read(objects[2], POINTS * sizeof *seen, seen);
     release_all(objects + 1, 2);
@@ -137,7 +146,7 @@ static void check_sampler(cl_kernel kernel, const image_type *type, sampling sam
 {
     cl_sampler handle = clCreateSampler(fixture.context, sampler.normalized, sampler.addressing,
                                         sampler.filter, NULL);
-    assert_cl(clSetKernelArg(kernel, 3, sizeof handle, &handle));
+    set_argument(kernel, 3, handle);
     for (int at_end = 0; at_end < 2; at_end++) {
         guarded_image self = guarded_open(type, at_end);
         float points[POINTS][4], seen[POINTS];
@@ -164,17 +173,41 @@ static void check_sampler(cl_kernel kernel, const image_type *type, sampling sam
 
 #define PARAMETERS "read_only IMAGE image, global float4 *points, global float *seen, sampler_t s"
 
+static void check_all_samplers(cl_kernel kernel, const image_type *type)
+{
+    for (cl_uint mode = CL_ADDRESS_NONE; mode <= CL_ADDRESS_MIRRORED_REPEAT; mode++)
+        for (cl_uint filter = CL_FILTER_NEAREST; filter <= CL_FILTER_LINEAR; filter++)
+            for (cl_bool normalized = mode >= CL_ADDRESS_REPEAT; normalized < 2; normalized++)
+                check_sampler(kernel, type, (sampling){normalized, mode, filter}, false);
+    assert_cl(clReleaseKernel(kernel));
+}
+
+#define SAMPLE_FLOATS "{ ITEM; seen[i] = read_imagef(image, s, AT(points[i])).x; }"
+
 TEST(float_coordinates)
 {
-    for (const image_type *type = image_types; type < image_types + COUNT_OF(image_types); type++) {
-        cl_kernel kernel = make_kernel(type, "kernel void run(" PARAMETERS ") { ITEM;"
-                                             "seen[i] = read_imagef(image, s, AT(points[i])).x; }");
-        for (cl_uint mode = CL_ADDRESS_NONE; mode <= CL_ADDRESS_MIRRORED_REPEAT; mode++)
-            for (cl_uint filter = CL_FILTER_NEAREST; filter <= CL_FILTER_LINEAR; filter++)
-                for (cl_bool normalized = mode >= CL_ADDRESS_REPEAT; normalized < 2; normalized++)
-                    check_sampler(kernel, type, (sampling){normalized, mode, filter}, false);
-        assert_cl(clReleaseKernel(kernel));
-    }
+    for (const image_type *type = image_types; type < image_types + COUNT_OF(image_types); type++)
+        check_all_samplers(make_kernel(type, "kernel void run(" PARAMETERS ")" SAMPLE_FLOATS),
+                           type);
+}
+
+// Thirty samplers fill a variant's known words, which leaves none for the image and its sampler.
+TEST(code_that_knows_no_format_or_sampler)
+{
+    enum {
+        FILLERS = 30
+    };
+    char text[768], *end = stpcpy(text, "kernel void run(");
+    for (int i = 0; i < FILLERS; i++)
+        end += sprintf(end, "sampler_t s%d, ", i);
+    stpcpy(end, PARAMETERS ")" SAMPLE_FLOATS);
+    const image_type *solid = &image_types[COUNT_OF(image_types) - 1];
+    cl_kernel kernel = make_kernel(solid, text);
+    cl_sampler filler = clCreateSamplerWithProperties(fixture.context, NULL, NULL);
+    for (int i = 0; i < FILLERS; i++)
+        assert_cl(clSetKernelArg(kernel, i, sizeof filler, &filler));
+    check_all_samplers(kernel, solid);
+    assert_cl(clReleaseSampler(filler));
 }
 
 TEST(integer_coordinates)
@@ -222,6 +255,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(float_coordinates),
+        cmocka_unit_test(code_that_knows_no_format_or_sampler),
         cmocka_unit_test(integer_coordinates),
         cmocka_unit_test(writes_outside_the_image_are_dropped),
     };

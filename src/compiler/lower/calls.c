@@ -8,11 +8,14 @@
 #include "compiler/ir/address.h"
 #include "compiler/lower/item.h"
 
+#include <string.h>
+
 enum {
     SIZE_BUDGET = 30000, // instructions in the kernel, above which large callees stay calls
     LARGE_CALLEE = 2048, // where the search for callees to keep begins
     SMALL_CALLEE = 32,   // and where it ends
     STACK_LIMIT = 2048,  // bytes of private arrays, per lane, in a function that stays
+    IMAGE_FOLDING = 4,   // how many times smaller an image access gets once its format is known
 };
 
 typedef struct summary {
@@ -25,6 +28,7 @@ typedef struct planner {
     ir_unit *ir;
     map summaries;
     uint64_t keep_above; // the size from which a function with several callers stays
+    bool formats_known;  // of all image arguments
 } planner;
 
 static bool mentions_local_memory(LLVMValueRef value)
@@ -63,6 +67,26 @@ static bool has_several_callers(LLVMValueRef function)
     return ir_is_used(function) && LLVMGetNextUse(LLVMGetFirstUse(function));
 }
 
+static bool accesses_image(LLVMValueRef function)
+{
+    return ir_name_starts_with(function, "_Z") &&
+           (strstr(ir_name(function), "read_image") || strstr(ir_name(function), "write_image")) &&
+           strstr(ir_name(function), "ocl_image");
+}
+
+static bool knows_formats(const item *work)
+{
+    for (uint32_t i = 0; i < work->kernel->argument_count; i++) {
+        const kernel_argument *argument = &work->kernel->arguments[i];
+        bool known = argument->kind != ARGUMENT_IMAGE;
+        for (uint32_t word = 0; word < work->facts->word_count; word++)
+            known |= work->facts->words[word].offset == argument->offset;
+        if (!known)
+            return false;
+    }
+    return true;
+}
+
 static const summary *summarise(planner *plan, LLVMValueRef function)
 {
     summary *result = map_get(&plan->summaries, function);
@@ -84,15 +108,22 @@ static const summary *summarise(planner *plan, LLVMValueRef function)
     }
     bool wanted = ir_has_attribute(function, LLVMAttributeFunctionIndex, "noinline") ||
                   (result->size > plan->keep_above && has_several_callers(function));
+    // A known format folds only where the access is inlined. Otherwise one copy is enough.
+    if (accesses_image(function)) {
+        wanted = !plan->formats_known;
+        result->size /= IMAGE_FOLDING;
+    }
     result->stays = wanted && !result->needs_item && !takes_copies(function);
     return result;
 }
 
 static planner plan_calls(const item *work)
 {
-    planner plan = {.ir = work->ir, .keep_above = UINT64_MAX};
-    while (summarise(&plan, work->function)->size > SIZE_BUDGET && plan.keep_above > SMALL_CALLEE)
-        plan = (planner){.ir = work->ir, .keep_above = min_u64(plan.keep_above / 4, LARGE_CALLEE)};
+    planner plan = {.ir = work->ir, .keep_above = UINT64_MAX, .formats_known = knows_formats(work)};
+    while (summarise(&plan, work->function)->size > SIZE_BUDGET && plan.keep_above > SMALL_CALLEE) {
+        plan.summaries = (map){0};
+        plan.keep_above = min_u64(plan.keep_above / 4, LARGE_CALLEE);
+    }
     return plan;
 }
 
