@@ -15,6 +15,8 @@
 #define BY_PRECISION(for_float, for_double) (for_double)
 #endif
 
+#define real2 PASTE(real, 2)
+
 #include "math/coefficients.h"
 
 #define UNSIGNED_OF(T) UNSIGNED(T, )

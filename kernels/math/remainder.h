@@ -51,23 +51,30 @@ OVERLOAD real fmod(real x, real y)
     return with_sign_of(divide_magnitudes(x, y).rest, x);
 }
 
-OVERLOAD real remquo(real x, real y, __private int *quotient)
+// The remainder and the low bits of the quotient.
+NOINLINE HELPER real2 divide_to_nearest(real x, real y)
 {
     division result = divide_magnitudes(x, y);
     int low_bits = (int)to_bits(result.quotient + FIRST_WHOLE);
     real to_next = magnitude(y) - result.rest;
     bool up = result.rest > to_next || (result.rest == to_next && low_bits & 1);
     low_bits = result.rest != result.rest ? 0 : (low_bits + up) & ((1 << REPORTED_BITS) - 1);
-    *quotient = has_sign(x) == has_sign(y) ? low_bits : -low_bits;
-    return flip_sign(up ? -to_next : result.rest, to_bits(x));
+    return (real2)(flip_sign(up ? -to_next : result.rest, to_bits(x)),
+                   has_sign(x) == has_sign(y) ? low_bits : -low_bits);
+}
+
+OVERLOAD real remquo(real x, real y, __private int *quotient)
+{
+    real2 result = divide_to_nearest(x, y);
+    *quotient = result.y;
+    return result.x;
 }
 
 OVERLOAD real remainder(real x, real y)
 {
-    int quotient;
-    return remquo(x, y, &quotient);
+    return divide_to_nearest(x, y).x;
 }
 
 VECTORISE_LONG_2(fmod, real)
 VECTORISE_OUT_2(real, remquo, real, real, int)
-VECTORISE_LONG_2(remainder, real)
+VECTORISE_2(real, remainder, real, real)

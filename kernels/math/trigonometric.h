@@ -113,6 +113,19 @@ OVERLOAD real sincos(real x, __private real *cosine)
     return result.sine;
 }
 
+NOINLINE HELPER real2 sine_and_cosine(real x)
+{
+    real cosine, sine = sincos(x, &cosine);
+    return (real2)(sine, cosine);
+}
+
+HELPER real sincos_lane(real x, __private real *cosine)
+{
+    real2 both = sine_and_cosine(x);
+    *cosine = both.y;
+    return both.x;
+}
+
 OVERLOAD real sinpi(real x)
 {
     return direction_of_half_turns(x).sine;
@@ -128,7 +141,7 @@ OVERLOAD real tanpi(real x)
     return tangent(direction_of_half_turns(x));
 }
 
-VECTORISE_OUT_1(real, sincos, real, real)
+VECTORISE_LONG_OUT(real, sincos)
 VECTORISE_LONG_1(sinpi)
 VECTORISE_LONG_1(cospi)
 VECTORISE_LONG_1(tanpi)

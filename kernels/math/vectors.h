@@ -22,6 +22,11 @@
     }                                       \
     EACH_LONG_SIZE(DEFINE_LONG_2, T, name, B)
 
+// `Tn name(Tn, Tn *)`, in every address space. The caller supplies name##_lane.
+#define VECTORISE_LONG_OUT(T, name)          \
+    EACH_LONG_SIZE(DEFINE_LONG_OUT, T, name) \
+    EACH_SIZE(T, EACH_OUT_SPACE, DEFINE_SHARED_OUT_1, name, T, T)
+
 // M(n, callee, T, name, ...)
 #define EACH_LONG_SIZE(M, T, name, ...)     \
     M(2, name, T, name, __VA_ARGS__)        \
@@ -40,4 +45,11 @@
     OVERLOAD T##n name(T##n a, B##n b)                \
     {                                                 \
         return (T##n)(LANES(n, CALL_LANE_2, callee)); \
+    }
+
+#define DEFINE_LONG_OUT(n, callee, T, name, ...)             \
+    OVERLOAD T##n name(T##n a, __private T##n *out)          \
+    {                                                        \
+        COMPUTE_LANES_OUT(T, n, T, CALL_LANE_OUT_1, callee); \
+        return result;                                       \
     }

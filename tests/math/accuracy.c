@@ -2,8 +2,8 @@
 //
 //     test-math-accuracy scalar|vector [SAMPLES [FUNCTION]]
 //
-// `vector` tests one vector size of each function, taking the sizes in turn. With
-// SAMPLES, the worst errors are printed.
+// Vector code is slow to compile, so `vector` takes the sizes and the types in turn. With SAMPLES,
+// it tests every type, and either mode prints the worst errors.
 #include "base/numbers.h"
 #include "math/functions.h"
 #include "support/fixture.h"
@@ -123,8 +123,9 @@ static void check_every_function(const precision *type)
     int failures = 0;
     for (size_t i = 0; i < math_function_count; i++) {
         const math_function *function = &math_functions[i];
-        int size = options.vectors ? sizes[(i + type->id) % COUNT_OF(sizes)] : 1;
-        bool chosen = !options.only || strcmp(options.only, function->name) == 0;
+        int size = options.vectors ? sizes[i % COUNT_OF(sizes)] : 1;
+        bool its_turn = !options.vectors || options.verbose || i % PRECISION_COUNT == type->id;
+        bool chosen = options.only ? strcmp(options.only, function->name) == 0 : its_turn;
         if (chosen && !isnan(function->bounds[type->id]))
             failures += !is_accurate(&run, function, size);
     }
