@@ -5,9 +5,11 @@
 
 #include <fcntl.h>
 #include <glob.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mount.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -226,6 +228,32 @@ TEST(builds_when_nothing_can_be_stored)
     hosts_run(run_one_kernel);
 }
 
+// Mounts a file system that only this test sees, which takes a privilege.
+static void run_on_mount(unsigned long flags, const char *options)
+{
+    mkdir("cache", 0700);
+    if (unshare(CLONE_NEWNS) != 0 || mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) != 0 ||
+        mount("cache", "cache", "tmpfs", flags, options) != 0)
+        skip();
+    hosts_run(run_three_kernels);
+    hosts_run(run_three_kernels);
+    assert_int_equal(visit_files("cache/*.weft.*.*", NULL), 0);
+    assert_int_equal(umount("cache"), 0);
+}
+
+TEST(works_on_a_full_disk)
+{
+    run_on_mount(0, "mode=700,size=12k");
+    assert_true(hosts_count_logged("No space left") > 0);
+    assert_int_equal(hosts_count_logged("damaged"), 0);
+}
+
+TEST(works_on_a_disk_that_runs_no_code)
+{
+    run_on_mount(MS_NOEXEC, "mode=700");
+    assert_int_equal(hosts_count_logged("started the compiler"), 1);
+}
+
 TEST(ignores_a_folder_that_others_can_write)
 {
     hosts_run(run_one_kernel);
@@ -319,6 +347,8 @@ int main(void)
         HOST_TEST(many_processes_compile_each_kernel_once),
         HOST_TEST(survives_hosts_killed_while_writing),
         HOST_TEST(builds_when_nothing_can_be_stored),
+        HOST_TEST(works_on_a_full_disk),
+        HOST_TEST(works_on_a_disk_that_runs_no_code),
         HOST_TEST(ignores_a_folder_that_others_can_write),
         HOST_TEST(evicts_the_oldest_of_its_own_files),
         HOST_TEST(lives_where_xdg_says),

@@ -64,6 +64,7 @@ TEST(reports_errors_with_their_place)
 {
     static const char *const cases[][2] = {
         {"\n  nonsense;", "<source>:2:3: error: "},
+        {"\xff\xfek", "UTF-16 (LE) byte order mark"},
         {"#include \"absent.h\"", "<source>:1:10: fatal error: 'absent.h' file not found"},
         {"int f(void);\n" WRITES("f()"), "<source>:2:41: error: the function 'f' is declared but"},
         {"__attribute__((overloadable)) int f(int);\n" WRITES("f(1)"), "the function 'f' is"},
