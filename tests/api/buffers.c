@@ -4,9 +4,18 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-// The last is too large for the caches, and streams.
-static size_t sizes[] = {1024, 70000, 3000001, 0};
+// Tiny, on one thread, on several, and too large for the cache.
+static const size_t sizes[] = {1024, 140000, 900001, 3000001};
+
+// A small cache, so that streaming needs no buffers of hundreds of megabytes.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+__attribute__((visibility("default"), no_sanitize("address", "thread"))) long sysconf(int name)
+{
+    extern long __sysconf(int); // NOLINT(readability-redundant-declaration)
+    return name == _SC_LEVEL3_CACHE_SIZE ? 2 << 20 : __sysconf(name);
+}
 
 static unsigned char *make_pattern(size_t size)
 {
@@ -30,7 +39,7 @@ static void expect_and_release(cl_mem buffer, unsigned char *expected, size_t si
 
 TEST(copies_leave_the_rest_zero)
 {
-    for (size_t *size = sizes; size < sizes + 4; size++) {
+    for (const size_t *size = sizes; size < sizes + 4; size++) {
         unsigned char *expected = make_pattern(*size);
         cl_mem source = fixture_buffer(*size, expected), target = fixture_buffer(*size, NULL);
         assert_cl(clEnqueueCopyBuffer(fixture.queue, source, target, 3, 1, *size - 9, NO_EVENTS));
@@ -57,7 +66,7 @@ TEST(fills_repeat_their_pattern)
 {
     for (size_t width = 1; width <= 128; width *= 2)
         check_fill(sizes[1], width);
-    for (size_t *size = sizes; size < sizes + 4; size++)
+    for (const size_t *size = sizes; size < sizes + 4; size++)
         check_fill(*size, 128);
 }
 
@@ -131,15 +140,6 @@ TEST(a_native_kernel_gets_addresses_for_its_buffers)
     assert_cl(clReleaseMemObject(buffer));
 }
 
-static int set_up(void **state)
-{
-    fixture_open(state);
-    cl_ulong cache;
-    clGetDeviceInfo(fixture.device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, sizeof cache, &cache, NULL);
-    sizes[3] = cache + 12345;
-    return 0;
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -149,5 +149,5 @@ int main(void)
         cmocka_unit_test(a_sub_buffer_maps_its_parents_host_memory),
         cmocka_unit_test(a_native_kernel_gets_addresses_for_its_buffers),
     };
-    return cmocka_run_group_tests(tests, set_up, fixture_close);
+    return cmocka_run_group_tests(tests, fixture_open, fixture_close);
 }

@@ -12,16 +12,6 @@ enum {
     PATIENCE_SECONDS = 200
 };
 
-#ifdef __SANITIZE_THREAD__
-__attribute__((visibility("default"))) const char *__tsan_default_options(void);
-
-// By default it forbids threads in a forked child, and sleeps for a second at each exit.
-const char *__tsan_default_options(void)
-{
-    return "die_after_fork=0:atexit_sleep_ms=0";
-}
-#endif
-
 void child_run(void (*body)(void))
 {
     fflush(NULL);

@@ -6,6 +6,22 @@
 
 struct fixture fixture;
 
+#define SANITIZER_HOOK __attribute__((visibility("default")))
+SANITIZER_HOOK const char *__asan_default_options(void);
+SANITIZER_HOOK const char *__tsan_default_options(void);
+
+// GCC's leak checker guesses where a loaded library's thread-local storage lies, and may crash.
+const char *__asan_default_options(void)
+{
+    return "intercept_tls_get_addr=0";
+}
+
+// By default it forbids threads in a forked child, and sleeps for a second at each exit.
+const char *__tsan_default_options(void)
+{
+    return "die_after_fork=0:atexit_sleep_ms=0";
+}
+
 static pthread_mutex_t error_lock = PTHREAD_MUTEX_INITIALIZER;
 static char last_error[1024];
 
