@@ -98,7 +98,8 @@ void launch_run(const plan *kernel, launch_size size, const char *source, launch
     if (!cl.context)
         cl = host_open(CL_DEVICE_TYPE_ALL, 0);
     launch_shape shape = plan_launch(kernel, size);
-    cl_program program = host_build(&cl, source, "-w");
+    cl_program program =
+        host_build(&cl, source, kernel->features & OPENCL_3 ? "-w -cl-std=CL3.0" : "-w");
     cl_kernel code = host_kernel(program, "generated");
     cl_mem buffers[BUFFER_COUNT];
     for (buffer_role role = 0; role < BUFFER_COUNT; role++)

@@ -108,6 +108,8 @@ static void describe_launch(const plan *kernel, launch_size size)
         printf(" %s %zu %zu %zu;", labels[i], values[i][0], values[i][1], values[i][2]);
     printf("\n//   w=%d h=%d d=%d count=%d n=%d pitch=%d zero=0 key=%d%s\n", s.w, s.h, s.d, s.count,
            s.n, s.pitch, s.key, kernel->overlap ? "; a and b overlap" : "");
+    if (kernel->features & OPENCL_3)
+        puts("//   -cl-std=CL3.0");
 }
 
 static verdict judge(arena *memory, trial run, const char *marked)

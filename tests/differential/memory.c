@@ -198,6 +198,8 @@ static const production atomics[] = {
     {1, 0, "atomic_dec(&counters[$axis & 7]);\n"},
     {3, 0, "$combining_atomic(&counters[8 + ($uint & 7)], $uint);\n"},
     {2, 0, "atomic_add(&counters[17], popcount(atomic_inc(&counters[16]) * 2654435761u));\n"},
+    {4, OPENCL_3, "atomic_fetch_add_explicit((global atomic_uint *)counters + ($uint & 7), $uint, "
+                  "memory_order_relaxed, memory_scope_device);\n"},
     {2, OWN_SLOT, "$variable = atomic_add(&tile[lid], $uint);\n"},
     {0},
 };

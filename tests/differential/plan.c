@@ -35,12 +35,14 @@ static unsigned pick_features(random_state *random)
         {ARRAYS, 30},      {STRUCTS, 15},
         {ATOMICS, 20},     {JUMPS, 55},
         {CALLS, 20},       {DIVISIONS, 20},
+        {OPENCL_3, 20},
     };
     unsigned features = 0;
     for (size_t i = 0; i < COUNT_OF(chances); i++)
         if (random_percent(random, chances[i].percent))
             features |= chances[i].features;
-    return features;
+    // A collective has no value to take from an item that has ended.
+    return features & OPENCL_3 ? features & ~EARLY_EXITS : features;
 }
 
 static const element_type *pick_type(random_state *random, unsigned features)
@@ -97,6 +99,7 @@ static void pick_range(plan *kernel, random_state *random)
     for (unsigned d = 0; has_offset && d < kernel->dimensions; d++)
         kernel->offset[d] = RANDOM_ITEM(random, offsets);
     kernel->driver_picks_local_size = !(kernel->features & GROUPS) && random_percent(random, 25);
+    kernel->has_partial_groups = (kernel->features & (OPENCL_3 | BARRIERS)) == OPENCL_3;
     kernel->box_fills_range = random_percent(random, 35);
 }
 
@@ -129,6 +132,8 @@ static void pick_global_size(const plan *kernel, size_t items, size_t *global, r
         unsigned d = random_percent(random, 40) ? 0 : random_below(random, kernel->dimensions);
         global[d] += kernel->local[d];
     }
+    for (unsigned d = 0; kernel->has_partial_groups && d < kernel->dimensions; d++)
+        global[d] += random_below(random, kernel->local[d]);
 }
 
 static size_t owned_elements(const owned_buffer *buffer, const launch_scalars *scalars)

@@ -24,7 +24,8 @@ enum feature {
     JUMPS = 1 << 9,
     CALLS = 1 << 10,
     DIVISIONS = 1 << 11,
-    LAST_FEATURE = DIVISIONS,
+    OPENCL_3 = 1 << 12, // generic pointers, collectives, C11 atomics and non-uniform groups
+    LAST_FEATURE = OPENCL_3,
 };
 
 typedef enum buffer_role {
@@ -76,6 +77,7 @@ typedef struct plan {
     unsigned dimensions;
     size_t local[3], offset[3], group_size;
     bool driver_picks_local_size;
+    bool has_partial_groups;
     bool box_fills_range;
     bool guard_page_before; // or else after each buffer
     owned_buffer owned[2];

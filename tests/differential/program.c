@@ -79,8 +79,8 @@ static void write_ids(byte_buffer *text, generator *state)
         else if (kernel->offset[d])
             bytes_printf(text, "get_global_id(%u) - get_global_offset(%u);\n", d, d);
         else if (kernel->features & GROUPS && random_percent(&state->random, 20))
-            bytes_printf(text, "get_group_id(%u) * get_local_size(%u) + get_local_id(%u);\n", d, d,
-                         d);
+            bytes_printf(text, "get_group_id(%u) * get_%slocal_size(%u) + get_local_id(%u);\n", d,
+                         kernel->has_partial_groups ? "enqueued_" : "", d, d);
         else
             bytes_printf(text, "get_global_id(%u);\n", d);
     }

@@ -146,6 +146,7 @@ static const production array_stores[] = {
     {1, 0, "((ushort *)array)[$uint % (2 * $array_length)] = (ushort)$uint;\n"},
     {2, 0, "*($condition ? &$variable : &$private_element) $assign $uint;\n"},
     {1, 0, "for (uint *p = array + $uint % $array_length; p > array; p--)\n    p[0] += p[-1];\n"},
+    {6, OPENCL_3 | OWN_SLOT, "*($condition ? (uint *)&tile[lid] : &$private_element) += $uint;\n"},
     {2, VECTORS, "vstore2($uint_vector.xz, 0, array + $uint % ($array_length - 1));\n"},
     {0},
 };
@@ -179,6 +180,10 @@ static const production meetings[] = {
     {5, ATOMICS, "$barrier$adding_phase$barrier"},
     {2, ATOMICS, "$barrier if ($group_size > 1 && $guard)\n    atomic_add(&tile[$group_size - 1], "
                  "popcount(atomic_inc(&tile[0]) * 2654435761u));\n$barrier"},
+    {6, OPENCL_3, "$variable = work_group_$collective($uint);\n"},
+    {2, OPENCL_3, "u$bit += work_group_reduce_add($uint);\n"},
+    {2, OPENCL_3, "u$bit ^= work_group_any($condition) != 0;\n"},
+    {2, OPENCL_3, "u$bit = work_group_broadcast($uint, $uniform % get_local_size(0), 0, 0);\n"},
     // A tree reduction, a scan, and a step of a sorting network.
     {2, 0, "$barrier for (int s = $group_size / 2; s > 0; s >>= 1) {\nif (lid < s)\n"
            "    tile[lid] += tile[lid + s];\n$barrier}\n"},
@@ -214,6 +219,8 @@ const symbol statement_symbols[] = {
     {"store", ONE_OF({1, 0, "if ($inside) {\n$store_owned}\n"}), enter_inside},
     {"call", ONE_OF({1, 0, "$variable = callee(ARGUMENTS, $uint, $uniform, &$variable);\n"},
                     {1, ARRAYS, "$variable = callee(ARGUMENTS, $uint, u0, &$private_element);\n"}), NULL},
+    {"collective", ONE_OF({1, 0, "reduce_max"}, {1, 0, "scan_inclusive_add"},
+                          {1, 0, "scan_exclusive_min"}), NULL},
     {"assign", ONE_OF({3, 0, "="}, {4, 0, "+="}, {3, 0, "^="}), NULL},
     {"float_assign", ONE_OF({2, 0, "="}, {3, 0, "+="}, {1, 0, "*="}), NULL},
     {"counter", NULL, counter},
