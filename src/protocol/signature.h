@@ -59,6 +59,7 @@ typedef struct kernel_argument {
 enum kernel_flags {
     KERNEL_USES_PRINTF = 1 << 0,
     KERNEL_UNIFORM_GROUPS = 1 << 1, // the local size must divide the global size
+    KERNEL_USES_BARRIERS = 1 << 2,  // or other functions that a whole group calls together
 };
 
 typedef struct kernel_signature {

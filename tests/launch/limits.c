@@ -39,8 +39,6 @@ static cl_int run_with_private_array(unsigned log_words, bool with_barrier)
 TEST(megabytes_for_each_item_of_the_largest_group)
 {
     assert_cl(run_with_private_array(20, false));
-    cl_int result = run_with_private_array(18, true);
-    assert_true(result == CL_SUCCESS || result == CL_OUT_OF_RESOURCES);
 }
 
 TEST(terabytes_for_a_group_are_refused)

@@ -17,7 +17,7 @@ typedef struct call_node {
         NODE_OPEN,
         NODE_DONE
     } state;
-    bool uses_printf;                        // itself or through a callee
+    uint32_t kernel_flags;                   // for what it uses, itself or through a callee
     uint64_t private_bytes;                  // with its deepest callee's
     uint64_t local_bytes;                    // of its own variables
     LLVMValueRef last_variable, last_kernel; // so that each counts once
@@ -89,8 +89,12 @@ static void check_declaration(call_graph *graph, LLVMValueRef call, LLVMValueRef
     const char *name = LLVMGetValueName2(function, &length);
     call_node *node = node_of(graph, function);
     node->state = NODE_DONE;
-    node->uses_printf = strcmp(name, "printf") == 0;
-    if (!node->uses_printf && !LLVMGetIntrinsicID(function) && !library_defines(name))
+    bool is_printf = strcmp(name, "printf") == 0;
+    if (is_printf)
+        node->kernel_flags = KERNEL_USES_PRINTF;
+    if (strstr(name, "barrier") || strstr(name, "work_group_") || strstr(name, "wait_group_events"))
+        node->kernel_flags = KERNEL_USES_BARRIERS;
+    if (!is_printf && !LLVMGetIntrinsicID(function) && !library_defines(name))
         job_error(graph->job, call, "the function '%s' is declared but never defined",
                   source_name(graph, function));
 }
@@ -139,7 +143,7 @@ static void visit_function(call_graph *graph, LLVMValueRef function)
         if (!callee)
             continue;
         VECTOR_PUSH(&graph->job->memory, &node->callees, callee);
-        node->uses_printf |= callee->uses_printf;
+        node->kernel_flags |= callee->kernel_flags;
         deepest = max_u64(deepest, callee->private_bytes);
     }
     node->private_bytes += deepest;
@@ -164,6 +168,5 @@ void calls_follow(call_graph *graph, LLVMValueRef kernel, kernel_signature *sign
         visit_function(graph, kernel);
     signature->private_bytes = node->private_bytes;
     signature->local_bytes = sum_local_bytes(node, kernel);
-    if (node->uses_printf)
-        signature->flags |= KERNEL_USES_PRINTF;
+    signature->flags |= node->kernel_flags;
 }

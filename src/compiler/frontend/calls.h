@@ -9,6 +9,6 @@ typedef struct call_graph call_graph;
 // The graph lives in the job's arena.
 call_graph *calls_open(compiler_job *job, LLVMModuleRef module);
 
-// Adds the kernel's memory sizes and use of printf to its signature. Fails the job, once for each
+// Adds the kernel's memory sizes and flags to its signature. Fails the job, once for each
 // place, on recursion, on inline assembly and on a call that matches no definition.
 void calls_follow(call_graph *graph, LLVMValueRef kernel, kernel_signature *signature);

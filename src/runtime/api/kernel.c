@@ -12,7 +12,7 @@ static cl_kernel create_kernel(api_call *call, cl_program program, const char *n
     else if (error == CL_INVALID_KERNEL_DEFINITION)
         api_fail(call, error, "kernel %s differs between the program's devices", name);
     else if (error)
-        api_fail(call, error, "out of memory");
+        api_out_of_memory(call);
     return kernel;
 }
 
@@ -36,7 +36,7 @@ static cl_uint create_all(api_call *call, cl_program program, const program_bina
         cl_kernel kernel;
         cl_int error = kernel_create(program, binary->kernels[i].name, &kernel);
         if (error == CL_OUT_OF_HOST_MEMORY)
-            api_fail(call, error, "out of memory");
+            api_out_of_memory(call);
         if (error)
             continue;
         if (kernels && REQUIRE(call, count < capacity, CL_INVALID_VALUE,

@@ -6,6 +6,7 @@
 #include "runtime/core/ndrange.h"
 
 bool check_argument_index(api_call *call, cl_kernel kernel, cl_uint index);
+bool check_arguments_set(api_call *call, cl_kernel kernel);
 
 // The body of clSetKernelArg, for a valid kernel.
 bool set_kernel_argument(api_call *call, cl_kernel kernel, cl_uint index, size_t size,
@@ -17,7 +18,8 @@ typedef struct ndrange_request {
     const size_t *offset, *global, *local;
 } ndrange_request;
 
-// Checks all that a launch of the kernel on the queue's device needs. Returns the kernel's target
-// for that device and fills `range`, which may have no items, or fails the call and returns NULL.
+// Checks all that a launch on the queue's device needs, but for the arguments. Returns the kernel's
+// target for that device and fills `range`, which may have no items, or fails the call and returns
+// NULL.
 const kernel_target *check_launch(api_call *call, cl_command_queue queue, cl_kernel kernel,
                                   const ndrange_request *request, ndrange *range);

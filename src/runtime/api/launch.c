@@ -3,10 +3,11 @@
 #include "protocol/capabilities.h"
 #include "runtime/api/enqueue.h"
 #include "runtime/api/kernel.h"
+#include "runtime/pool/thread_memory.h"
 
 #include <inttypes.h>
 
-static bool check_arguments_set(api_call *call, cl_kernel kernel)
+bool check_arguments_set(api_call *call, cl_kernel kernel)
 {
     if (!kernel->unset_count)
         return true;
@@ -64,14 +65,20 @@ static bool check_local_size(api_call *call, const kernel_signature *signature,
                    signature->name);
 }
 
-static bool check_resources(api_call *call, cl_kernel kernel, const kernel_signature *signature)
+static bool check_resources(api_call *call, cl_kernel kernel, const kernel_signature *signature,
+                            const ndrange *range)
 {
+    // At a barrier, the variables of all of a group's items exist at once.
+    uint64_t live_items =
+        signature->flags & KERNEL_USES_BARRIERS ? ndrange_volume(range->local) : 1;
     uint64_t local_bytes = signature->local_bytes + kernel->local_bytes;
     return REQUIRE(call, local_bytes <= LIMIT_LOCAL_BYTES, CL_OUT_OF_RESOURCES,
                    "kernel %s needs %" PRIu64 " bytes of local memory, and the device has %d",
                    signature->name, local_bytes, LIMIT_LOCAL_BYTES) &&
-           REQUIRE(call, signature->private_bytes <= machine_get()->memory_bytes / 2,
-                   CL_OUT_OF_RESOURCES, "kernel %s needs %" PRIu64 " bytes of private memory",
+           REQUIRE(call, signature->private_bytes <= thread_memory_budget() / live_items,
+                   CL_OUT_OF_RESOURCES,
+                   "kernel %s needs %" PRIu64
+                   " bytes of private memory for each item, which is more than the machine has",
                    signature->name, signature->private_bytes);
 }
 
@@ -83,7 +90,7 @@ const kernel_target *check_launch(api_call *call, cl_command_queue queue, cl_ker
     const kernel_target *target = kernel_find_target(kernel, queue->device);
     if (!REQUIRE(call, target, CL_INVALID_PROGRAM_EXECUTABLE,
                  "the program was not built for the queue's device") ||
-        !check_arguments_set(call, kernel) || !check_global_range(call, request, range))
+        !check_global_range(call, request, range))
         return NULL;
     // Programs derive the local size from the global one, so for no items it may be zero too.
     if (!ndrange_volume(range->global))
@@ -95,7 +102,8 @@ const kernel_target *check_launch(api_call *call, cl_command_queue queue, cl_ker
             range->local[d] = request->local[d];
     else
         ndrange_choose_local_size(range, signature, queue->device->workers.size);
-    return check_local_size(call, signature, range) && check_resources(call, kernel, signature)
+    return check_local_size(call, signature, range) &&
+                   check_resources(call, kernel, signature, range)
                ? target
                : NULL;
 }
@@ -107,12 +115,9 @@ static cl_int enqueue_kernel(api_call *call, const command_request *request, cl_
         return call->error;
     ndrange range;
     const kernel_target *target = check_launch(call, request->queue, kernel, sizes, &range);
-    if (!target)
+    if (!target || !check_arguments_set(call, kernel))
         return call->error;
-    return enqueue_submit(call, request,
-                          ndrange_volume(range.global)
-                              ? launch_create(request, kernel, target, &range)
-                              : command_create_empty(request, NULL));
+    return enqueue_submit(call, request, launch_create(request, kernel, target, &range));
 }
 
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint work_dim,
@@ -134,4 +139,24 @@ cl_int clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint wait_coun
     api_call call = API_CALL;
     command_request request = {queue, CL_COMMAND_TASK, wait_count, wait_list, event, false};
     return enqueue_kernel(&call, &request, kernel, &(ndrange_request){1, NULL, &one, &one});
+}
+
+cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue queue, cl_kernel kernel,
+                                            cl_uint work_dim, const size_t *global_work_offset,
+                                            const size_t *global_work_size,
+                                            size_t *suggested_local_work_size)
+{
+    api_call call = API_CALL;
+    ndrange_request sizes = {work_dim, global_work_offset, global_work_size, NULL};
+    ndrange range;
+    if (!check_queue(&call, queue) || !check_launch(&call, queue, kernel, &sizes, &range) ||
+        !check_arguments_set(&call, kernel) ||
+        !REQUIRE(&call, ndrange_volume(range.global), CL_INVALID_GLOBAL_WORK_SIZE,
+                 "global_work_size is NULL or has a zero") ||
+        !REQUIRE(&call, suggested_local_work_size, CL_INVALID_VALUE,
+                 "suggested_local_work_size is NULL"))
+        return call.error;
+    for (cl_uint d = 0; d < work_dim; d++)
+        suggested_local_work_size[d] = range.local[d];
+    return CL_SUCCESS;
 }

@@ -70,7 +70,7 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
         bytes_append(&program->source, strings[i], length);
     }
     if (program->source.failed)
-        api_fail(&call, CL_OUT_OF_HOST_MEMORY, "out of memory");
+        api_out_of_memory(&call);
     return return_program(&call, program, errcode_ret);
 }
 

@@ -40,7 +40,7 @@ static cl_int run_step(api_call *call, cl_program program, const program_step *s
     if (log.size && log.data[log.size - 1] == '\n')
         bytes_truncate(&log, log.size - 1);
     if (status == BUILD_NO_MEMORY)
-        api_fail(call, CL_OUT_OF_HOST_MEMORY, "out of memory");
+        api_out_of_memory(call);
     else if (status == BUILD_BAD_OPTIONS)
         api_fail(call, step_errors[step->kind].bad_options, "%s", bytes_text(&log));
     else if (status == BUILD_BAD_BINARY && step->kind == STEP_BUILD)

@@ -44,8 +44,8 @@ static cl_int reply_kernel_names(const info_reply *reply, const program_binary *
     byte_buffer names = {0};
     for (uint32_t i = 0; i < binary->kernel_count; i++)
         bytes_printf(&names, "%s%s", i ? ";" : "", binary->kernels[i].name);
-    cl_int error = names.failed ? api_fail(reply->call, CL_OUT_OF_HOST_MEMORY, "out of memory")
-                                : info_string(reply, bytes_text(&names));
+    cl_int error =
+        names.failed ? api_out_of_memory(reply->call) : info_string(reply, bytes_text(&names));
     bytes_free(&names);
     return error;
 }

@@ -27,6 +27,7 @@ typedef struct launch {
     launch_facts facts;
     const kernel_code *code;
     weft_launch record;
+    pool_range groups;
     const char *failure; // of the reference executor
     printf_output output;
     alignas(WEFT_ALIGNMENT) char arguments[];
@@ -52,6 +53,61 @@ static const char *name_of(const launch *work)
     return work->target.variants->signature->name;
 }
 
+static void run_groups(void *data, void *memory, uint64_t first, uint64_t end)
+{
+    launch *work = data;
+    const variant_set *kernel = work->target.variants;
+    bool flushes = kernel->binary->flags & OPTION_FLUSH_DENORMALS;
+    cpu_float_state saved = flushes ? cpu_float_flush_denormals() : (cpu_float_state){0};
+    if (work->code->entry)
+        work->code->entry(&work->record, memory, (char *)memory + work->record.local_bytes, first, end);
+    else
+        work->failure = reference_run(work->code, kernel->signature, &work->record, memory);
+    if (flushes)
+        cpu_float_leave(saved);
+}
+
+// Zero if there is no telling.
+static uint64_t item_cycles(const weft_info *info)
+{
+    return info->flags & WEFT_INFO_BOUNDED ? max_u64(info->item_cost, 1) : 0;
+}
+
+// Whether the launch has code that will surely be done in microseconds.
+static bool is_tiny(const launch *work)
+{
+    uint64_t cycles = work->code ? item_cycles(work->code->info) : 0;
+    return cycles && work->facts.items <= TINY_CYCLES && cycles * work->facts.items <= TINY_CYCLES;
+}
+
+// Fills the launch record for the code, and says how the workers are to share the groups.
+static void share_out(command *self)
+{
+    launch *work = self->payload;
+    const weft_info *info = work->code->info;
+    uint64_t grain_items = item_cycles(info) ? divide_up(GRAIN_CYCLES, item_cycles(info)) : 1;
+    ndrange range = work->range;
+    if (info->flags & WEFT_INFO_IGNORES_GROUPS) {
+        if (self->tiny)
+            memcpy(range.local, range.global, sizeof range.local);
+        else
+            ndrange_cut_into_tiles(&range, info, self->event.queue->device->workers.size,
+                                   grain_items);
+    }
+    ndrange_describe(&range, &work->record);
+    work->record.local_bytes = info->local_bytes + work->record.local_argument_bytes;
+    work->groups = (pool_range){1, 1, work->record.local_bytes, run_groups, work};
+    if (!work->code->entry)
+        return; // the reference executor takes the whole NDRange, and has stacks for scratch
+
+    uint64_t items = ndrange_volume(range.local);
+    work->groups.count = ndrange_volume(work->record.group_count);
+    work->groups.grain = self->tiny ? work->groups.count : divide_up(grain_items, items);
+    work->record.scratch_bytes =
+        info->scratch_bytes + info->scratch_item_bytes * round_up(items, WEFT_ALIGNMENT);
+    work->groups.memory_bytes += work->record.scratch_bytes;
+}
+
 static cl_int prepare(command *self)
 {
     launch *work = self->payload;
@@ -61,7 +117,7 @@ static cl_int prepare(command *self)
         if (!work->record.program_data)
             return CL_OUT_OF_HOST_MEMORY;
     }
-    if (work->code)
+    if (self->tiny)
         return CL_SUCCESS;
     byte_buffer log = {0};
     build_status status =
@@ -70,79 +126,11 @@ static cl_int prepare(command *self)
         context_report(self->event.header.context, "kernel %s was not compiled: %s", name_of(work),
                        status == BUILD_NO_MEMORY ? "out of memory" : bytes_text(&log));
     bytes_free(&log);
-    if (status == BUILD_OK)
-        return CL_SUCCESS;
-    return status == BUILD_NO_MEMORY ? CL_OUT_OF_HOST_MEMORY : CL_OUT_OF_RESOURCES;
-}
-
-static void run_groups(void *data, void *memory, uint64_t first, uint64_t end)
-{
-    const launch *work = data;
-    work->code->entry(&work->record, memory, (char *)memory + work->record.local_bytes, first, end);
-}
-
-static void run_groups_without_denormals(void *data, void *memory, uint64_t first, uint64_t end)
-{
-    cpu_float_state saved = cpu_float_flush_denormals();
-    run_groups(data, memory, first, end);
-    cpu_float_leave(saved);
-}
-
-static void run_reference(void *data, void *memory, uint64_t first, uint64_t end)
-{
-    (void)first, (void)end;
-    launch *work = data;
-    work->failure =
-        reference_run(work->code, work->target.variants->signature, &work->record, memory);
-}
-
-// Zero if there is no telling.
-static uint64_t item_cycles(const weft_info *info)
-{
-    return info->flags & WEFT_INFO_BOUNDED ? max_u64(info->item_cost, 1) : 0;
-}
-
-// Fills the launch record, and says how the workers are to share the groups.
-static pool_range share_out(launch *work, unsigned workers, bool tiny)
-{
-    const weft_info *info = work->code->info;
-    uint64_t grain_items = item_cycles(info) ? divide_up(GRAIN_CYCLES, item_cycles(info)) : 1;
-    if (info->flags & WEFT_INFO_IGNORES_GROUPS) {
-        if (tiny)
-            memcpy(work->range.local, work->range.global, sizeof work->range.local);
-        else
-            ndrange_cut_into_tiles(&work->range, info, workers, grain_items);
-    }
-    ndrange_describe(&work->range, &work->record);
-    work->record.local_bytes = info->local_bytes + work->record.local_argument_bytes;
-    if (!work->code->entry)
-        return (pool_range){1, 1, work->record.local_bytes, run_reference, work};
-
-    uint64_t groups = ndrange_volume(work->record.group_count);
-    uint64_t group_items = ndrange_volume(work->range.local);
-    work->record.scratch_bytes =
-        info->scratch_bytes + info->scratch_item_bytes * round_up(group_items, WEFT_ALIGNMENT);
-    return (pool_range){
-        .count = groups,
-        .grain = tiny ? groups : divide_up(grain_items, group_items),
-        .memory_bytes = work->record.local_bytes + work->record.scratch_bytes,
-        .run = work->target.executable->binary->flags & OPTION_FLUSH_DENORMALS
-                   ? run_groups_without_denormals
-                   : run_groups,
-        .data = work,
-    };
-}
-
-// The system grants more memory than it has, and kills the host when that is touched. So groups
-// with huge private arrays run on fewer workers, or not at all.
-static bool fit_into_memory(pool_range *range, unsigned workers)
-{
-    uint64_t budget = machine_get()->memory_bytes / 2;
-    if (range->memory_bytes > budget)
-        return false;
-    if (range->memory_bytes * workers > budget)
-        range->grain = max_u64(range->grain, divide_up(range->count, budget / range->memory_bytes));
-    return true;
+    if (status != BUILD_OK)
+        return status == BUILD_NO_MEMORY ? CL_OUT_OF_HOST_MEMORY : CL_OUT_OF_RESOURCES;
+    self->tiny = is_tiny(work);
+    share_out(self);
+    return CL_SUCCESS;
 }
 
 static void log_launch(const launch *work)
@@ -155,16 +143,15 @@ static void log_launch(const launch *work)
               work->code->info->summary);
 }
 
-static cl_int run_timed(command *self, const pool_range *range)
+static cl_int run_timed(command *self)
 {
     launch *work = self->payload;
     // Reading the clock would be a good part of a tiny launch.
     uint64_t start = self->tiny ? 0 : clock_nanoseconds();
-    cl_int status = command_run_range(self, range);
-    variants_add_run_time(work->target.variants, self->tiny ? work->facts.items *
-                                                                  item_cycles(work->code->info) /
-                                                                  CYCLES_PER_NANOSECOND
-                                                            : clock_nanoseconds() - start);
+    cl_int status = command_run_range(self, &work->groups);
+    uint64_t estimate = work->facts.items * item_cycles(work->code->info) / CYCLES_PER_NANOSECOND;
+    variants_add_run_time(work->target.variants,
+                          self->tiny ? estimate : clock_nanoseconds() - start);
     return status;
 }
 
@@ -172,19 +159,15 @@ static cl_int run(command *self)
 {
     launch *work = self->payload;
     cl_context context = self->event.header.context;
-    unsigned workers = self->event.queue->device->workers.size;
+    if (!work->facts.items)
+        return CL_SUCCESS;
     if (log_enabled(LOG_INFO))
         log_launch(work);
 
-    cl_int status = CL_OUT_OF_RESOURCES;
-    pool_range range = share_out(work, workers, self->tiny);
-    if (fit_into_memory(&range, workers)) {
-        printf_output_open(&work->output, context);
-        status = run_timed(self, &range);
-        printf_output_close(&work->output);
-    } else {
-        work->failure = "the private memory of a work-group does not fit in this machine";
-    }
+    work->failure = NULL;
+    printf_output_open(&work->output, context);
+    cl_int status = run_timed(self);
+    printf_output_close(&work->output);
     if (!work->failure)
         return status;
     context_report(context, "kernel %s failed: %s", name_of(work), work->failure);
@@ -216,16 +199,6 @@ static launch_facts gather_facts(cl_kernel kernel, const ndrange *range, const c
     return facts;
 }
 
-// Returns the launch's code if that exists and will surely be done in microseconds, or else NULL.
-static const kernel_code *find_tiny_code(const launch *work)
-{
-    if (work->facts.items > TINY_CYCLES)
-        return NULL;
-    const kernel_code *code = variants_find(work->target.variants, &work->facts);
-    uint64_t cycles = code ? item_cycles(code->info) * work->facts.items : 0;
-    return cycles && cycles <= TINY_CYCLES ? code : NULL;
-}
-
 command *launch_create(const command_request *request, cl_kernel kernel,
                        const kernel_target *target, const ndrange *range)
 {
@@ -249,8 +222,10 @@ command *launch_create(const command_request *request, cl_kernel kernel,
         .arguments = work->arguments,
         .command = &work->output,
     };
-    work->failure = NULL;
-    work->code = find_tiny_code(work);
-    self->tiny = work->code != NULL;
+    uint64_t items = work->facts.items;
+    work->code = items <= TINY_CYCLES ? variants_find(target->variants, &work->facts) : NULL;
+    self->tiny = !items || is_tiny(work);
+    if (items && self->tiny)
+        share_out(self);
     return self;
 }
