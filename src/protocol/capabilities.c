@@ -18,6 +18,11 @@ const capability capabilities[] = {
     {"cl_khr_spirv_no_integer_wrap_decoration", CAPABILITY_API_EXTENSION, V1},
     {"cl_khr_spirv_queries", CAPABILITY_API_EXTENSION, V1},
     {"cl_khr_extended_versioning", CAPABILITY_API_EXTENSION, V1},
+    {"cl_khr_suggested_local_work_size", CAPABILITY_API_EXTENSION, V1},
+    {"cl_khr_command_buffer", CAPABILITY_API_EXTENSION, CAPABILITY_VERSION(0, 9, 8)},
+    {"cl_khr_command_buffer_mutable_dispatch", CAPABILITY_API_EXTENSION,
+     CAPABILITY_VERSION(0, 9, 5)},
+    {"non_uniform_work_groups", CAPABILITY_UNLISTED, V1},
 
     {"cl_khr_byte_addressable_store", CAPABILITY_LANGUAGE_EXTENSION, V1},
     {"cl_khr_fp16", CAPABILITY_LANGUAGE_EXTENSION, V1},

@@ -24,6 +24,10 @@
 #define assert_cl(call) assert_cl_error(call, CL_SUCCESS)
 #define assert_cl_error(call, expected) fixture_expect(call, expected, #call, __FILE__, __LINE__)
 
+// An extension's function, which the loader does not export.
+#define EXTENSION(name) \
+    ((__typeof__(name) *)clGetExtensionFunctionAddressForPlatform(fixture.platform, #name))
+
 extern struct fixture {
     cl_platform_id platform;
     cl_device_id device;

@@ -86,6 +86,9 @@ static const struct {
     [OBJECT_PROGRAM - OBJECT_PLATFORM] = {"a program", CL_INVALID_PROGRAM},
     [OBJECT_KERNEL - OBJECT_PLATFORM] = {"a kernel", CL_INVALID_KERNEL},
     [OBJECT_EVENT - OBJECT_PLATFORM] = {"an event", CL_INVALID_EVENT},
+    [OBJECT_COMMAND_BUFFER - OBJECT_PLATFORM] = {"a command buffer", CL_INVALID_COMMAND_BUFFER_KHR},
+    [OBJECT_MUTABLE_COMMAND - OBJECT_PLATFORM] = {"a command", CL_INVALID_MUTABLE_COMMAND_KHR},
+    [OBJECT_SEMAPHORE - OBJECT_PLATFORM] = {"a semaphore", CL_INVALID_SEMAPHORE_KHR},
 };
 
 const char *api_error_name(cl_int error)

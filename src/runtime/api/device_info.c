@@ -5,7 +5,7 @@
 #include "runtime/api/platform.h"
 #include "runtime/api/spirv_info.h"
 #include "runtime/host/clock.h"
-#include "runtime/queue/queue.h"
+#include "runtime/queue/command_buffer.h"
 #include "weft/launch.h"
 
 #define IMAGES "__opencl_c_images"
@@ -122,6 +122,12 @@ static const fixed_answer fixed_answers[] = {
      "cl_khr_image2d_from_buffer"},
     {CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT, UINT, LIMIT_IMAGE_ALIGNMENT_PIXELS,
      "cl_khr_image2d_from_buffer"},
+
+    {CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR, ULONG, COMMAND_BUFFER_CAPABILITIES, NULL},
+    {CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR, ULONG, QUEUE_SUPPORTED_FLAGS, NULL},
+    {CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR, ULONG, 0, NULL},
+    {CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR, ULONG, COMMAND_BUFFER_MUTABLE_FIELDS, NULL},
+    {CL_DEVICE_SEMAPHORE_TYPES_KHR, UINT, CL_SEMAPHORE_TYPE_BINARY_KHR, NULL},
 
     {CL_DEVICE_PIPE_SUPPORT, UINT, CL_FALSE, NULL},
     {CL_DEVICE_MAX_PIPE_ARGS, UINT, 0, NULL},

@@ -2,6 +2,7 @@
 //
 // To add an extension's function, add it to EXTENSION_ENTRY_POINTS.
 #include "base/numbers.h"
+#include "runtime/api/entry_point.h"
 #include "runtime/api/platform.h"
 
 #include <CL/cl_icd.h>
@@ -121,16 +122,14 @@ cl_icd_dispatch icd_dispatch = {.clGetPlatformIDs = clIcdGetPlatformIDsKHR,
                                 .clGetKernelSubGroupInfoKHR = (void *)refuse,
                                 CORE_ENTRY_POINTS(SLOT)};
 
-typedef struct entry_point {
-    const char *name;
-    void *address;
-} entry_point;
-
 // clang-format off
 #define EXTENSION_ENTRY_POINTS(X) \
     X(clIcdGetPlatformIDsKHR) X(clIcdGetFunctionAddressForPlatformKHR) \
     X(clIcdSetPlatformDispatchDataKHR) \
-    X(clSetKernelArgDevicePointerEXT) \
+    X(clSetKernelArgDevicePointerEXT) X(clGetKernelSuggestedLocalWorkSizeKHR) \
+    X(clCreateSemaphoreWithPropertiesKHR) X(clEnqueueSignalSemaphoresKHR) \
+    X(clEnqueueWaitSemaphoresKHR) X(clGetSemaphoreInfoKHR) X(clRetainSemaphoreKHR) \
+    X(clReleaseSemaphoreKHR) X(clGetSemaphoreHandleForTypeKHR) \
     X(clHostMemAllocINTEL) X(clDeviceMemAllocINTEL) X(clSharedMemAllocINTEL) X(clMemFreeINTEL) \
     X(clMemBlockingFreeINTEL) X(clGetMemAllocInfoINTEL) X(clSetKernelArgMemPointerINTEL) \
     X(clEnqueueMemFillINTEL) X(clEnqueueMemsetINTEL) X(clEnqueueMemcpyINTEL) \
@@ -139,17 +138,17 @@ typedef struct entry_point {
 
 #define NAMED(name) {#name, (void *)(name)},
 
-static const entry_point core[] = {CORE_ENTRY_POINTS(NAMED) NAMED(clUnloadCompiler)};
+static const entry_point core[] = {CORE_ENTRY_POINTS(NAMED) NAMED(clUnloadCompiler){NULL, NULL}};
 
 static const entry_point extensions[] = {
     {"clGetPlatformInfo", (void *)clGetPlatformInfo}, // ocl-icd asks for it in this way
     {"clCreateCommandQueueWithPropertiesKHR", (void *)clCreateCommandQueueWithProperties},
     {"clCreateProgramWithILKHR", (void *)clCreateProgramWithIL},
-    EXTENSION_ENTRY_POINTS(NAMED)};
+    EXTENSION_ENTRY_POINTS(NAMED){NULL, NULL}};
 
-static void *find_entry_point(const entry_point *table, size_t count, const char *name)
+static void *find_entry_point(const entry_point *table, const char *name)
 {
-    for (size_t i = 0; name && i < count; i++)
+    for (size_t i = 0; name && table[i].name; i++)
         if (strcmp(table[i].name, name) == 0)
             return table[i].address;
     return NULL;
@@ -167,7 +166,12 @@ static void announce_version_2(void)
 
 API_EXPORT void *clGetExtensionFunctionAddress(const char *func_name)
 {
-    void *found = find_entry_point(extensions, COUNT_OF(extensions), func_name);
+    static const entry_point *const tables[] = {extensions, command_buffer_entry_points,
+                                                command_recording_entry_points,
+                                                mutable_dispatch_entry_points};
+    void *found = NULL;
+    for (size_t i = 0; i < COUNT_OF(tables) && !found; i++)
+        found = find_entry_point(tables[i], func_name);
     if (found == (void *)clIcdSetPlatformDispatchDataKHR)
         announce_version_2();
     return found;
@@ -182,7 +186,7 @@ void *clIcdGetFunctionAddressForPlatformKHR(cl_platform_id platform, const char 
 {
     if (platform != platform_get())
         return NULL;
-    void *found = find_entry_point(core, COUNT_OF(core), func_name);
+    void *found = find_entry_point(core, func_name);
     return found ? found : clGetExtensionFunctionAddress(func_name);
 }
 

@@ -46,7 +46,7 @@ cl_int enqueue_submit(api_call *call, const command_request *request, command *w
         return call->error;
     if (request->blocking)
         submit_and_wait(call, request, work);
-    else
+    else if (!request->queue->only_records)
         graph_submit(work, request);
     // Only now, since programs pass one variable as both the wait list and the event.
     if (request->event && call->error == CL_SUCCESS)

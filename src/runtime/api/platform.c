@@ -127,6 +127,8 @@ API_EXPORT cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info pa
         return info_extension_versions(&reply);
     case CL_PLATFORM_HOST_TIMER_RESOLUTION:
         return info_ulong(&reply, clock_resolution());
+    case CL_PLATFORM_SEMAPHORE_TYPES_KHR:
+        return info_uint(&reply, CL_SEMAPHORE_TYPE_BINARY_KHR);
     case CL_PLATFORM_ICD_SUFFIX_KHR:
         return info_string(&reply, "WEFT");
     default:

@@ -21,6 +21,9 @@ typedef enum object_type {
     OBJECT_PROGRAM,
     OBJECT_KERNEL,
     OBJECT_EVENT,
+    OBJECT_COMMAND_BUFFER,
+    OBJECT_MUTABLE_COMMAND,
+    OBJECT_SEMAPHORE,
 } object_type;
 
 typedef struct object {

@@ -252,6 +252,9 @@ static build_status compile(variant_set *set, const launch_facts *facts,
         return status;
     }
     publish(set, added, clock_nanoseconds() - start);
+    log_print(LOG_INFO, "variant %u of %s: %s, local size %s, %u known words", added->past.variants,
+              set->signature->name, added->facts.flags & VARIANT_QUICK ? "quick" : "full",
+              added->facts.local_size[0] ? "known" : "open", added->facts.word_count);
     *code = &added->code;
     return BUILD_OK;
 }

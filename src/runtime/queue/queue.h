@@ -16,6 +16,7 @@ struct _cl_command_queue {
     cl_queue_properties properties[5]; // as given, with the final zero
     size_t property_length;
     cl_command_queue next, *link; // in the context's list; `*link` is this queue
+    bool only_records; // for a command buffer, which takes each command through its event
     pool_lane lane;
     _Atomic uint32_t callbacks_due; // finished commands whose callbacks have yet to return
     _Atomic uint32_t generation;    // the fork_generation in which it was last found usable
