@@ -8,6 +8,7 @@
 #include <llvm-c/BitReader.h>
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/Linker.h>
+#include <llvm-c/Transforms/PassBuilder.h>
 
 static bool is_kernel(LLVMValueRef function)
 {
@@ -136,6 +137,14 @@ static void hide_all_but_kernels(compiler_job *job, LLVMModuleRef module)
     }
 }
 
+// Large programs include whole libraries and use little of them.
+static void drop_unused(LLVMModuleRef module)
+{
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMCantFail(LLVMRunPasses(module, "globaldce", NULL, options));
+    LLVMDisposePassBuilderOptions(options);
+}
+
 bool unit_make_executable(compiler_job *job, program_unit *unit)
 {
     VECTOR(kernel_signature) kernels = {0};
@@ -149,6 +158,7 @@ bool unit_make_executable(compiler_job *job, program_unit *unit)
     }
     hide_all_but_kernels(job, unit->module);
     unit->variables = variables_extract(job, unit->module);
+    drop_unused(unit->module);
     unit->kind = BINARY_EXECUTABLE;
     unit->kernels = kernels.items;
     unit->kernel_count = kernels.count;

@@ -8,6 +8,7 @@
 #include "runtime/host/clock.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <unistd.h>
 
@@ -64,8 +65,8 @@ static build_status ask_compiler(const cache_entry *entry, byte_buffer *request,
     bool built = record_get_number(bytes_span(reply), REPLY_STATUS) == BUILD_OK;
     if (built && !record_get_number(bytes_span(reply), REPLY_UNREPEATABLE))
         cache_write(entry, bytes_span(reply));
-    log_print(LOG_INFO, "program %.8s: %s in %.1f ms", entry->name, built ? "built" : "rejected",
-              (double)(clock_nanoseconds() - start) / 1e6);
+    log_print(LOG_INFO, "program %.8s: %s in %" PRIu64 " us", entry->name,
+              built ? "built" : "rejected", (clock_nanoseconds() - start) / 1000);
     return BUILD_OK;
 }
 

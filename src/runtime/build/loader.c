@@ -14,6 +14,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -131,11 +132,13 @@ static build_status open_library(byte_buffer *request, const program_binary *bin
     build_status status = BUILD_OK;
     if (!cached)
         status = generate(&entry, request, binary, library, log);
-    else if (!(*library = open_from_cache(&entry)))
+    else
+        *library = open_from_cache(&entry);
+    if (cached && !*library)
         *library = open_from_memory(bytes_span(&contents), log);
     if (*library)
-        log_print(LOG_INFO, "kernel %s: %s in %.1f ms", kernel, cached ? "cache hit" : "compiled",
-                  (double)(clock_nanoseconds() - start) / 1e6);
+        log_print(LOG_INFO, "kernel %s: %s in %" PRIu64 " us", kernel,
+                  cached ? "cache hit" : "compiled", (clock_nanoseconds() - start) / 1000);
     bytes_free(&contents);
     cache_close(&entry);
     return status;

@@ -55,6 +55,8 @@ pid_t hosts_start(void (*body)(void))
     signal(SIGSEGV, SIG_DFL);
     alarm(240);
     int log = open(log_path, O_WRONLY | O_APPEND);
+    if (log < 0)
+        abort();
     dup2(log, STDERR_FILENO);
     close(log);
     assert_int_equal(fixture_open(NULL), 0);
