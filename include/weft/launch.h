@@ -58,6 +58,9 @@ enum weft_info_flags {
     WEFT_INFO_IGNORES_GROUPS = 1 << 0,
     // An item's time is bounded by `item_cost`: there is no loop of unknown length and no import.
     WEFT_INFO_BOUNDED = 1 << 1,
+    // The code works out the ids of the variant's groups from the global ones. It needs that local
+    // size to have been enqueued, but may then be run with any other, as above.
+    WEFT_INFO_MERGES_GROUPS = 1 << 2,
 };
 
 // What the compiler tells the runtime about the code that it made.

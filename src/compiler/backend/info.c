@@ -1,5 +1,6 @@
 #include "compiler/backend/info.h"
 
+#include "compiler/backend/steady.h"
 #include "compiler/group/group.h"
 
 #include <stdio.h>
@@ -20,7 +21,9 @@ void info_export(const group_plan *plan)
     const item *work = plan->split->work;
     weft_info info = {
         .local_bytes = work->local_bytes,
+        .steady_arguments = plan->simd.quick ? 0 : steady_arguments(work),
         .flags = (work->ignores_groups ? WEFT_INFO_IGNORES_GROUPS : 0) |
+                 (work->merges_groups ? WEFT_INFO_MERGES_GROUPS : 0) |
                  (plan->bounded ? WEFT_INFO_BOUNDED : 0),
         .item_cost = plan->item_cost < UINT32_MAX ? (uint32_t)plan->item_cost + 1 : UINT32_MAX,
         .width = plan->main_layout.width,

@@ -4,10 +4,12 @@
 #include "compiler/backend/info.h"
 #include "compiler/backend/reference.h"
 #include "compiler/group/group.h"
+#include "compiler/lower/buffers.h"
 #include "compiler/lower/library.h"
 #include "compiler/lower/math_forms.h"
 #include "compiler/lower/printf.h"
 #include "compiler/lower/sleef.h"
+#include "compiler/lower/tallies.h"
 
 #include <llvm-c/DebugInfo.h>
 
@@ -56,6 +58,11 @@ static void lower(const backend_job *job, item *work)
     IR_EACH_FUNCTION (function, ir->module)
         lower_block_copies(ir, function);
     lower_private_arrays(work);
+    work->bypasses_buffers = buffers_are_bypassed(work);
+    if (!is_quick(job)) {
+        buffers_mark_streams(work);
+        tallies_lower(work);
+    }
 }
 
 static void finish(const backend_job *job, ir_unit *ir, const group_plan *plan)

@@ -1,6 +1,7 @@
 #include "compiler/group/cost.h"
 
 #include "base/numbers.h"
+#include "compiler/group/walks.h"
 #include "compiler/simd/access.h"
 #include "compiler/simd/simd.h"
 
@@ -121,6 +122,8 @@ static vector_cost access_cost(const shapes *known, const field_group *group, un
         double test = lanes.kind == SHAPE_LIKELY ? 4 * vector_operation : 0;
         return (vector_cost){.cycles = group->span * registers * vector_access + shuffles + test};
     }
+    if (group->count == 1 && walks_includes(known, group->leader))
+        return (vector_cost){.cycles = registers * (vector_access + 4 * vector_operation)};
     double cycles =
         width * (LLVMIsALoadInst(group->leader) ? gathered_lane : scattered_lane) + shuffles;
     return (vector_cost){cycles, .sparse_cycles = cycles};
@@ -211,6 +214,10 @@ static unsigned registers_through(const shapes *known, const cfg_loop *loop, uns
     return registers;
 }
 
+enum {
+    MIN_SHARED_LOADS = 4
+};
+
 static bool may_wait(LLVMValueRef instruction)
 {
     return ir_accessed_address(instruction) && !ir_is_plain_access(instruction) &&
@@ -219,7 +226,8 @@ static bool may_wait(LLVMValueRef instruction)
 
 region_traits cost_traits(const shapes *known, unsigned width)
 {
-    region_traits traits = {0};
+    region_traits traits = {.has_loop = known->graph->has_loops};
+    unsigned shared_loads = 0;
     for (const cfg_block *block = known->graph->blocks;
          block < known->graph->blocks + known->graph->count; block++) {
         const shape_flow *flow = &known->flow[block->index];
@@ -233,9 +241,11 @@ region_traits cost_traits(const shapes *known, unsigned width)
             if (LLVMIsATerminatorInst(instruction) || shape_is_strided(form))
                 continue;
             traits.instructions += !is_free(instruction);
-            traits.rows_share_loads |= block->loop && LLVMIsALoadInst(instruction) && !form.per_row;
+            if (LLVMIsALoadInst(instruction) && !form.per_row)
+                shared_loads += block->loop ? MIN_SHARED_LOADS : 1;
             traits.waits_in_loop |= may_wait(instruction) && is_in_divergent_loop(known, block);
         }
     }
+    traits.rows_share_loads = shared_loads >= MIN_SHARED_LOADS;
     return traits;
 }

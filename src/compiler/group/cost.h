@@ -25,8 +25,10 @@ typedef struct region_traits {
     unsigned loop_registers; // that each part keeps through its busiest loop
     unsigned divergent_branches;
     bool has_divergent_loop;
-    bool rows_share_loads; // in a loop
-    bool waits_in_loop;    // a loop may spin until another item acts
+    bool has_loop;
+    bool rows_share_loads; // in a loop, or many
+
+    bool waits_in_loop; // a loop may spin until another item acts
 } region_traits;
 
 region_traits cost_traits(const shapes *known, unsigned width);

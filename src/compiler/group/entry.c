@@ -1,6 +1,7 @@
 // The entry point: a loop over groups, and in it a block for each region that jumps to the next.
 #include "base/numbers.h"
 #include "compiler/group/group.h"
+#include "compiler/lower/tallies.h"
 #include "weft/launch.h"
 
 #include <stddef.h>
@@ -118,6 +119,15 @@ static LLVMValueRef count_slots(const entry_builder *out)
     return LLVMBuildOr(ir->builder, padded, ir_integer(ir->i32, SLOT_MULTIPLE), "");
 }
 
+static LLVMValueRef count_items(const entry_builder *out, LLVMValueRef groups)
+{
+    for (unsigned d = 0; d < 3; d++)
+        groups =
+            LLVMBuildMul(out->ir->builder, groups,
+                         launch_field(out, out->ir->i64, offsetof(weft_launch, local_size), d), "");
+    return groups;
+}
+
 static void clear_dropouts(const entry_builder *out)
 {
     ir_unit *ir = out->ir;
@@ -216,22 +226,24 @@ static LLVMValueRef begin_entry(entry_builder *out)
 
 LLVMValueRef group_build_entry(group_plan *plan)
 {
-    ir_unit *ir = plan->split->work->ir;
+    const item *work = plan->split->work;
+    ir_unit *ir = work->ir;
     entry_builder out = {.plan = plan, .ir = ir};
     LLVMValueRef entry = begin_entry(&out);
-    LLVMValueRef number = ir_variable(ir, ir->i64);
-    ir_write(ir, number, LLVMGetParam(entry, 3));
-    find_first_group(&out, LLVMGetParam(entry, 3));
+    LLVMValueRef first = LLVMGetParam(entry, 3), end = LLVMGetParam(entry, 4);
+    find_first_group(&out, first);
+    if (work->tallies.count)
+        tallies_open(work, out.arguments,
+                     count_items(&out, LLVMBuildSub(ir->builder, end, first, "")));
 
-    ir_loop groups = ir_repeat(ir);
-    ir_leave_unless(
-        ir, groups,
-        LLVMBuildICmp(ir->builder, LLVMIntULT, ir_read(ir, number), LLVMGetParam(entry, 4), ""));
+    ir_counter groups = ir_count(ir, first, end);
     run_group(&out);
     step_to_next_group(&out);
-    ir_write(ir, number,
-             LLVMBuildAdd(ir->builder, ir_read(ir, number), ir_integer(ir->i64, 1), ""));
-    ir_forbid_unrolling(ir, ir_end_repeat(ir, groups));
+    ir_end_count(ir, &groups, ir_integer(ir->i64, 1));
+
+    tallies_merge(work, out.arguments);
+    if (plan->simd.streams)
+        LLVMBuildFence(ir->builder, LLVMAtomicOrderingSequentiallyConsistent, false, "");
     LLVMBuildRetVoid(ir->builder);
     return entry;
 }

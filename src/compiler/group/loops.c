@@ -14,12 +14,6 @@ typedef struct looper {
     id_range interior[3], active[3];
 } looper;
 
-// A loop whose counter the body advances.
-typedef struct counted_loop {
-    ir_loop loop;
-    LLVMValueRef counter, value;
-} counted_loop;
-
 static LLVMValueRef plus(ir_unit *ir, LLVMValueRef a, LLVMValueRef b)
 {
     LLVMValueRef sum = LLVMBuildNUWAdd(
@@ -34,32 +28,14 @@ static LLVMValueRef plus_constant(ir_unit *ir, LLVMValueRef a, unsigned b)
     return b ? plus(ir, a, ir_integer(ir->i32, b)) : a;
 }
 
-static counted_loop begin_counting(ir_unit *ir, id_range range)
+static ir_counter count_through(ir_unit *ir, id_range range)
 {
-    counted_loop counting = {.counter = ir_variable(ir, ir->i32)};
-    ir_write(ir, counting.counter, range.first);
-    counting.loop = ir_repeat(ir);
-    counting.value = ir_read(ir, counting.counter);
-    ir_leave_unless(ir, counting.loop,
-                    LLVMBuildICmp(ir->builder, LLVMIntULT, counting.value, range.end, ""));
-    return counting;
+    return ir_count(ir, range.first, range.end);
 }
 
-static void advance(ir_unit *ir, const counted_loop *counting, LLVMValueRef step)
+static void advance(ir_unit *ir, const ir_counter *counter, unsigned step)
 {
-    ir_write(ir, counting->counter, plus(ir, ir_read(ir, counting->counter), step));
-}
-
-// The plan has already chosen how many items share an iteration.
-static void end_item_loop(ir_unit *ir, ir_loop loop)
-{
-    ir_forbid_unrolling(ir, ir_end_repeat(ir, loop));
-}
-
-static void end_counting(ir_unit *ir, const counted_loop *counting, LLVMValueRef step)
-{
-    advance(ir, counting, step);
-    end_item_loop(ir, counting->loop);
+    ir_write(ir, counter->variable, plus_constant(ir, ir_read(ir, counter->variable), step));
 }
 
 // `place` holds the local ids of the lane, row and third dimension, in that order.
@@ -119,19 +95,19 @@ static LLVMValueRef is_interior(const looper *loops, unsigned dimension, LLVMVal
         LLVMBuildICmp(ir->builder, LLVMIntULE, plus_constant(ir, first, count), range.end, ""), "");
 }
 
-static void run_blocks_while_they_fit(const looper *loops, const counted_loop *x, LLVMValueRef y,
+static void run_blocks_while_they_fit(const looper *loops, const ir_counter *x, LLVMValueRef y,
                                       LLVMValueRef z)
 {
     ir_unit *ir = loops->ir;
     unsigned length = loops->part->layout.width * loops->part->layout.columns;
     ir_loop blocks = ir_repeat(ir);
-    run_block(loops, ir_read(ir, x->counter), y, z);
-    advance(ir, x, ir_integer(ir->i32, length));
-    LLVMValueRef next_end = plus_constant(ir, ir_read(ir, x->counter), length);
+    run_block(loops, ir_read(ir, x->variable), y, z);
+    advance(ir, x, length);
+    LLVMValueRef next_end = plus_constant(ir, ir_read(ir, x->variable), length);
     ir_leave_unless(ir, blocks,
                     LLVMBuildICmp(ir->builder, LLVMIntULE, next_end,
                                   loops->interior[loops->plan->lane_dimension].end, ""));
-    end_item_loop(ir, blocks);
+    ir_forbid_unrolling(ir, ir_end_repeat(ir, blocks));
 }
 
 // Runs one row, or a block's worth of rows if they are interior. Returns how many it ran.
@@ -148,7 +124,7 @@ static LLVMValueRef run_mixed_rows(const looper *loops, LLVMValueRef y, LLVMValu
             ? one
             : LLVMBuildSelect(ir->builder, rows_fit, ir_integer(ir->i32, layout.rows), one, "");
 
-    counted_loop x = begin_counting(ir, loops->active[loops->plan->lane_dimension]);
+    ir_counter x = count_through(ir, loops->active[loops->plan->lane_dimension]);
     LLVMValueRef block_fits =
         is_interior(loops, loops->plan->lane_dimension, x.value, layout.width * layout.columns);
     ir_choice choice = ir_if(ir, LLVMBuildAnd(ir->builder, rows_fit, block_fits, ""));
@@ -157,13 +133,13 @@ static LLVMValueRef run_mixed_rows(const looper *loops, LLVMValueRef y, LLVMValu
     if (layout.rows == 1) {
         run_vector(loops, x.value, y, z);
     } else {
-        counted_loop row = begin_counting(ir, (id_range){y, plus(ir, y, rows)});
+        ir_counter row = count_through(ir, (id_range){y, plus(ir, y, rows)});
         run_vector(loops, x.value, row.value, z);
-        end_counting(ir, &row, one);
+        ir_end_count(ir, &row, one);
     }
-    advance(ir, &x, ir_integer(ir->i32, layout.width));
+    advance(ir, &x, layout.width);
     ir_end_if(ir, choice);
-    end_item_loop(ir, x.loop);
+    ir_end_count(ir, &x, NULL);
     return rows;
 }
 
@@ -173,12 +149,12 @@ static LLVMValueRef run_rows(const looper *loops, LLVMValueRef y, LLVMValueRef z
     ir_unit *ir = loops->ir;
     if (part->interior && part->has_edge)
         return run_mixed_rows(loops, y, z);
-    counted_loop x = begin_counting(ir, loops->active[loops->plan->lane_dimension]);
+    ir_counter x = count_through(ir, loops->active[loops->plan->lane_dimension]);
     if (part->interior)
         run_block(loops, x.value, y, z);
     else
         run_vector(loops, x.value, y, z);
-    end_counting(ir, &x, ir_integer(ir->i32, part->layout.width * part->layout.columns));
+    ir_end_count(ir, &x, ir_integer(ir->i32, part->layout.width * part->layout.columns));
     return ir_integer(ir->i32, part->layout.rows);
 }
 
@@ -192,8 +168,8 @@ void group_build_item_loops(group_plan *plan, const region_plan *part,
             (id_range){ir_integer(ir->i32, 0), arguments[ITEM_LOCAL_SIZE + d]};
     guards_narrow(ir, part->part->function, &part->guards, arguments, loops.interior, loops.active);
 
-    counted_loop z = begin_counting(ir, loops.active[2]);
-    counted_loop y = begin_counting(ir, loops.active[plan->row_dimension]);
-    end_counting(ir, &y, run_rows(&loops, y.value, z.value));
-    end_counting(ir, &z, ir_integer(ir->i32, 1));
+    ir_counter z = count_through(ir, loops.active[2]);
+    ir_counter y = count_through(ir, loops.active[plan->row_dimension]);
+    ir_end_count(ir, &y, run_rows(&loops, y.value, z.value));
+    ir_end_count(ir, &z, ir_integer(ir->i32, 1));
 }

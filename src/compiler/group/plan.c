@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "compiler/group/cost.h"
+#include "compiler/group/walks.h"
 #include "compiler/ir/address.h"
 #include "compiler/ir/bridge.h"
 
@@ -196,12 +197,15 @@ static verdict *choose_lane_dimension(planner *state)
 // How many parts would hide each other's latency without running out of registers.
 static unsigned choose_part_count(const planner *state, region_traits traits, unsigned width)
 {
-    unsigned wanted = traits.instructions >= MIN_LATENCY_BOUND ? 2 : 1;
-    if (traits.loop_registers) {
+    unsigned wanted = traits.rows_share_loads                    ? 8
+                      : traits.instructions >= MIN_LATENCY_BOUND ? 2
+                                                                 : 1;
+    if (traits.has_loop) {
         unsigned spare = state->ir->cpu->vector_registers - SPARE_REGISTERS;
-        wanted = min_u64(spare / traits.loop_registers, traits.has_divergent_loop ? 4
-                                                        : traits.rows_share_loads ? SIMD_MAX_PARTS
-                                                                                  : 8);
+        wanted = min_u64(spare / max_u64(traits.loop_registers, 1), traits.has_divergent_loop ? 4
+                                                                    : traits.rows_share_loads
+                                                                        ? SIMD_MAX_PARTS
+                                                                        : 8);
     }
     unsigned parts = 1;
     while (2 * parts <= wanted && 2 * parts * traits.instructions <= MAX_BLOCK_INSTRUCTIONS &&
@@ -271,8 +275,15 @@ static void lay_out_lanes(const planner *state, const candidate *forms)
 {
     region_plan *plan = forms->plan;
     unsigned dimension = state->plan->lane_dimension, size = state->work->local_size[dimension];
-    if (!state->plan->simd.quick && (!size || size >= plan->layout.width))
-        shape_block(state, plan, forms->interior_lanes);
+    if (!state->plan->simd.quick && (!size || size >= plan->layout.width)) {
+        const cfg *unrolled =
+            walks_unroll(state->ir, analyse(state, forms->interior_lanes, dimension, false));
+        // Each lane of a walk is a stream of its own, and more would thrash the caches.
+        if (unrolled)
+            plan->interior = analyse(state, unrolled, dimension, false);
+        else
+            shape_block(state, plan, forms->interior_lanes);
+    }
     plan->has_edge = !plan->interior || !needs_no_edge(state, plan);
     if (plan->has_edge)
         plan->edge = analyse(state, forms->lanes, dimension, false);
@@ -316,9 +327,10 @@ group_plan *plan_groups(const partition *split, bool keep_scalar)
     ir_unit *ir = work->ir;
     group_plan *plan = ARENA_NEW(ir->memory, group_plan, 1);
     plan->split = split;
-    plan->simd = (simd_unit){
-        ir, item_knows(work, VARIANT_SMALL_BUFFERS) && work->slot_bytes <= MAX_SMALL_SLOT,
-        .quick = keep_scalar || item_knows(work, VARIANT_QUICK)};
+    plan->simd = (simd_unit){ir,
+                             item_knows(work, VARIANT_SMALL_BUFFERS) && !work->bypasses_buffers &&
+                                 work->slot_bytes <= MAX_SMALL_SLOT,
+                             .quick = keep_scalar || item_knows(work, VARIANT_QUICK)};
     plan->regions = ARENA_NEW(ir->memory, region_plan, split->regions.count);
     plan->bounded = !has_unbounded_work(work->function, ir->memory);
 
@@ -327,6 +339,9 @@ group_plan *plan_groups(const partition *split, bool keep_scalar)
     VECTOR_EACH (part, &split->regions)
         prepare(&state, *part);
     const verdict *verdicts = choose_lane_dimension(&state);
+
+    uint32_t row = work->local_size[plan->lane_dimension];
+    plan->simd.row_items = work->ignores_groups || work->merges_groups ? UINT32_MAX : row;
 
     unsigned main = 0;
     for (unsigned i = 0; i < split->regions.count; i++) {

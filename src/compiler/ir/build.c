@@ -278,15 +278,43 @@ LLVMValueRef ir_end_repeat(ir_unit *ir, ir_loop loop)
     return branch;
 }
 
-void ir_forbid_unrolling(ir_unit *ir, LLVMValueRef branch)
+ir_counter ir_count(ir_unit *ir, LLVMValueRef first, LLVMValueRef end)
 {
-    static const char option[] = "llvm.loop.disable_nonforced";
-    LLVMMetadataRef name = LLVMMDStringInContext2(ir->context, option, strlen(option));
+    ir_counter counter = {.variable = ir_variable(ir, LLVMTypeOf(first))};
+    ir_write(ir, counter.variable, first);
+    counter.loop = ir_repeat(ir);
+    counter.value = ir_read(ir, counter.variable);
+    ir_leave_unless(ir, counter.loop,
+                    LLVMBuildICmp(ir->builder, LLVMIntULT, counter.value, end, ""));
+    return counter;
+}
+
+void ir_end_count(ir_unit *ir, const ir_counter *counter, LLVMValueRef step)
+{
+    if (step)
+        ir_write(ir, counter->variable, LLVMBuildNUWAdd(ir->builder, counter->value, step, ""));
+    ir_forbid_unrolling(ir, ir_end_repeat(ir, counter->loop));
+}
+
+static void set_loop_option(ir_unit *ir, LLVMValueRef branch, const char *name, LLVMValueRef value)
+{
+    LLVMMetadataRef option[] = {LLVMMDStringInContext2(ir->context, name, strlen(name)),
+                                value ? LLVMValueAsMetadata(value) : NULL};
     LLVMMetadataRef itself = LLVMTemporaryMDNode(ir->context, NULL, 0);
-    LLVMMetadataRef fields[] = {itself, LLVMMDNodeInContext2(ir->context, &name, 1)};
+    LLVMMetadataRef fields[] = {itself, LLVMMDNodeInContext2(ir->context, option, value ? 2 : 1)};
     LLVMMetadataRef loop = LLVMMDNodeInContext2(ir->context, fields, 2);
     LLVMMetadataReplaceAllUsesWith(itself, loop);
     ir_set_metadata(ir, branch, "llvm.loop", LLVMMetadataAsValue(ir->context, loop));
+}
+
+void ir_forbid_unrolling(ir_unit *ir, LLVMValueRef branch)
+{
+    set_loop_option(ir, branch, "llvm.loop.disable_nonforced", NULL);
+}
+
+void ir_request_unrolling(ir_unit *ir, LLVMValueRef branch, unsigned copies)
+{
+    set_loop_option(ir, branch, "llvm.loop.unroll.count", ir_integer(ir->i32, copies));
 }
 
 void ir_verify(LLVMValueRef function)

@@ -163,8 +163,18 @@ void ir_leave_unless(ir_unit *ir, ir_loop loop, LLVMValueRef condition);
 // Returns the branch back to the top.
 LLVMValueRef ir_end_repeat(ir_unit *ir, ir_loop loop);
 
-// Keeps LLVM from unrolling or vectorising the loop that `branch` closes.
+// A loop whose unsigned `value` goes from `first` to before `end`. It is never unrolled.
+typedef struct ir_counter {
+    ir_loop loop;
+    LLVMValueRef variable, value;
+} ir_counter;
+ir_counter ir_count(ir_unit *ir, LLVMValueRef first, LLVMValueRef end);
+// With a NULL step, the body has advanced the variable itself.
+void ir_end_count(ir_unit *ir, const ir_counter *counter, LLVMValueRef step);
+
+// Instructions to LLVM's passes about the loop that `branch` closes.
 void ir_forbid_unrolling(ir_unit *ir, LLVMValueRef branch);
+void ir_request_unrolling(ir_unit *ir, LLVMValueRef branch, unsigned copies);
 
 // Ends the compiler if the function is not valid IR. LLVM's passes assume that it is, and could
 // otherwise turn a bug of ours into a wrong answer.

@@ -10,7 +10,8 @@
 typedef enum alias_object {
     ALIAS_PRIVATE_ARRAYS,
     ALIAS_SAVED_VALUES, // that live across barriers
-    ALIAS_ANY_BUFFER,   // those that may overlap one another
+    ALIAS_TALLY_HEADERS,
+    ALIAS_ANY_BUFFER, // those that may overlap one another
     ALIAS_FIRST_FREE,
 } alias_object;
 

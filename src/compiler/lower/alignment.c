@@ -19,6 +19,7 @@ void lower_alignment(ir_unit *ir)
         IR_EACH_IN_FUNCTION (instruction, function) {
             LLVMValueRef pointer = ir_accessed_address(instruction);
             if (pointer && !LLVMIsAtomic(instruction) &&
+                !ir_metadata(ir, instruction, "nontemporal") &&
                 LLVMGetPointerAddressSpace(LLVMTypeOf(pointer)) != IR_PRIVATE) {
                 relax_access(ir, instruction);
             } else if (LLVMIsAMemIntrinsic(instruction)) {

@@ -39,6 +39,9 @@ typedef struct item {
     alias_scopes scopes;
     bool has_barriers;
     bool ignores_groups;
+    bool merges_groups; // it depends on its groups only through ids, which it now computes itself
+    bool bypasses_buffers; // see buffers.h
+    VECTOR(struct tally) tallies;
     uint32_t local_size[3]; // zero when only known at run time
     uint64_t local_bytes;   // of the kernel's own variables
     uint64_t slot_bytes;    // of scratch memory, for each slot

@@ -38,9 +38,14 @@ static bool reads_group_layout(const item *work, LLVMValueRef instruction)
             is_in_field(place.offset, offsetof(weft_launch, group_count)));
 }
 
+static bool items_cooperate(const item *work)
+{
+    return work->has_barriers || ir_is_used(LLVMGetParam(work->function, ITEM_LOCAL));
+}
+
 static bool observes_groups(const item *work)
 {
-    if (work->has_barriers || ir_is_used(LLVMGetParam(work->function, ITEM_LOCAL)))
+    if (items_cooperate(work))
         return true;
     for (unsigned i = 0; i < COUNT_OF(id_primitives); i++)
         if (id_primitives[i].first != ITEM_GLOBAL_ID && is_called(work, id_primitives[i].name))
@@ -51,9 +56,66 @@ static bool observes_groups(const item *work)
     return false;
 }
 
+// Groups too narrow to fill a vector are not run one by one, unless their items cooperate.
+static bool should_merge_groups(const item *work)
+{
+    const uint32_t *size = work->facts->local_size;
+    unsigned width = work->ir->cpu->vector_bytes / sizeof(float);
+    if (!size[0] || size[0] >= width || items_cooperate(work))
+        return false;
+    IR_EACH_IN_FUNCTION (instruction, work->function)
+        if (reads_group_layout(work, instruction) &&
+            address_of(work->ir, LLVMGetOperand(instruction, 0)).terms.count)
+            return false;
+    return true;
+}
+
+static LLVMValueRef launch_field(const item *work, size_t field, unsigned dimension)
+{
+    return ir_load_field(work->ir, work->ir->i64, LLVMGetParam(work->function, ITEM_LAUNCH),
+                         field + dimension * sizeof(uint64_t));
+}
+
+// The launch record describes the runtime's tiles, not the groups that were enqueued.
+static void compute_group_layout(const item *work)
+{
+    ir_unit *ir = work->ir;
+    IR_EACH_IN_FUNCTION (load, work->function) {
+        if (!reads_group_layout(work, load))
+            continue;
+        int64_t offset = address_of(ir, LLVMGetOperand(load, 0)).offset;
+        bool is_size = is_in_field(offset, offsetof(weft_launch, local_size));
+        unsigned dimension = (offset - (is_size ? offsetof(weft_launch, local_size)
+                                                : offsetof(weft_launch, group_count))) /
+                             sizeof(uint64_t);
+        LLVMValueRef value = ir_integer(ir->i64, work->facts->local_size[dimension]);
+        LLVMPositionBuilderBefore(ir->builder, load);
+        if (!is_size)
+            value = LLVMBuildUDiv(ir->builder,
+                                  launch_field(work, offsetof(weft_launch, global_size), dimension),
+                                  value, "");
+        ir_replace(load, LLVMBuildTruncOrBitCast(ir->builder, value, LLVMTypeOf(load), ""));
+    }
+}
+
+static LLVMValueRef merged_id_value(const item *work, item_parameter first, unsigned dimension)
+{
+    ir_unit *ir = work->ir;
+    LLVMValueRef size = ir_integer(ir->i64, work->facts->local_size[dimension]);
+    if (first == ITEM_LOCAL_SIZE)
+        return size;
+    LLVMValueRef id = LLVMBuildZExtOrBitCast(
+        ir->builder, LLVMGetParam(work->function, ITEM_GLOBAL_ID + dimension), ir->i64, "");
+    id = LLVMBuildNUWSub(ir->builder, id,
+                         launch_field(work, offsetof(weft_launch, global_offset), dimension), "");
+    return LLVMBuildBinOp(ir->builder, first == ITEM_GROUP_ID ? LLVMUDiv : LLVMURem, id, size, "");
+}
+
 static LLVMValueRef id_value(const item *work, item_parameter first, unsigned dimension)
 {
     ir_unit *ir = work->ir;
+    if (work->merges_groups && first != ITEM_GLOBAL_ID)
+        return merged_id_value(work, first, dimension);
     uint32_t size = work->local_size[dimension];
     if (first == ITEM_LOCAL_SIZE && size)
         return ir_integer(ir->i64, size);
@@ -91,7 +153,10 @@ void lower_primitives(item *work)
 
     work->has_barriers = is_called(work, ITEM_BARRIER);
     work->ignores_groups = !observes_groups(work);
-    if (!work->ignores_groups)
+    work->merges_groups = !work->ignores_groups && should_merge_groups(work);
+    if (work->merges_groups)
+        compute_group_layout(work);
+    else if (!work->ignores_groups)
         memcpy(work->local_size, work->facts->local_size, sizeof work->local_size);
 
     for (unsigned i = 0; i < COUNT_OF(id_primitives); i++)

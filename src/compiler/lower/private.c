@@ -20,74 +20,32 @@ typedef struct array {
     LLVMValueRef variable;
     ir_values pointers; // the variable and all that is derived from it
     ir_values accesses;
-    map is_pointer;
+
     map offsets; // pointer -> its distance from the start, as a 32-bit value
     unsigned granule;
     LLVMValueRef area;
 } array;
-
-static bool is_merge(LLVMValueRef value)
-{
-    return LLVMIsAPHINode(value) || LLVMIsASelectInst(value);
-}
-
-static unsigned first_merged_operand(LLVMValueRef merge)
-{
-    return LLVMIsASelectInst(merge) ? 1 : 0;
-}
 
 static LLVMTypeRef element_type(LLVMTypeRef type)
 {
     return ir_is_kind(type, LLVMVectorTypeKind) ? LLVMGetElementType(type) : type;
 }
 
-static bool is_splittable_access(const ir_unit *ir, LLVMValueRef user, LLVMValueRef pointer)
+static bool can_be_split(const ir_unit *ir, LLVMValueRef access)
 {
-    if (!ir_is_plain_access(user) || (LLVMIsAStoreInst(user) && LLVMGetOperand(user, 0) == pointer))
-        return false;
-    LLVMTypeRef type = ir_accessed_type(user), element = element_type(type);
-    return ir_is_scalar(element) && ir_bits(ir, element) % 8 == 0 &&
+    LLVMTypeRef type = ir_accessed_type(access), element = element_type(type);
+    return ir_is_plain_access(access) && ir_is_scalar(element) && ir_bits(ir, element) % 8 == 0 &&
            (element == type || !ir_is_kind(element, LLVMPointerTypeKind));
-}
-
-static void add_pointer(array *found, LLVMValueRef pointer)
-{
-    arena *memory = found->work->ir->memory;
-    if (map_get(&found->is_pointer, pointer))
-        return;
-    map_put(memory, &found->is_pointer, pointer, pointer);
-    VECTOR_PUSH(memory, &found->pointers, pointer);
-}
-
-static bool merges_other_pointers(const array *found, LLVMValueRef merge)
-{
-    for (unsigned i = first_merged_operand(merge); i < ir_input_count(merge); i++) {
-        LLVMValueRef input = LLVMGetOperand(merge, i);
-        if (!map_get(&found->is_pointer, input) && !LLVMIsUndef(input))
-            return true;
-    }
-    return false;
 }
 
 // Returns false if the address is used for anything but loading and storing.
 static bool find_accesses(array *found)
 {
-    ir_unit *ir = found->work->ir;
-    add_pointer(found, found->variable);
-    for (unsigned i = 0; i < found->pointers.count; i++) {
-        LLVMValueRef pointer = found->pointers.items[i];
-        IR_EACH_USE (use, pointer) {
-            LLVMValueRef user = LLVMGetUser(use);
-            if (address_is_step(user) || address_is_cast(user) || is_merge(user))
-                add_pointer(found, user);
-            else if (is_splittable_access(ir, user, pointer))
-                VECTOR_PUSH(ir->memory, &found->accesses, user);
-            else
-                return false;
-        }
-    }
-    VECTOR_EACH (pointer, &found->pointers)
-        if (is_merge(*pointer) && merges_other_pointers(found, *pointer))
+    if (!address_find_accesses(found->work->ir, found->variable, &found->pointers,
+                               &found->accesses))
+        return false;
+    VECTOR_EACH (access, &found->accesses)
+        if (!can_be_split(found->work->ir, *access))
             return false;
     return true;
 }

@@ -22,7 +22,8 @@ bool access_widens(const ir_unit *ir, LLVMValueRef value);
 // Loads, or stores, in one block that touch neighbouring fields of the same record: the components
 // of a float4, say. They are made together, as wide accesses and shuffles.
 enum {
-    MAX_FIELDS = 16
+    MAX_FIELDS = 16,
+    CACHE_LINE = 64,
 };
 
 typedef struct field_group {

@@ -1,4 +1,5 @@
 // Accesses to records that lie side by side: whole vectors of memory, and shuffles.
+#include "compiler/lower/buffers.h"
 #include "compiler/simd/shuffles.h"
 #include "compiler/simd/transfer.h"
 
@@ -59,6 +60,46 @@ static void load_whole(const transfer *move, const span *memory, LLVMValueRef *v
     }
 }
 
+static void store_whole(const transfer *move, const span *memory, const LLVMValueRef *vectors,
+                        bool bypass_caches)
+{
+    ir_unit *ir = move->out->ir;
+    for (unsigned i = 0; i < memory->count; i++) {
+        LLVMValueRef store = transfer_store(
+            move, vectors[i], element_address(move, memory, i * move->out->layout.width));
+        if (bypass_caches) {
+            LLVMValueRef one = ir_integer(ir->i32, 1);
+            ir_set_metadata(ir, store, "nontemporal", LLVMMDNodeInContext(ir->context, &one, 1));
+            LLVMSetAlignment(store, ir_size(ir, LLVMTypeOf(vectors[i])));
+        }
+    }
+}
+
+// A store past the caches saves reading the line first, but must be aligned, and is slow unless
+// the line's other stores follow at once: those of this block, or of the next in a long row.
+static void store_maybe_streaming(const transfer *move, const span *memory,
+                                  const LLVMValueRef *vectors)
+{
+    emitter *out = move->out;
+    ir_unit *ir = out->ir;
+    uint64_t vector_bytes = (uint64_t)move->size * out->layout.width;
+    if (move->mask || vector_bytes < 16 ||
+        out->unit->row_items * memory->count * move->size < CACHE_LINE ||
+        !ir_metadata(ir, move->group->leader, BUFFERS_STREAMING_TAG)) {
+        store_whole(move, memory, vectors, false);
+        return;
+    }
+    out->unit->streams = true;
+    LLVMValueRef start = LLVMBuildPtrToInt(ir->builder, memory->start, ir->i64, "");
+    LLVMValueRef excess =
+        LLVMBuildAnd(ir->builder, start, ir_integer(ir->i64, (int64_t)vector_bytes - 1), "");
+    ir_choice aligned = ir_if(ir, LLVMBuildIsNull(ir->builder, excess, ""));
+    store_whole(move, memory, vectors, true);
+    ir_else(ir, &aligned);
+    store_whole(move, memory, vectors, false);
+    ir_end_if(ir, aligned);
+}
+
 static void move_whole(const transfer *move, const span *memory, LLVMValueRef *vectors)
 {
     if (!move->stores)
@@ -66,9 +107,7 @@ static void move_whole(const transfer *move, const span *memory, LLVMValueRef *v
     else if (move->group->count < memory->count)
         move_masked(move, memory, NULL, vectors);
     else
-        for (unsigned i = 0; i < memory->count; i++)
-            transfer_store(move, vectors[i],
-                           element_address(move, memory, i * move->out->layout.width));
+        store_maybe_streaming(move, memory, vectors);
 }
 
 // Masked stores are slow without mask registers, and some masked loads must be emulated.

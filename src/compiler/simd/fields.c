@@ -9,66 +9,40 @@
 #include <stdlib.h>
 
 enum {
-    MAX_DISTANCE = 128,    // memory instructions between members
-    MAX_RECORD_BYTES = 64, // that a lane reads at once, when records are not side by side
-    MAX_WASTE = 4,         // elements of a dense access, for each one that is wanted
+    MAX_OFFSET = 1 << 20,
+    MAX_DISTANCE = 128, // memory instructions between members
+
+    MAX_WASTE = 4, // elements of a dense access, for each one that is wanted
 };
 
-// An address with the constants taken out of its indices.
 typedef struct site {
     LLVMValueRef instruction;
-    address place;
-    LLVMOpcode *extensions; // by term: how the index is extended, or zero
-    int64_t size;
+    address place; // flattened
+    int64_t size;  // zero for what is no plain access
 } site;
 
 typedef VECTOR(site) site_list;
 
-static bool adds_constant(const shapes *known, LLVMValueRef value, LLVMOpcode extension,
-                          int64_t *number)
-{
-    LLVMOpcode opcode = ir_opcode(value);
-    if ((opcode != LLVMAdd && opcode != LLVMOr) ||
-        !ir_is_integer(LLVMGetOperand(value, 1), number) || llabs(*number) > INT16_MAX)
-        return false;
-    if (opcode == LLVMOr)
-        return LLVMGetIsDisjoint(value) && *number >= 0;
-    if (LLVMTypeOf(value) == known->ir->i64 ||
-        (known->small_objects && LLVMTypeOf(value) == known->ir->i32))
-        return true;
-    return extension == LLVMZExt ? LLVMGetNUW(value) && *number >= 0 : LLVMGetNSW(value);
-}
-
 static site locate(const shapes *known, LLVMValueRef instruction)
 {
-    site found = {.instruction = instruction};
     if (!ir_is_plain_access(instruction))
-        return found;
-    found.place = address_of(known->ir, ir_accessed_address(instruction));
-    found.size = (int64_t)ir_size(known->ir, ir_accessed_type(instruction));
-    found.extensions = ARENA_NEW(known->ir->memory, LLVMOpcode, found.place.terms.count);
-    for (unsigned i = 0; i < found.place.terms.count; i++) {
-        address_term *term = &found.place.terms.items[i];
-        if (LLVMIsASExtInst(term->index) || LLVMIsAZExtInst(term->index)) {
-            found.extensions[i] = ir_opcode(term->index);
-            term->index = LLVMGetOperand(term->index, 0);
-        }
-        for (int64_t number; adds_constant(known, term->index, found.extensions[i], &number);) {
-            found.place.offset += number * term->scale;
-            term->index = LLVMGetOperand(term->index, 0);
-        }
-    }
-    return found;
+        return (site){.instruction = instruction};
+    return (site){
+        instruction,
+        address_flatten(known->ir, ir_accessed_address(instruction), known->small_objects),
+        (int64_t)ir_size(known->ir, ir_accessed_type(instruction))};
 }
 
 static bool share_a_record(const site *a, const site *b)
 {
-    if (!a->size || !b->size || a->place.base != b->place.base ||
+    // Offsets may be right in their low 32 bits only, so only small ones can be compared.
+    if (!a->size || !b->size || llabs(a->place.offset) > MAX_OFFSET ||
+        llabs(b->place.offset) > MAX_OFFSET || a->place.base != b->place.base ||
         a->place.terms.count != b->place.terms.count)
         return false;
     for (unsigned i = 0; i < a->place.terms.count; i++) {
         const address_term *x = &a->place.terms.items[i], *y = &b->place.terms.items[i];
-        if (x->index != y->index || x->scale != y->scale || a->extensions[i] != b->extensions[i])
+        if (x->index != y->index || x->scale != y->scale)
             return false;
     }
     return true;
@@ -132,7 +106,7 @@ static void collect(const shapes *known, const site_list *sites, int at, field_g
     const ir_unit *ir = known->ir;
     const site *leader = &sites->items[at];
     shape lanes = access_form_of(known, ir_accessed_address(leader->instruction)).lanes;
-    int64_t limit = lanes.kind == SHAPE_VARYING ? MAX_RECORD_BYTES / leader->size
+    int64_t limit = lanes.kind == SHAPE_VARYING ? CACHE_LINE / leader->size
                                                 : llabs(lanes.stride) / leader->size;
     int step = LLVMIsALoadInst(leader->instruction) ? 1 : -1;
     for (int i = at + step;

@@ -22,11 +22,11 @@ LLVMValueRef transfer_load(const transfer *move, LLVMTypeRef type, LLVMValueRef 
     return describe(move, load);
 }
 
-void transfer_store(const transfer *move, LLVMValueRef value, LLVMValueRef pointer)
+LLVMValueRef transfer_store(const transfer *move, LLVMValueRef value, LLVMValueRef pointer)
 {
     LLVMValueRef store = LLVMBuildStore(move->out->builder, value, pointer);
     LLVMSetAlignment(store, alignment_of(move));
-    describe(move, store);
+    return describe(move, store);
 }
 
 LLVMValueRef transfer_masked(const transfer *move, const char *operation, LLVMValueRef value,

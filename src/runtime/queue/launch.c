@@ -87,7 +87,7 @@ static void share_out(command *self)
     const weft_info *info = work->code->info;
     uint64_t grain_items = item_cycles(info) ? divide_up(GRAIN_CYCLES, item_cycles(info)) : 1;
     ndrange range = work->range;
-    if (info->flags & WEFT_INFO_IGNORES_GROUPS) {
+    if (info->flags & (WEFT_INFO_IGNORES_GROUPS | WEFT_INFO_MERGES_GROUPS)) {
         if (self->tiny)
             memcpy(range.local, range.global, sizeof range.local);
         else
