@@ -40,7 +40,7 @@ OVERLOAD real rsqrt(real x)
     return e != e ? y : multiply_add(y * series, e, y);
 }
 
-// What pow and pown become for a constant multiple of 1/2 from -8 to 8. It folds to a few
+// What pow and pown become for a constant multiple of 1/2 from -7 to 7. It folds to a few
 // multiplications. src/compiler/lower/math_forms.c makes the choice.
 OVERLOAD real __short_pow(real x, real y)
 {
@@ -52,7 +52,7 @@ OVERLOAD real __short_pow(real x, real y)
     x = y < 0 ? 1 / x : x;
     int n = magnitude(y);
 #pragma unroll
-    for (int bit = 1; bit <= 8; bit *= 2, x *= x)
+    for (int bit = 1; bit <= 4; bit *= 2, x *= x)
         result = n & bit ? result * x : result;
     return result;
 }

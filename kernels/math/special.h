@@ -34,9 +34,10 @@ OVERLOAD real tgamma(real x)
     return with_sign_of(LANEWISE(tgamma)(nearer) / divisor, has_negative_gamma(x) ? -1 : 1);
 }
 
-OVERLOAD real lgamma(real x)
+// SLEEF overflows too early. For such large arguments, Stirling's first terms are all that count.
+NOINLINE OVERLOAD real lgamma(real x)
 {
-    return LANEWISE(lgamma)(x);
+    return x > 0x1p100f ? x * (log(x) - 1) : LANEWISE(lgamma)(x);
 }
 
 OVERLOAD real lgamma_r(real x, __private int *sign)

@@ -133,7 +133,7 @@ static long double by_magnitude(long double x, long double y, int sign)
     F(pow, pow(x, y), powl(x, y), 4, 16, 16) \
     F(pow_square, pow(x, (T)2), powl(x, 2), 4, 16, 16) \
     F(pow_root, pow(x, (T)0.5f), powl(x, 0.5), 4, 16, 16) \
-    F(pow_short, pow(x, (T)-7.5f), powl(x, -7.5), 4, 16, 16) \
+    F(pow_short, pow(x, (T)-6.5f), powl(x, -6.5), 4, 16, 16) \
     F(pown_short, pown(x, -7), powl(x, -7), 4, 16, 16) \
     F(pown, pown(x, n), powl(x, n), 4, 16, 16) \
     F(powr, powr(x, y), power_of_positive(x, y), 4, 16, 16) \

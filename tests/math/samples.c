@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 enum {
-    EDGE_COUNT = 48
+    EDGE_COUNT = 50
 };
 
 static const int integer_edges[] = {0,   1,    -1,   2,     -2,      3,       -3,         4,
@@ -41,6 +41,7 @@ static long double edge(const precision *type, size_t index)
         greatest,
         logl(greatest),
         acoshl(greatest),
+        greatest / (logl(greatest) - logl(logl(greatest)) - 0.5), // where lgamma nearly overflows
         first_whole - 0.5,
         first_whole + 1,
         2 * first_whole,

@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum {
-    GREATEST_SHORT_EXPONENT = 8
+    GREATEST_SHORT_EXPONENT = 7 // beyond it, rounding errors could add up to more than 16 ulps
 };
 
 static bool allows_approximation(LLVMValueRef call)
