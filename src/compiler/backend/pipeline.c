@@ -33,7 +33,8 @@ static const char quick_vector_passes[] =
 
 // Where the items run one at a time, LLVM may still find vectors within one item's work.
 static const char single_item_passes[] =
-    "function(loop(indvars),loop-vectorize,slp-vectorizer," COMBINE ",loop-unroll<O2>,simplifycfg)";
+    "function(loop(indvars),loop-vectorize,slp-vectorizer," COMBINE
+    ",loop-unroll<O2;no-runtime>,simplifycfg)";
 
 static bool is_quick(const backend_job *job)
 {

@@ -100,6 +100,11 @@ static void run_blocks_while_they_fit(const looper *loops, const ir_counter *x, 
 {
     ir_unit *ir = loops->ir;
     unsigned length = loops->part->layout.width * loops->part->layout.columns;
+    if (loops->plan->split->work->local_size[loops->plan->lane_dimension] == length) {
+        run_block(loops, ir_integer(ir->i32, 0), y, z);
+        ir_write(ir, x->variable, ir_integer(ir->i32, length));
+        return;
+    }
     ir_loop blocks = ir_repeat(ir);
     run_block(loops, ir_read(ir, x->variable), y, z);
     advance(ir, x, length);

@@ -13,6 +13,8 @@ enum {
         2400, // beyond which more parts cost compile time and instruction cache
     MAX_BLOCK_SCRATCH = 32 * 1024, // bytes of private arrays, so that they stay in the first cache
     MAX_SMALL_SLOT = 256 * 1024,   // bytes: scratch memory then is a small object
+    MAX_DIVERGENT_PARTS = 4,       // whose lanes all wait for the slowest
+    MAX_SHORT_ROW = 32,            // items
     MIN_LATENCY_BOUND = 24, // instructions: shorter code overlaps with the next vector's anyway
 };
 
@@ -202,10 +204,10 @@ static unsigned choose_part_count(const planner *state, region_traits traits, un
                                                                  : 1;
     if (traits.has_loop) {
         unsigned spare = state->ir->cpu->vector_registers - SPARE_REGISTERS;
-        wanted = min_u64(spare / max_u64(traits.loop_registers, 1), traits.has_divergent_loop ? 4
-                                                                    : traits.rows_share_loads
-                                                                        ? SIMD_MAX_PARTS
-                                                                        : 8);
+        wanted = min_u64(spare / max_u64(traits.loop_registers, 1),
+                         traits.has_divergent_loop ? MAX_DIVERGENT_PARTS
+                         : traits.rows_share_loads ? SIMD_MAX_PARTS
+                                                   : 8);
     }
     unsigned parts = 1;
     while (2 * parts <= wanted && 2 * parts * traits.instructions <= MAX_BLOCK_INSTRUCTIONS &&
@@ -241,7 +243,13 @@ static void shape_block(const planner *state, region_plan *plan, const cfg *grap
     if (row_traits.divergent_branches > traits.divergent_branches)
         return;
     parts = choose_part_count(state, row_traits, layout->width);
-    if (row_traits.rows_share_loads)
+    if (group->simd.has_short_rows && !row_traits.has_loop &&
+        4 * row_traits.instructions < MAX_BLOCK_INSTRUCTIONS)
+        parts = max_u64(parts, 4);
+    // Neighbours in two dimensions are likelier to loop alike than a long run in one.
+    if (row_traits.has_divergent_loop)
+        layout->columns = 1;
+    else if (row_traits.rows_share_loads)
         layout->columns =
             fit(state, group->lane_dimension, layout->width, parts >= 8 ? parts / 4 : 1);
     layout->rows = fit(state, group->row_dimension, 1, min_u64(parts / layout->columns, 8));
@@ -342,6 +350,9 @@ group_plan *plan_groups(const partition *split, bool keep_scalar)
 
     uint32_t row = work->local_size[plan->lane_dimension];
     plan->simd.row_items = work->ignores_groups || work->merges_groups ? UINT32_MAX : row;
+
+    plan->simd.has_short_rows =
+        row && row <= MAX_SHORT_ROW && work->local_size[plan->row_dimension] > 1;
 
     unsigned main = 0;
     for (unsigned i = 0; i < split->regions.count; i++) {

@@ -132,9 +132,26 @@ static void move_by_mask(const transfer *move, const span *memory, LLVMValueRef 
     ir_end_if_merging(ir, choice, whole, vectors, move->stores ? 0 : memory->count);
 }
 
+// A group with short rows touches many lines of a buffer, each once, and the CPU's prefetchers see
+// no stream in that. The line after next is for a later iteration or a later group.
+static void prefetch_for_neighbours(const transfer *move, LLVMValueRef first, int64_t stride)
+{
+    ir_unit *ir = move->out->ir;
+    const simd_unit *unit = move->out->unit;
+    LLVMTypeRef type = LLVMTypeOf(first);
+    if (LLVMGetPointerAddressSpace(type) != IR_GLOBAL || !unit->has_short_rows || move->mask)
+        return;
+    LLVMValueRef ahead = ir_byte_offset(
+        ir, first, ir_integer(ir->i64, stride * (int64_t)unit->row_items + CACHE_LINE));
+    LLVMValueRef arguments[] = {ahead, ir_integer(ir->i32, 0), ir_integer(ir->i32, 3),
+                                ir_integer(ir->i32, 1)};
+    ir_call(ir, ir_intrinsic(ir, "llvm.prefetch", &type, 1), arguments);
+}
+
 void transfer_dense(transfer *move, LLVMValueRef first, int64_t stride)
 {
     ir_unit *ir = move->out->ir;
+    prefetch_for_neighbours(move, first, stride);
     bool backwards = stride < 0;
     span memory = {first, (unsigned)(llabs(stride) / move->size)};
     LLVMValueRef lanes = move->mask && backwards ? shuffle_reverse(ir, move->mask) : move->mask;

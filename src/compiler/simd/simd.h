@@ -22,10 +22,11 @@ typedef struct simd_layout {
 typedef struct simd_unit {
     ir_unit *ir;
     bool small_objects;
-    bool quick;         // prefer short code to fast code
-    uint64_t row_items; // that run one after another along the lanes
-    bool streams;       // some store bypasses the caches, so the entry point must end with a fence
-    map callees;        // function -> the vector forms made of it
+    bool quick;          // prefer short code to fast code
+    uint64_t row_items;  // that run one after another along the lanes
+    bool has_short_rows; // a group is a tile of several such rows, each a few cache lines long
+    bool streams;        // some store bypasses the caches, so the entry point must end with a fence
+    map callees;         // function -> the vector forms made of it
 } simd_unit;
 
 // Emits the function that `known` describes at the builder's position. `arguments[r]` are the
