@@ -39,3 +39,11 @@ weft_add_example(printf "item 3: 1.50,3.00 stdout" $<TARGET_FILE:example-printf>
 weft_add_example(wants_gpu_on_cpu "No GPU" $<TARGET_FILE:example-wants_gpu>)
 weft_add_example(wants_gpu "A GPU computed 42"
   env WEFT_DEVICE_TYPE=gpu $<TARGET_FILE:example-wants_gpu>)
+
+find_package(MPI QUIET COMPONENTS C)
+if(MPI_C_FOUND)
+  add_executable(example-stencil mpi/stencil.c)
+  target_link_libraries(example-stencil PRIVATE example-host MPI::MPI_C)
+  set_target_properties(example-stencil PROPERTIES OUTPUT_NAME stencil)
+  weft_add_test(examples/stencil ${PROJECT_SOURCE_DIR}/tests/mpi-ranks $<TARGET_FILE:example-stencil>)
+endif()

@@ -99,7 +99,9 @@ static const setting table[] = {
     {"WEFT_DEVICE_TYPE", parse_choice, &values.device_type, "cpu, gpu, accelerator"},
     {"WEFT_EXECUTOR", parse_choice, &values.executor, "compiled, reference"},
     {"WEFT_LOG", parse_choice, &values.log, "off, error, info, debug"},
+    {"WEFT_PROFILE", parse_choice, &values.profile, "0, 1"},
     {"WEFT_THREADS", parse_count, &values.threads, "a positive number"},
+    {"WEFT_TRACE", parse_text, &values.trace, "a file"},
     {"WEFT_WIDTH", parse_listed_count, &values.width, "1, 2, 4, 8, 16, 32, 64"},
 };
 

@@ -20,13 +20,15 @@ typedef struct settings {
     uint64_t log;         // a log_level
     uint64_t device_type; // a settings_device_type
     uint64_t executor;    // a settings_executor
+    uint64_t profile;     // 0 or 1
     uint64_t threads;
     uint64_t width;
     uint64_t build_memory;
     uint64_t build_seconds;
     uint64_t cache_bytes;
     const char *cache_dir;
-    const char *cpu; // a name for target_open
+    const char *trace; // a file
+    const char *cpu;   // a name for target_open
 } settings;
 
 // The first call warns, on standard error, of each value that it does not understand.

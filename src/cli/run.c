@@ -15,24 +15,32 @@ static const char run_usage[] =
     "Runs a program with Weft as its only OpenCL platform.\n"
     "\n"
     "  --as-gpu     answer to programs that ask for a GPU\n"
+    "  --profile    end with a table of kernels: calls, time, build time and vector width\n"
     "  --reference  run kernels untransformed, one work-item after another\n"
+    "  --trace FILE write a timeline that Perfetto opens\n"
     "  --verbose    log builds, launches and refused calls on standard error\n";
 
 static const struct shorthand {
-    const char *option, *variable, *value;
+    const char *option, *variable;
+    const char *value; // NULL takes the next word
 } shorthands[] = {
     {"--as-gpu", "WEFT_DEVICE_TYPE", "gpu"},
+    {"--profile", "WEFT_PROFILE", "1"},
     {"--reference", "WEFT_EXECUTOR", "reference"},
+    {"--trace", "WEFT_TRACE", NULL},
     {"--verbose", "WEFT_LOG", "info"},
     {NULL, NULL, NULL},
 };
 
-static bool apply_shorthand(const char *option)
+// Leaves `*words` at the option's last word.
+static bool apply_shorthand(char ***words)
 {
-    for (const struct shorthand *row = shorthands; row->option; row++)
-        if (strcmp(row->option, option) == 0)
-            return setenv(row->variable, row->value, 1) == 0;
-    return false;
+    const struct shorthand *row = shorthands;
+    while (row->option && strcmp(row->option, **words) != 0)
+        row++;
+    if (!row->option || (!row->value && (!(*words)[1] || strcmp((*words)[1], "--") == 0)))
+        return false;
+    return setenv(row->variable, row->value ? row->value : *++*words, 1) == 0;
 }
 
 static int report_unusable(const char *path)
@@ -46,7 +54,7 @@ int command_run(int argc, char **argv)
 {
     char **words = argv + 1, **end = argv + argc;
     for (; words < end && words[0][0] == '-' && strcmp(*words, "--") != 0; words++)
-        if (!apply_shorthand(*words))
+        if (!apply_shorthand(&words))
             return command_usage(run_usage, *words);
     words += words < end && strcmp(*words, "--") == 0;
     if (words == end)

@@ -4,18 +4,9 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-// Tiny, on one thread, on several, and too large for the cache.
-static const size_t sizes[] = {1024, 140000, 900001, 3000001};
-
-// A small cache, so that streaming needs no buffers of hundreds of megabytes.
-// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
-__attribute__((visibility("default"), no_sanitize("address", "thread"))) long sysconf(int name)
-{
-    extern long __sysconf(int); // NOLINT(readability-redundant-declaration)
-    return name == _SC_LEVEL3_CACHE_SIZE ? 2 << 20 : __sysconf(name);
-}
+// Tiny, on one thread, on several, and (see set_up) too large for the cache.
+static size_t sizes[] = {1024, 140000, 3000001, 0};
 
 static unsigned char *make_pattern(size_t size)
 {
@@ -140,6 +131,16 @@ TEST(a_native_kernel_gets_addresses_for_its_buffers)
     assert_cl(clReleaseMemObject(buffer));
 }
 
+static int set_up(void **state)
+{
+    setenv("WEFT_THREADS", "4", 1); // a whole server has hundreds of megabytes of cache
+    fixture_open(state);
+    cl_ulong cache;
+    clGetDeviceInfo(fixture.device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, sizeof cache, &cache, NULL);
+    sizes[3] = cache + 12345;
+    return 0;
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -149,5 +150,5 @@ int main(void)
         cmocka_unit_test(a_sub_buffer_maps_its_parents_host_memory),
         cmocka_unit_test(a_native_kernel_gets_addresses_for_its_buffers),
     };
-    return cmocka_run_group_tests(tests, fixture_open, fixture_close);
+    return cmocka_run_group_tests(tests, set_up, fixture_close);
 }

@@ -78,10 +78,13 @@ static void with_an_ancestors_quota(void)
         {"/sys/fs/cgroup//outer/inner/cpu.max", "max 100000\n"},
         {"/sys/fs/cgroup//outer/cpu.max", "250000 100000\n"},
         {"/sys/fs/cgroup//outer/inner/memory.max", "1073741824\n"},
+        {"/sys/devices/system/cpu/cpu0/cache/index3/size", "1024K\n"},
+        {"/sys/devices/system/cpu/cpu0/cache/index3/shared_cpu_list", "0-1\n"},
         {0},
     };
     assert_int_equal(open_pretended(8, files), 3);
     assert_in_range(ask(fixture.device, CL_DEVICE_GLOBAL_MEM_SIZE), 1 << 29, 1 << 30);
+    assert_int_equal(ask(fixture.device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE), 2 << 20);
 }
 
 static void with_a_version_1_quota(void)

@@ -6,6 +6,8 @@
 #include "runtime/build/cache.h"
 #include "runtime/build/client.h"
 #include "runtime/host/clock.h"
+#include "runtime/host/profile.h"
+#include "runtime/host/trace.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -73,6 +75,7 @@ static build_status ask_compiler(const cache_entry *entry, byte_buffer *request,
 // The host's folder is not part of the key: relative paths are checked from wherever it now is.
 static build_status get_reply(byte_buffer *request, byte_buffer *reply, byte_buffer *log)
 {
+    uint64_t start = clock_nanoseconds();
     cache_entry entry;
     cache_open(&entry, digest_extend(cache_root_key(), bytes_span(request)), "program");
     bool cached = read_cached_reply(&entry, reply);
@@ -84,6 +87,10 @@ static build_status get_reply(byte_buffer *request, byte_buffer *reply, byte_buf
         log_print(LOG_INFO, "program %.8s: cache hit", entry.name);
     build_status status = cached ? BUILD_OK : ask_compiler(&entry, request, reply, log);
     cache_close(&entry);
+    profile_add_program_build(clock_nanoseconds() - start);
+    if (trace_enabled())
+        trace_on_thread(cached ? "cache" : "build",
+                        cached ? "program: cache hit" : "program: build", start);
     return status;
 }
 

@@ -11,6 +11,8 @@
 #include "runtime/host/clock.h"
 #include "runtime/host/features.h"
 #include "runtime/host/lock.h"
+#include "runtime/host/profile.h"
+#include "runtime/host/trace.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -114,6 +116,17 @@ static build_status generate(const cache_entry *entry, byte_buffer *request,
     return status;
 }
 
+static void report_loaded(const char *kernel, bool cached, uint64_t start)
+{
+    uint64_t time = clock_nanoseconds() - start;
+    profile_add_kernel_build(kernel, time);
+    char what[512];
+    snprintf(what, sizeof what, "kernel %.480s: %s", kernel, cached ? "cache hit" : "compiled");
+    log_print(LOG_INFO, "%s in %" PRIu64 " us", what, time / 1000);
+    if (trace_enabled())
+        trace_on_thread(cached ? "cache" : "build", what, start);
+}
+
 // `request` lacks only the binary, whose checksum stands for it in the key.
 static build_status open_library(byte_buffer *request, const program_binary *binary,
                                  const char *kernel, void **library, byte_buffer *log)
@@ -137,8 +150,7 @@ static build_status open_library(byte_buffer *request, const program_binary *bin
     if (cached && !*library)
         *library = open_from_memory(bytes_span(&contents), log);
     if (*library)
-        log_print(LOG_INFO, "kernel %s: %s in %" PRIu64 " us", kernel,
-                  cached ? "cache hit" : "compiled", (clock_nanoseconds() - start) / 1000);
+        report_loaded(kernel, cached, start);
     bytes_free(&contents);
     cache_close(&entry);
     return status;

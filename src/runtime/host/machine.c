@@ -73,6 +73,23 @@ static uint64_t configured(int name, uint64_t otherwise)
     return value > 0 ? (uint64_t)value : otherwise;
 }
 
+// The last-level caches of the usable CPUs together. The C library would give a whole socket's.
+static uint64_t read_cache_bytes(void)
+{
+    char text[LIST_BYTES];
+    for (unsigned index = 3; index >= 2; index--) {
+        if (!system_file_read(text, sizeof text, CPU_FOLDER "cache/index%u/size", 0U, index))
+            continue;
+        uint64_t bytes = strtoull(text, NULL, 10) << 10;
+        cpu_set_t sharers;
+        system_file_read(text, sizeof text, CPU_FOLDER "cache/index%u/shared_cpu_list", 0U, index);
+        parse_list(text, &sharers);
+        if (bytes)
+            return bytes * divide_up(self.unit_count, max_u64(CPU_COUNT(&sharers), 1));
+    }
+    return configured(_SC_LEVEL3_CACHE_SIZE, 8 << 20);
+}
+
 static void examine_machine(void)
 {
     if (sched_getaffinity(0, sizeof self.affinity, &self.affinity) != 0) {
@@ -86,8 +103,7 @@ static void examine_machine(void)
         self.unit_count = min_u64(self.unit_count, threads);
     self.memory_bytes =
         min_u64(configured(_SC_PHYS_PAGES, 1 << 18) * getpagesize(), limits.memory_bytes);
-    self.cache_bytes =
-        configured(_SC_LEVEL3_CACHE_SIZE, configured(_SC_LEVEL2_CACHE_SIZE, 8 << 20));
+    self.cache_bytes = read_cache_bytes();
     self.cache_line_bytes = configured(_SC_LEVEL1_DCACHE_LINESIZE, 64);
     self.vector_bytes = cpu_vector_bytes();
 }

@@ -4,6 +4,7 @@
 #include "runtime/host/clock.h"
 #include "runtime/host/cpu.h"
 #include "runtime/host/lock.h"
+#include "runtime/host/trace.h"
 #include "runtime/pool/thread_memory.h"
 #include "runtime/pool/workers.h"
 
@@ -171,10 +172,12 @@ static void drain(const job *self, part *source, void *memory)
 // Neighbouring parts belong to workers of the same node, so they are robbed first.
 static void work(job *self, void *memory)
 {
+    uint64_t start = trace_begin();
     unsigned own = choose_part(self);
     for (unsigned i = 0; i < self->part_count; i++)
         drain(self, &self->parts[(own + i) % self->part_count], memory);
     stop_hiring(self);
+    trace_on_thread("work", self->task->name, start);
 }
 
 void job_help(job *self)
@@ -261,7 +264,9 @@ bool pool_run_range(const pool_task *task, const pool_range *range)
         work(self, memory);
         close_job(self);
     } else if (range->count > 0) {
+        uint64_t start = trace_begin();
         range->run(range->data, memory, 0, range->count);
+        trace_on_thread("work", task->name, start);
     }
     thread_memory_trim();
     return true;

@@ -19,7 +19,8 @@ typedef struct pool_lane {
 typedef struct pool_task {
     void (*run)(struct pool_task *task);
     pool_lane *lane;
-    uint64_t ticket; // how guests name it; zero keeps it from them
+    uint64_t ticket;  // how guests name it; zero keeps it from them
+    const char *name; // for the trace
     struct pool_task *next;
 } pool_task;
 

@@ -8,6 +8,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdalign.h>
+#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -116,7 +117,9 @@ static void sleep_until_called(unsigned seen)
 static void *worker_main(void *unit)
 {
     self.unit = (uintptr_t)unit;
-    pthread_setname_np(pthread_self(), "weft-worker");
+    char name[16];
+    snprintf(name, sizeof name, "weft-%u", self.unit);
+    pthread_setname_np(pthread_self(), name);
     choose_cpus(false);
     for (;;) {
         unsigned seen = atomic_load(&crew.announcements);

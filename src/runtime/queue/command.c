@@ -1,5 +1,6 @@
 #include "runtime/queue/command.h"
 
+#include "base/numbers.h"
 #include "runtime/host/clock.h"
 #include "weft/launch.h"
 
@@ -61,6 +62,47 @@ command *command_create_empty(const command_request *request, object *held)
     if (held)
         command_hold(self, held);
     return self;
+}
+
+const char *command_name(const command *self)
+{
+    static const struct {
+        cl_command_type type;
+        const char *name;
+    } names[] = {
+        {CL_COMMAND_NATIVE_KERNEL, "native kernel"},
+        {CL_COMMAND_READ_BUFFER, "read buffer"},
+        {CL_COMMAND_WRITE_BUFFER, "write buffer"},
+        {CL_COMMAND_COPY_BUFFER, "copy buffer"},
+        {CL_COMMAND_FILL_BUFFER, "fill buffer"},
+        {CL_COMMAND_MAP_BUFFER, "map buffer"},
+        {CL_COMMAND_READ_BUFFER_RECT, "read buffer rect"},
+        {CL_COMMAND_WRITE_BUFFER_RECT, "write buffer rect"},
+        {CL_COMMAND_COPY_BUFFER_RECT, "copy buffer rect"},
+        {CL_COMMAND_READ_IMAGE, "read image"},
+        {CL_COMMAND_WRITE_IMAGE, "write image"},
+        {CL_COMMAND_COPY_IMAGE, "copy image"},
+        {CL_COMMAND_FILL_IMAGE, "fill image"},
+        {CL_COMMAND_MAP_IMAGE, "map image"},
+        {CL_COMMAND_COPY_IMAGE_TO_BUFFER, "copy image to buffer"},
+        {CL_COMMAND_COPY_BUFFER_TO_IMAGE, "copy buffer to image"},
+        {CL_COMMAND_MARKER, "marker"},
+        {CL_COMMAND_BARRIER, "barrier"},
+        {CL_COMMAND_UNMAP_MEM_OBJECT, "unmap"},
+        {CL_COMMAND_MIGRATE_MEM_OBJECTS, "migrate"},
+        {CL_COMMAND_SVM_FREE, "free"},
+        {CL_COMMAND_SVM_MEMCPY, "copy"},
+        {CL_COMMAND_SVM_MEMFILL, "fill"},
+        {CL_COMMAND_SVM_MAP, "map"},
+        {CL_COMMAND_SVM_UNMAP, "unmap"},
+        {CL_COMMAND_SVM_MIGRATE_MEM, "migrate"},
+        {CL_COMMAND_MEMCPY_INTEL, "copy"},
+        {CL_COMMAND_MEMFILL_INTEL, "fill"},
+    };
+    for (size_t i = 0; !self->task.name && i < COUNT_OF(names); i++)
+        if (names[i].type == self->event.type)
+            return names[i].name;
+    return self->task.name ? self->task.name : "command";
 }
 
 void command_hold(command *self, object *held)

@@ -62,6 +62,8 @@ command *command_create(const command_request *request, const command_kind *kind
 // A command that only takes its place in the order: a marker, barrier, map, unmap or migration.
 // It holds `held`, which may be NULL.
 command *command_create_empty(const command_request *request, object *held);
+// What the trace calls the command: `task.name` if its maker has set that, or else its type.
+const char *command_name(const command *self);
 // Keeps an object alive until the command has finished.
 void command_hold(command *self, object *held);
 // Disposes of a command that will not be submitted.

@@ -238,7 +238,10 @@ static cl_int run_steps(command *self)
     for (size_t i = 0; i < work->recorded->count && status == CL_SUCCESS; i++) {
         command *step = work->recorded->steps[i]->work;
         // Under this name, a thread that waits for the replay may help with the step's range.
-        step->task = (pool_task){.lane = self->task.lane, .ticket = self->task.ticket};
+        step->task.lane = self->task.lane;
+        step->task.ticket = self->task.ticket;
+        if (!step->task.name)
+            step->task.name = command_name(step);
         if (step->kind->run)
             status = step->kind->run(step);
     }

@@ -2,6 +2,7 @@
 
 #include "runtime/host/clock.h"
 #include "runtime/host/cpu.h"
+#include "runtime/host/trace.h"
 
 // One thread's pass through the graph.
 typedef struct walk {
@@ -128,6 +129,9 @@ static cl_int execute(command *self)
     atomic_store_explicit(&event->status, CL_RUNNING, memory_order_release);
     event_run_callbacks(event);
 
+    uint64_t traced = trace_begin();
+    if (traced)
+        self->task.name = command_name(self);
     note_time(event, TIME_STARTED);
     if (self->kind->run) {
         cpu_float_state saved = cpu_float_enter();
@@ -135,6 +139,7 @@ static cl_int execute(command *self)
         cpu_float_leave(saved);
     }
     note_time(event, TIME_ENDED);
+    trace_on_queue(event->queue->number, !self->after_all_earlier, self->task.name, traced);
     return status;
 }
 

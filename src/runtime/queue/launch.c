@@ -2,9 +2,11 @@
 
 #include "base/log.h"
 #include "base/numbers.h"
+#include "base/settings.h"
 #include "protocol/options.h"
 #include "runtime/host/clock.h"
 #include "runtime/host/cpu.h"
+#include "runtime/host/profile.h"
 #include "runtime/queue/printf_output.h"
 #include "runtime/queue/reference.h"
 #include "weft/printf.h"
@@ -147,11 +149,15 @@ static cl_int run_timed(command *self)
 {
     launch *work = self->payload;
     // Reading the clock would be a good part of a tiny launch.
-    uint64_t start = self->tiny ? 0 : clock_nanoseconds();
+    bool estimated = self->tiny && !settings_get()->profile;
+    uint64_t start = estimated ? 0 : clock_nanoseconds();
     cl_int status = command_run_range(self, &work->groups);
-    uint64_t estimate = work->facts.items * item_cycles(work->code->info) / CYCLES_PER_NANOSECOND;
-    variants_add_run_time(work->target.variants,
-                          self->tiny ? estimate : clock_nanoseconds() - start);
+    const weft_info *info = work->code->info;
+    uint64_t time = estimated ? work->facts.items * item_cycles(info) / CYCLES_PER_NANOSECOND
+                              : clock_nanoseconds() - start;
+    variants_add_run_time(work->target.variants, time);
+    if (!estimated)
+        profile_add_launch(name_of(work), time, info->width);
     return status;
 }
 
@@ -222,6 +228,7 @@ command *launch_create(const command_request *request, cl_kernel kernel,
         .arguments = work->arguments,
         .command = &work->output,
     };
+    self->task.name = signature->name;
     uint64_t items = work->facts.items;
     work->code = items <= TINY_CYCLES ? variants_find(target->variants, &work->facts) : NULL;
     self->tiny = !items || is_tiny(work);

@@ -1,6 +1,7 @@
 #include "runtime/queue/queue.h"
 
 #include "base/numbers.h"
+#include "runtime/host/trace.h"
 #include "runtime/queue/command.h"
 
 #include <stdlib.h>
@@ -28,6 +29,9 @@ cl_command_queue queue_create(cl_context context, cl_device_id device,
     object_init(&queue->header, OBJECT_QUEUE, context, destroy_queue);
     object_hold(&device->header);
     pool_lane_init(&queue->lane, &device->workers);
+    static atomic_uint count;
+    queue->number = ++count;
+    trace_new_queue(queue->number);
 
     lock_acquire(&context->queues_lock);
     queue->link = &context->queues;

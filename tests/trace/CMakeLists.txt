@@ -1,0 +1,8 @@
+if(WEFT_SANITIZE)
+  return()
+endif()
+
+add_executable(trace-workload workload.c)
+target_link_libraries(trace-workload PRIVATE weft-test-support)
+weft_add_test(trace/reports
+  python3 ${CMAKE_CURRENT_SOURCE_DIR}/reports.py $<TARGET_FILE:weft-cli> $<TARGET_FILE:trace-workload>)
