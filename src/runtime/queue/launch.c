@@ -62,7 +62,8 @@ static void run_groups(void *data, void *memory, uint64_t first, uint64_t end)
     bool flushes = kernel->binary->flags & OPTION_FLUSH_DENORMALS;
     cpu_float_state saved = flushes ? cpu_float_flush_denormals() : (cpu_float_state){0};
     if (work->code->entry)
-        work->code->entry(&work->record, memory, (char *)memory + work->record.local_bytes, first, end);
+        work->code->entry(&work->record, memory, (char *)memory + work->record.local_bytes, first,
+                          end);
     else
         work->failure = reference_run(work->code, kernel->signature, &work->record, memory);
     if (flushes)

@@ -17,7 +17,7 @@ struct _cl_command_queue {
     size_t property_length;
     cl_command_queue next, *link; // in the context's list; `*link` is this queue
     bool only_records; // for a command buffer, which takes each command through its event
-    unsigned number;              // in the trace
+    unsigned number;   // in the trace
     pool_lane lane;
     _Atomic uint32_t callbacks_due; // finished commands whose callbacks have yet to return
     _Atomic uint32_t generation;    // the fork_generation in which it was last found usable
