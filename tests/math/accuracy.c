@@ -148,6 +148,24 @@ TEST(double_is_within_bounds)
     check_every_function(&precisions[DOUBLE]);
 }
 
+// In a vector of two, each argument shares its register with other neighbours than as a scalar.
+TEST(huge_angles_do_not_depend_on_their_neighbours)
+{
+    const math_function *sine = math_functions;
+    while (strcmp(sine->name, "sin") != 0)
+        sine++;
+    for (precision_id id = FLOAT; id <= DOUBLE; id++) {
+        sweep first = sweep_open(&precisions[id]), second = sweep_open(&precisions[id]);
+        evaluate(&first, sine, 1);
+        evaluate(&second, sine, 2);
+        for (size_t i = 0; i < options.samples; i++)
+            assert_false(islessgreater(precision_load(first.type, first.results, i),
+                                       precision_load(second.type, second.results, i)));
+        sweep_close(&first);
+        sweep_close(&second);
+    }
+}
+
 TEST(relaxed_forms_are_within_their_bounds)
 {
     cl_kernel kernel = fixture_kernel(
@@ -186,6 +204,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(half_is_within_bounds),
         cmocka_unit_test(float_is_within_bounds),
         cmocka_unit_test(double_is_within_bounds),
+        cmocka_unit_test(huge_angles_do_not_depend_on_their_neighbours),
         cmocka_unit_test(relaxed_forms_are_within_their_bounds),
     };
     return cmocka_run_group_tests(tests, fixture_open, fixture_close);

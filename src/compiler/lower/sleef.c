@@ -23,12 +23,15 @@ typedef struct operation {
     const char *instruction; // the intrinsic's name, up to its type
     unsigned control;        // its immediate operand, unless zero
     bool rounds;             // whether its longest form takes a rounding mode
+    // SLEEF reduces angles by a method that suits the register's largest. A spare lane with a huge
+    // one keeps each result independent of its neighbours.
+    bool needs_spare_lane;
 } operation;
 
 static const operation operations[] = {
-    {"sin", .accuracy = "u35"},
-    {"cos", .accuracy = "u35"},
-    {"tan", .accuracy = "u35"},
+    {"sin", .accuracy = "u35", .needs_spare_lane = true},
+    {"cos", .accuracy = "u35", .needs_spare_lane = true},
+    {"tan", .accuracy = "u35", .needs_spare_lane = true},
     {"lgamma", .accuracy = "u10"},
     {"tgamma", .accuracy = "u10"},
     {"scale", .instruction = "mask.scalef", .rounds = true},
@@ -113,6 +116,11 @@ static LLVMValueRef call_named(const lowering *pass, const char *name, LLVMValue
 
 static LLVMValueRef call_sleef(const lowering *pass, LLVMValueRef vector)
 {
+    if (pass->operation->needs_spare_lane) {
+        LLVMValueRef huge = LLVMConstReal(LLVMGetElementType(LLVMTypeOf(vector)), 0x1p100);
+        LLVMValueRef last = int32(pass, lane_count(vector) - 1);
+        vector = LLVMBuildInsertElement(pass->builder, vector, huge, last, "");
+    }
     char name[MAX_NAME];
     snprintf(name, sizeof name, "Sleef_%s%c%u_%s%s", pass->operation->name,
              lane_bytes(vector) == 8 ? 'd' : 'f', lane_count(vector), pass->operation->accuracy,
@@ -146,7 +154,7 @@ static LLVMValueRef apply(const lowering *pass, const LLVMValueRef *operands, un
 {
     unsigned size = lane_bytes(operands[0]);
     unsigned longest = entry_points[pass->cpu->isa].bytes / size;
-    if (lanes > longest) {
+    if (lanes + pass->operation->needs_spare_lane > longest) {
         LLVMValueRef low = apply(pass, operands, count, first, lanes / 2);
         LLVMValueRef high = apply(pass, operands, count, first + lanes / 2, lanes / 2);
         return take_lanes(pass, low, high, 0, lanes);
