@@ -5,10 +5,6 @@
 
 #include <stdatomic.h>
 
-// The address of an extension's function, with its type.
-#define EXTENSION(name) \
-    ((__typeof__(&(name)))clGetExtensionFunctionAddressForPlatform(fixture.platform, #name))
-
 // Enqueues a native kernel that calls `function(data)` after `after`, which may be NULL.
 cl_event enqueue_call(cl_command_queue queue, void (*function)(void *), void *data, cl_event after);
 cl_event enqueue_marker(cl_command_queue queue, cl_event after);
