@@ -164,9 +164,12 @@ static outcome converse(int socket, byte_span request, byte_buffer *reply)
     outcome result = transfer(socket, POLLOUT, &size, sizeof size);
     if (result == OUTCOME_DONE)
         result = transfer(socket, POLLOUT, (char *)request.data, request.size);
+    if (result == OUTCOME_LATE)
+        return result;
     char accepted;
-    if (result != OUTCOME_LATE && transfer(socket, POLLIN, &accepted, 1) == OUTCOME_DIED)
-        return OUTCOME_UNHEARD;
+    outcome heard = transfer(socket, POLLIN, &accepted, sizeof accepted);
+    if (heard != OUTCOME_DONE)
+        return heard == OUTCOME_DIED ? OUTCOME_UNHEARD : heard;
     if (result == OUTCOME_DONE)
         result = transfer(socket, POLLIN, &size, sizeof size);
     if (result != OUTCOME_DONE)
