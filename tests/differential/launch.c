@@ -3,27 +3,48 @@
 #include "support/host.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
 enum {
-    GUARD_BYTES = 1 << 20
+    GUARD_BYTES = 1 << 20,
+    // Well above what runtime/core/variants.c asks of a steady argument.
+    HOT_NANOSECONDS = 60000000,
 };
+
+typedef struct launch {
+    const plan *kernel;
+    launch_shape shape;
+    host cl;
+    cl_kernel code;
+    cl_mem buffers[BUFFER_COUNT];
+} launch;
+
+static size_t padding_of(const plan *kernel, buffer_role role)
+{
+    return role == BUFFER_IN ? kernel->in_padding : 0;
+}
+
+static char *map_between_guards(size_t bytes)
+{
+    char *whole = mmap(NULL, bytes + 2 * GUARD_BYTES, PROT_NONE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (whole == MAP_FAILED || mprotect(whole + GUARD_BYTES, bytes, PROT_READ | PROT_WRITE) != 0)
+        host_fail("mmap: %m");
+    return whole + GUARD_BYTES;
+}
 
 static char *guarded_memory(const plan *kernel, buffer_role role, size_t bytes)
 {
-    static char *regions[BUFFER_COUNT];
-    if (!regions[role]) {
-        char *whole = mmap(NULL, MAX_BUFFER_BYTES + 2 * GUARD_BYTES, PROT_NONE,
-                           MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (whole == MAP_FAILED ||
-            mprotect(whole + GUARD_BYTES, MAX_BUFFER_BYTES, PROT_READ | PROT_WRITE) != 0)
-            host_fail("mmap: %m");
-        regions[role] = whole + GUARD_BYTES;
-    }
+    static char *regions[BUFFER_COUNT][2];
+    size_t padding = padding_of(kernel, role);
+    char **region = &regions[role][padding != 0];
+    if (!*region)
+        *region = map_between_guards(MAX_BUFFER_BYTES + padding);
     if (bytes > MAX_BUFFER_BYTES)
         host_fail("a buffer of %zu bytes is too large", bytes);
-    return regions[role] + (kernel->guard_page_before ? 0 : MAX_BUFFER_BYTES - bytes);
+    return *region + (kernel->guard_page_before ? 0 : MAX_BUFFER_BYTES - bytes);
 }
 
 static void fill(char *data, size_t bytes, size_t float_size, random_state *random)
@@ -50,80 +71,104 @@ static void unify_nans(char *data, size_t bytes, size_t float_size)
             memset(data + at, 0xff, float_size);
 }
 
-static cl_mem make_buffer(const host *cl, const plan *kernel, const launch_shape *shape,
-                          buffer_role role)
+static void fill_buffers(const launch *run)
+{
+    for (buffer_role role = 0; role < BUFFER_COUNT; role++) {
+        random_state random = random_stream(run->kernel->seed, 4 + role);
+        size_t bytes = run->shape.bytes[role];
+        fill(guarded_memory(run->kernel, role, bytes), bytes, run->shape.types[role]->float_size,
+             &random);
+    }
+}
+
+static cl_mem make_buffer(const launch *run, buffer_role role)
 {
     cl_int status;
-    random_state random = random_stream(kernel->seed, 4 + role);
-    char *data = guarded_memory(kernel, role, shape->bytes[role]);
-    fill(data, shape->bytes[role], shape->types[role]->float_size, &random);
-    cl_mem buffer =
-        clCreateBuffer(cl->context, CL_MEM_USE_HOST_PTR, shape->bytes[role], data, &status);
-    host_check(status, "clCreateBuffer");
+    cl_mem buffer, a = run->buffers[BUFFER_A];
+    size_t bytes = run->shape.bytes[role];
+    if (role != BUFFER_B || run->kernel->overlap == DISJOINT) {
+        buffer = clCreateBuffer(run->cl.context, CL_MEM_USE_HOST_PTR,
+                                bytes + padding_of(run->kernel, role),
+                                guarded_memory(run->kernel, role, bytes), &status);
+    } else if (run->kernel->overlap == SUB_BUFFER) {
+        cl_buffer_region region = {run->shape.b_offset, bytes};
+        buffer = clCreateSubBuffer(a, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status);
+    } else {
+        buffer = a;
+        status = clRetainMemObject(a);
+    }
+    host_check(status, "making a buffer");
     return buffer;
 }
 
-static cl_mem make_overlapping(const plan *kernel, const launch_shape *shape, cl_mem a)
-{
-    if (kernel->overlap == SAME_BUFFER) {
-        CHECK(clRetainMemObject(a));
-        return a;
-    }
-    cl_int status;
-    cl_buffer_region region = {shape->b_offset, shape->bytes[BUFFER_B]};
-    cl_mem b = clCreateSubBuffer(a, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &status);
-    host_check(status, "clCreateSubBuffer");
-    return b;
-}
-
-static void set_arguments(cl_kernel code, const plan *kernel, const launch_shape *shape,
-                          const cl_mem *buffers)
+static void set_arguments(const launch *run)
 {
     cl_uint index = 0;
     for (; index < BUFFER_COUNT; index++) {
-        if (index == BUFFER_TILES && kernel->tile_home != TILE_GLOBAL)
-            CHECK(clSetKernelArg(code, index, kernel->group_size * sizeof(cl_uint), NULL));
+        if (index == BUFFER_TILES && run->kernel->tile_home != TILE_GLOBAL)
+            CHECK(
+                clSetKernelArg(run->code, index, run->kernel->group_size * sizeof(cl_uint), NULL));
         else
-            CHECK(clSetKernelArg(code, index, sizeof(cl_mem), &buffers[index]));
+            CHECK(clSetKernelArg(run->code, index, sizeof(cl_mem), &run->buffers[index]));
     }
-    for (size_t at = 0; at < sizeof shape->scalars; at += sizeof(cl_int))
-        CHECK(clSetKernelArg(code, index++, sizeof(cl_int), (const char *)&shape->scalars + at));
+    const char *scalars = (const char *)&run->shape.scalars;
+    for (size_t at = 0; at < sizeof(launch_scalars); at += sizeof(cl_int))
+        CHECK(clSetKernelArg(run->code, index++, sizeof(cl_int), scalars + at));
     const cl_uint record[4] = {11, 22, 33, 0x44556677};
-    CHECK(clSetKernelArg(code, index, sizeof record, record));
+    CHECK(clSetKernelArg(run->code, index, sizeof record, record));
+}
+
+// Returns the nanoseconds that the kernel ran.
+static cl_ulong launch_once(const launch *run)
+{
+    const plan *kernel = run->kernel;
+    cl_event done;
+    cl_ulong start, end;
+    CHECK(clEnqueueNDRangeKernel(
+        run->cl.queue, run->code, kernel->dimensions, kernel->offset, run->shape.global,
+        kernel->driver_picks_local_size ? NULL : kernel->local, 0, NULL, &done));
+    CHECK(clWaitForEvents(1, &done));
+    CHECK(clGetEventProfilingInfo(done, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL));
+    CHECK(clGetEventProfilingInfo(done, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL));
+    CHECK(clReleaseEvent(done));
+    return end - start;
+}
+
+static void read_results(const launch *run, launch_results *results)
+{
+    for (buffer_role role = 0; role < BUFFER_COUNT; role++) {
+        size_t bytes = role == BUFFER_IN || role == BUFFER_EDGE ? 0 : run->shape.bytes[role];
+        results->bytes[role] = bytes;
+        if (bytes)
+            CHECK(clEnqueueReadBuffer(run->cl.queue, run->buffers[role], CL_TRUE, 0, bytes,
+                                      results->data[role], 0, NULL, NULL));
+        unify_nans(results->data[role], bytes, run->shape.types[role]->float_size);
+    }
 }
 
 void launch_run(const plan *kernel, launch_size size, const char *source, launch_results *results)
 {
     static host cl;
     if (!cl.context)
-        cl = host_open(CL_DEVICE_TYPE_ALL, 0);
-    launch_shape shape = plan_launch(kernel, size);
+        cl = host_open(CL_DEVICE_TYPE_ALL, CL_QUEUE_PROFILING_ENABLE);
     cl_program program =
         host_build(&cl, source, kernel->features & OPENCL_3 ? "-w -cl-std=CL3.0" : "-w");
-    cl_kernel code = host_kernel(program, "generated");
-    cl_mem buffers[BUFFER_COUNT];
+    launch run = {kernel, plan_launch(kernel, size), cl, host_kernel(program, "generated"), {0}};
+    fill_buffers(&run);
     for (buffer_role role = 0; role < BUFFER_COUNT; role++)
-        buffers[role] = role == BUFFER_B && kernel->overlap
-                            ? make_overlapping(kernel, &shape, buffers[BUFFER_A])
-                            : make_buffer(&cl, kernel, &shape, role);
-    set_arguments(code, kernel, &shape, buffers);
+        run.buffers[role] = make_buffer(&run, role);
+    set_arguments(&run);
 
-    cl_event done;
-    CHECK(clEnqueueNDRangeKernel(cl.queue, code, kernel->dimensions, kernel->offset, shape.global,
-                                 kernel->driver_picks_local_size ? NULL : kernel->local, 0, NULL,
-                                 &done));
-    CHECK(clWaitForEvents(1, &done));
-    CHECK(clReleaseEvent(done));
-
-    for (buffer_role role = 0; role < BUFFER_COUNT; role++) {
-        size_t bytes = role == BUFFER_IN || role == BUFFER_EDGE ? 0 : shape.bytes[role];
-        results->bytes[role] = bytes;
-        if (bytes)
-            CHECK(clEnqueueReadBuffer(cl.queue, buffers[role], CL_TRUE, 0, bytes,
-                                      results->data[role], 0, NULL, NULL));
-        unify_nans(results->data[role], bytes, shape.types[role]->float_size);
-        CHECK(clReleaseMemObject(buffers[role]));
+    if (kernel->is_hot && size == LARGE_LAUNCH && !getenv("WEFT_EXECUTOR")) {
+        for (cl_ulong total = 0; total < HOT_NANOSECONDS;)
+            total += launch_once(&run);
+        fill_buffers(&run); // Weft uses the host's memory in place
     }
-    CHECK(clReleaseKernel(code));
+    launch_once(&run);
+    read_results(&run, results);
+
+    for (buffer_role role = 0; role < BUFFER_COUNT; role++)
+        CHECK(clReleaseMemObject(run.buffers[role]));
+    CHECK(clReleaseKernel(run.code));
     CHECK(clReleaseProgram(program));
 }

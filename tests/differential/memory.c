@@ -74,6 +74,13 @@ static const char *load_in(generator *state, scope *where)
     return where->element_type->load;
 }
 
+static const char *load_row(generator *state, scope *where)
+{
+    where->element = "in[$row_index]";
+    where->element_type = state->kernel->in_type;
+    return where->element_type->load;
+}
+
 // The guard and the access must have the same index, so it is expanded first.
 static const char *load_edge(generator *state, scope *where)
 {
@@ -214,6 +221,9 @@ const symbol memory_symbols[] = {
     {"store_owned", owned_stores, enter_owned},
     {"load_owned", ONE_OF({1, 0, "$element_as_uint"}), enter_owned},
     {"load_in", NULL, load_in},
+    {"load_row", NULL, load_row},
+    {"row_index", ONE_OF({6, 0, "id * length + k"}, {1, 0, "x * length + k"},
+                         {1, 0, "id * length + length - 1 - k"}, {1, 0, "id * length + k / 2"}), NULL},
     {"load_edge", NULL, load_edge},
     {"load_edge_unguarded", NULL, load_edge_unguarded},
     {"in_element", ONE_OF({12, 0, "in[$index]"}, {1, 0, "($condition ? in : in + 3)[$index]"}), NULL},

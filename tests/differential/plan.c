@@ -5,6 +5,7 @@
 enum {
     LARGE_LAUNCH_ITEMS = 32768, // as in runtime/core/variants.c
     XOR_PADDING = 8,
+    MAX_ROW_LENGTH = 40,
 };
 
 static const element_type types[] = {
@@ -114,6 +115,8 @@ plan plan_make(uint64_t seed)
     kernel.owned[1] = kernel.overlap ? kernel.owned[0] : pick_owned(&random, kernel.features);
     kernel.in_type = pick_type(&random, kernel.features);
     kernel.edge_type = pick_type(&random, kernel.features);
+    kernel.is_hot = random_percent(&random, 25);
+    kernel.in_padding = random_percent(&random, 15) ? (size_t)1 << 30 : 0;
     kernel.edge_stride = 1 + random_below(&random, 4);
     kernel.tile_home = random_percent(&random, 15) ? TILE_GLOBAL : random_below(&random, 2);
     return kernel;
@@ -171,7 +174,7 @@ launch_shape plan_launch(const plan *kernel, launch_size size)
     for (int i = 0; i < 2; i++)
         set_buffer(&shape, BUFFER_A + i, kernel->owned[i].type,
                    owned_elements(&kernel->owned[i], &shape.scalars));
-    set_buffer(&shape, BUFFER_IN, kernel->in_type, 10 * items + 1024);
+    set_buffer(&shape, BUFFER_IN, kernel->in_type, MAX_ROW_LENGTH * items + 1024);
     set_buffer(&shape, BUFFER_EDGE, kernel->edge_type, n);
     set_buffer(&shape, BUFFER_COUNTERS, word_type, COUNTER_COUNT);
     set_buffer(&shape, BUFFER_TILES, word_type, items);

@@ -41,7 +41,7 @@ typedef enum buffer_role {
 
 enum {
     COUNTER_COUNT = 18,
-    MAX_BUFFER_BYTES = 32 << 20,
+    MAX_BUFFER_BYTES = 64 << 20,
 };
 
 typedef struct element_type {
@@ -80,6 +80,8 @@ typedef struct plan {
     bool has_partial_groups;
     bool box_fills_range;
     bool guard_page_before; // or else after each buffer
+    bool is_hot;            // large launches repeat until the driver compiles their arguments in
+    size_t in_padding;      // unused bytes after `in`, which make the driver expect streaming
     owned_buffer owned[2];
     overlap overlap;
     const element_type *in_type, *edge_type;

@@ -114,6 +114,8 @@ static const char *inside_test(generator *state, scope *where)
 // clang-format off
 static const production statements[] = {
     {14, 0, "$variable $assign $uint;\n"},
+    {3, 0, "{\nuint old = v0;\nv0 = $uint;\nv1 = old;\n}\n"},
+    {3, INSIDE, "$row_walk"},
     {2, 0, "narrow = ($narrow_type)($uint + narrow);\n"},
     {4, CONVERGED, "u$bit $assign $uniform;\n"},
     {14, 0, "$store"},
@@ -173,6 +175,17 @@ static const production controls[] = {
     {0},
 };
 
+// Each item reads along a row of its own.
+static const production row_walks[] = {
+    {2, 0, "for (int k = 0, length = $row_length; k < length; k++)\n"
+           "    $variable = $variable * 3 + $load_row;\n"},
+    {2, FLOATS, "for (int k = 0, length = $row_length; k < length; k++)\n"
+                "    f0 += (short)$load_row * f1;\n"},
+    {1, 0, "for (int k = 0, length = $row_length; k < length && $test; k++)\n"
+           "    $variable += $load_row;\n"},
+    {0},
+};
+
 static const production meetings[] = {
     {5, 0, "$barrier"},
     {10, 0, "tile[lid] += $uint;\n$barrier$reading_phase$barrier"},
@@ -192,6 +205,9 @@ static const production meetings[] = {
     {1, 0, "$barrier if ((lid ^ $small=1) > lid && (lid ^ $1) < $group_size) {\n"
            "uint mine = tile[lid];\ntile[lid] = min(mine, tile[lid ^ $1]);\n"
            "tile[lid ^ $1] = max(mine, tile[lid ^ $1]);\n}\n$barrier"},
+    // A value and its successor are both alive at a barrier.
+    {2, 0, "for (int round = 0; round < $trips; round++) {\nuint next = v0 * 3 + $uint;\n"
+           "$barrier v1 ^= v0 + tile[(lid + 1) % $group_size];\n$barrier v0 = next;\n}\n"},
     // The trip count differs between items, but all of them meet in the first trip.
     {1, 0, "for (int trip = 0, last = $uint & 3; trip <= last; trip++) {\nv1 += v0 + trip;\n"
            "if (trip == 0 && $test)\n    $barrier}\n"},
@@ -205,6 +221,8 @@ const symbol statement_symbols[] = {
     {"control", controls, NULL},
     {"divergent_control", controls, enter_divergence},
     {"meeting", meetings, NULL},
+    {"row_walk", row_walks, NULL},
+    {"row_length", ONE_OF({3, 0, "(key & 31) + 9"}, {1, 0, "$small"}, {1, 0, "32"}), NULL},
     {"block", NULL, block},
     {"maybe_block", ONE_OF({2, 0, ""}, {1, NESTING, "$block"}), NULL},
     {"repeated_block", NULL, repeated_block},
