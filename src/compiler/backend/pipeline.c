@@ -72,6 +72,8 @@ static void finish(const backend_job *job, ir_unit *ir, const group_plan *plan)
     if (!is_quick(job) && plan->main_layout.width == 1)
         ir_run_passes(ir, NULL, single_item_passes);
     lower_sleef_calls(job->module, job->cpu);
+    if (!is_quick(job) && !job->cpu->has_mask_registers)
+        simd_widen_masks(ir);
     lower_alignment(ir);
 }
 
@@ -87,10 +89,12 @@ static const char *transform(const backend_job *job, ir_unit *ir)
     target_adopt_module(job->cpu, job->module);
 
     lower(job, &work);
+    // From here on the item function, and every copy of it, lasts only as long as it is called.
+    LLVMSetLinkage(work.function, LLVMInternalLinkage);
     group_plan *plan = plan_groups(regions_split(&work), !job->optimise);
     LLVMValueRef entry = group_build_entry(plan);
     info_export(plan);
-    LLVMSetLinkage(work.function, LLVMInternalLinkage);
+
     lower_unshared_atomics(ir);
     ir_verify(entry);
     finish(job, ir, plan);

@@ -214,6 +214,39 @@ static unsigned registers_through(const shapes *known, const cfg_loop *loop, uns
     return registers;
 }
 
+static unsigned latency_of(LLVMValueRef instruction)
+{
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    if (ir_is_kind(type, LLVMVectorTypeKind))
+        type = LLVMGetElementType(type);
+    if (is_free(instruction))
+        return 0;
+    bool is_real = ir_is_scalar(type) && !ir_is_kind(type, LLVMIntegerTypeKind) &&
+                   !LLVMIsASelectInst(instruction);
+    return is_real || ir_opcode(instruction) == LLVMMul ? 4 : 1;
+}
+
+static double latency_ratio(const shapes *known, unsigned width)
+{
+    map finished = {0}; // instruction -> the cycle in which its result is ready
+    uintptr_t longest = 0;
+    double issue = vector_operation;
+    IR_EACH_IN_FUNCTION (instruction, known->graph->function) {
+        if (LLVMIsATerminatorInst(instruction) || shape_is_strided(shape_of(known, instruction)))
+            continue;
+        uintptr_t ready = 0;
+        for (unsigned i = 0; i < ir_input_count(instruction); i++)
+            ready = max_u64(ready, (uintptr_t)map_get(&finished, LLVMGetOperand(instruction, i)));
+        ready += latency_of(instruction);
+        map_put(known->ir->memory, &finished, instruction, (void *)ready);
+        longest = max_u64(longest, ready);
+        issue += is_free(instruction)
+                     ? 0
+                     : vector_operation * registers_for(known->ir, instruction, width);
+    }
+    return (double)longest / issue;
+}
+
 enum {
     MIN_SHARED_LOADS = 4
 };
@@ -226,7 +259,8 @@ static bool may_wait(LLVMValueRef instruction)
 
 region_traits cost_traits(const shapes *known, unsigned width)
 {
-    region_traits traits = {.has_loop = known->graph->has_loops};
+    region_traits traits = {.has_loop = known->graph->has_loops,
+                            .latency_ratio = latency_ratio(known, width)};
     unsigned shared_loads = 0;
     for (const cfg_block *block = known->graph->blocks;
          block < known->graph->blocks + known->graph->count; block++) {

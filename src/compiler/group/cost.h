@@ -22,6 +22,7 @@ vector_cost cost_of_vector(const shapes *known, unsigned width);
 // What decides how many vectors should run together.
 typedef struct region_traits {
     unsigned instructions;   // that each part repeats
+    double latency_ratio;    // the longest chain's latency over the time it takes to issue all
     unsigned loop_registers; // that each part keeps through its busiest loop
     unsigned divergent_branches;
     bool has_divergent_loop;

@@ -20,6 +20,9 @@ enum {
 
 // Vectors must promise a clear gain, since the estimates are rough.
 static const double required_gain = 0.85;
+static const double half_width_slack = 1.3;
+// A value that fills a register by itself takes one for each component when it is widened.
+static const double spill_factor = 1.5;
 
 // One region, with the forms of its function that the choices are judged on.
 typedef struct candidate {
@@ -132,6 +135,16 @@ static const char *why_scalar_is_cheaper(vector_cost cost)
     return "the kernel's own vector types fill the registers";
 }
 
+static bool has_register_sized_values(const ir_unit *ir, LLVMValueRef function)
+{
+    IR_EACH_IN_FUNCTION (instruction, function)
+        if (ir_is_kind(LLVMTypeOf(instruction), LLVMVectorTypeKind) &&
+            ir_size(ir, LLVMTypeOf(instruction)) >= ir->cpu->vector_bytes &&
+            LLVMGetVectorSize(LLVMTypeOf(instruction)) >= 8)
+            return true;
+    return false;
+}
+
 static verdict judge(const planner *state, const candidate *forms, unsigned dimension)
 {
     unsigned forced = state->work->facts->forced_width, size = state->work->local_size[dimension];
@@ -139,11 +152,22 @@ static verdict judge(const planner *state, const candidate *forms, unsigned dime
         forced > 1 ? (unsigned)min_u64(forced, SIMD_MAX_WIDTH) : natural_width(state, dimension);
     const shapes *known = analyse(state, forms->interior_lanes, dimension, false);
     vector_cost vector = cost_of_vector(known, width);
+    // Code that is mostly 64 bits wide fills the registers with half the lanes.
+    if (!forced && width * sizeof(double) > state->ir->cpu->vector_bytes && width > 2) {
+        vector_cost half = cost_of_vector(known, width / 2);
+        if (!vector.sparse_cycles && !vector.serial_cycles &&
+            half.cycles < half_width_slack * vector.cycles) {
+            width /= 2;
+            vector = half;
+        }
+    }
     double vector_cycles = vector.cycles * (size ? (double)round_up(size, width) / size : 1);
     if (forced > 1)
         return (verdict){width, vector_cycles, NULL};
 
     const char *reason = forced ? "WEFT_WIDTH is 1" : obstacle(state, forms, known, dimension);
+    if (has_register_sized_values(state->ir, forms->whole->function))
+        vector_cycles *= spill_factor;
     double scalar_cycles = cost_of_scalar(state->ir, forms->whole, known);
     if (!reason && vector_cycles > required_gain * scalar_cycles)
         reason = why_scalar_is_cheaper(vector);
@@ -199,9 +223,11 @@ static verdict *choose_lane_dimension(planner *state)
 // How many parts would hide each other's latency without running out of registers.
 static unsigned choose_part_count(const planner *state, region_traits traits, unsigned width)
 {
-    unsigned wanted = traits.rows_share_loads                    ? 8
-                      : traits.instructions >= MIN_LATENCY_BOUND ? 2
-                                                                 : 1;
+    unsigned wanted = 1;
+    if (traits.rows_share_loads)
+        wanted = 8;
+    else if (traits.instructions >= MIN_LATENCY_BOUND)
+        wanted = min_u64(max_u64((unsigned)(1.5 * traits.latency_ratio), 2), 8);
     if (traits.has_loop) {
         unsigned spare = state->ir->cpu->vector_registers - SPARE_REGISTERS;
         wanted = min_u64(spare / max_u64(traits.loop_registers, 1),
@@ -304,8 +330,7 @@ static void lay_out_single_items(const planner *state, const candidate *forms)
 {
     region_plan *plan = forms->plan;
     plan->has_edge = true;
-    if (state->plan->simd.quick || state->work->facts->forced_width ||
-        forms->lanes == forms->whole || !forms->whole->has_loops)
+    if (state->plan->simd.quick || state->work->facts->forced_width || forms->lanes == forms->whole)
         return;
     shape_block(state, plan, forms->interior);
     if (plan_block_items(plan->layout) == 1 || cost_traits(plan->interior, 1).divergent_branches) {

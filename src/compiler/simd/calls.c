@@ -154,7 +154,7 @@ static LLVMValueRef call_vector_form(emitter *out, LLVMValueRef call, unsigned p
     LLVMValueRef function = find_vector_form(out, call)->function;
     LLVMValueRef *arguments = widen_arguments(out, call, function, part);
     LLVMValueRef mask = simd_mask_of(out, shape_of(out->known, call), part);
-    arguments[ir_input_count(call)] = mask ? mask : LLVMConstAllOnes(simd_type(out, ir->i1));
+    arguments[ir_input_count(call)] = simd_lanes(out, mask);
 
     LLVMValueRef result = ir_result_variable(ir, simd_type(out, LLVMTypeOf(call)));
     ir_choice choice = ir_if(ir, simd_any(out, out->part_count > 1 ? mask : NULL));

@@ -5,6 +5,10 @@
 
 #include <stdlib.h>
 
+enum {
+    SMALLEST_PAGE = 4096
+};
+
 typedef struct span {
     LLVMValueRef start;
     unsigned count; // of vectors, which is also the number of elements in a record
@@ -118,17 +122,62 @@ static bool masks_are_cheap(const transfer *move)
            (cpu->has_masked_memory && !move->stores && move->size >= 4);
 }
 
-static void move_by_mask(const transfer *move, const span *memory, LLVMValueRef lanes,
-                         LLVMValueRef *vectors)
+// Whether some lane is active and all lanes' records are on the same page as its, so exist too.
+static LLVMValueRef is_all_mapped(const transfer *move, const span *memory, LLVMValueRef lanes)
 {
     ir_unit *ir = move->out->ir;
+    LLVMValueRef start = LLVMBuildFreeze(
+        ir->builder, LLVMBuildPtrToInt(ir->builder, memory->start, ir->i32, ""), "");
+    LLVMValueRef offset =
+        LLVMBuildAnd(ir->builder, start, ir_integer(ir->i32, SMALLEST_PAGE - 1), "");
+    int64_t room = SMALLEST_PAGE - (int64_t)memory->count * move->out->layout.width * move->size;
+    return LLVMBuildAnd(
+        ir->builder, simd_any(move->out, lanes),
+        LLVMBuildICmp(ir->builder, LLVMIntSLE, offset, ir_integer(ir->i32, room), ""), "");
+}
+
+// Local and scratch memory are whole pages that no other thread uses.
+static bool may_rewrite_other_lanes(const span *memory)
+{
+    unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(memory->start));
+    return space == IR_LOCAL || space == IR_PRIVATE;
+}
+
+static void store_blended(const transfer *move, const span *memory, LLVMValueRef lanes,
+                          const LLVMValueRef *vectors)
+{
+    for (unsigned i = 0; i < memory->count; i++) {
+        LLVMValueRef pointer = element_address(move, memory, i * move->out->layout.width);
+        LLVMValueRef old = transfer_load(move, LLVMTypeOf(vectors[i]), pointer);
+        transfer_store(
+            move, simd_blend(move->out, wanted_elements(move, memory, lanes, i), vectors[i], old),
+            pointer);
+    }
+}
+
+// Uses ordinary accesses whenever it finds, at run time, that the inactive lanes allow it.
+static void move_avoiding_masks(const transfer *move, const span *memory, LLVMValueRef lanes,
+                                LLVMValueRef *vectors)
+{
+    ir_unit *ir = move->out->ir;
+    bool blends = move->stores && may_rewrite_other_lanes(memory);
     LLVMValueRef whole[MAX_FIELDS] = {0};
     for (unsigned i = 0; i < memory->count; i++)
         whole[i] = vectors[i];
-    ir_choice choice = ir_if(ir, simd_all(move->out, lanes));
-    move_whole(move, memory, whole);
+    ir_choice choice = ir_if(ir, blends || !move->stores ? is_all_mapped(move, memory, lanes)
+                                                         : simd_all(move->out, lanes));
+    if (blends)
+        store_blended(move, memory, lanes, whole);
+    else
+        move_whole(move, memory, whole);
     ir_else(ir, &choice);
-    move_masked(move, memory, lanes, vectors);
+    LLVMValueRef results[MAX_FIELDS] = {0};
+    for (unsigned i = 0; !move->stores && i < memory->count; i++)
+        results[i] = vectors[i];
+    ir_choice some = ir_if(ir, simd_any(move->out, lanes));
+    move_masked(move, memory, lanes, results[0] ? results : vectors);
+    ir_else(ir, &some);
+    ir_end_if_merging(ir, some, results, vectors, move->stores ? 0 : memory->count);
     ir_end_if_merging(ir, choice, whole, vectors, move->stores ? 0 : memory->count);
 }
 
@@ -175,7 +224,7 @@ void transfer_dense(transfer *move, LLVMValueRef first, int64_t stride)
     else if (masks_are_cheap(move))
         move_masked(move, &memory, lanes, vectors);
     else
-        move_by_mask(move, &memory, lanes, vectors);
+        move_avoiding_masks(move, &memory, lanes, vectors);
 
     if (move->stores)
         return;

@@ -58,15 +58,14 @@ LLVMValueRef simd_mask_of(emitter *out, shape form, unsigned part);
 // Whether any lane of one row, or of the whole block, is active.
 LLVMValueRef simd_row_is_active(emitter *out, unsigned row);
 LLVMValueRef simd_any_part(emitter *out, const lane_mask *mask);
+// The mask as a vector, even if it is NULL.
+LLVMValueRef simd_lanes(emitter *out, LLVMValueRef mask);
 // The mask as an integer with a bit for each lane.
 LLVMValueRef simd_mask_bits(emitter *out, LLVMValueRef mask);
 LLVMValueRef simd_any(emitter *out, LLVMValueRef mask);
 LLVMValueRef simd_all(emitter *out, LLVMValueRef mask);
 // The lanes of `mask` where `condition` holds. It may be poison in the others.
 LLVMValueRef simd_restrict(emitter *out, LLVMValueRef mask, LLVMValueRef condition);
-LLVMValueRef simd_mask_variable(emitter *out);
-LLVMValueRef simd_read_mask(emitter *out, LLVMValueRef variable);
-void simd_write_mask(emitter *out, LLVMValueRef variable, LLVMValueRef mask);
 
 // linearise.c
 

@@ -52,8 +52,8 @@ static void prepare(lineariser *flow, const schedule_node *node)
         ir_write(out->ir, state->reached, ir_integer(out->ir->i1, 0));
     }
     for (unsigned p = 0; schedule_has_own_mask(node) && p < out->part_count; p++) {
-        state->lanes[p] = simd_mask_variable(out);
-        simd_write_mask(out, state->lanes[p], LLVMConstNull(simd_type(out, out->ir->i1)));
+        state->lanes[p] = ir_variable(out->ir, simd_type(out, out->ir->i1));
+        ir_write(out->ir, state->lanes[p], LLVMConstNull(simd_type(out, out->ir->i1)));
     }
 }
 
@@ -84,7 +84,7 @@ static LLVMValueRef edge_lanes(emitter *out, const cfg_block *from, unsigned sid
 {
     LLVMValueRef condition = ir_condition(from->llvm);
     if (!condition)
-        return out->mask ? out->mask->parts[part] : LLVMConstAllOnes(simd_type(out, out->ir->i1));
+        return simd_lanes(out, block_lanes(out, part));
     LLVMValueRef taken = simd_vector(out, condition, part);
     return simd_restrict(out, block_lanes(out, part),
                          side ? LLVMBuildNot(out->builder, taken, "") : taken);
@@ -111,9 +111,9 @@ static void record_forward_edge(lineariser *flow, const cfg_block *from, unsigne
     if (node->entry == ENTRY_IF_REACHED)
         ir_write(out->ir, state->reached, edge_is_taken(out, from, side));
     for (unsigned p = 0; schedule_has_own_mask(node) && p < out->part_count; p++) {
-        LLVMValueRef earlier = simd_read_mask(out, state->lanes[p]);
-        simd_write_mask(out, state->lanes[p],
-                        LLVMBuildOr(out->builder, earlier, edge_lanes(out, from, side, p), ""));
+        LLVMValueRef earlier = ir_read(out->ir, state->lanes[p]);
+        ir_write(out->ir, state->lanes[p],
+                 LLVMBuildOr(out->builder, earlier, edge_lanes(out, from, side, p), ""));
     }
 }
 
@@ -130,7 +130,7 @@ static void jump_back(lineariser *flow, const cfg_block *latch, unsigned side)
         lane_mask staying = {0};
         for (unsigned p = 0; p < out->part_count; p++) {
             staying.parts[p] = edge_lanes(out, latch, side, p);
-            simd_write_mask(out, state->repeat[p], staying.parts[p]);
+            ir_write(out->ir, state->repeat[p], staying.parts[p]);
         }
         again = simd_any_part(out, &staying);
     } else {
@@ -168,7 +168,7 @@ static const lane_mask *read_lanes(emitter *out, const LLVMValueRef *variables)
 {
     lane_mask *mask = ARENA_NEW(out->ir->memory, lane_mask, 1);
     for (unsigned p = 0; p < out->part_count; p++)
-        mask->parts[p] = simd_read_mask(out, variables[p]);
+        mask->parts[p] = ir_read(out->ir, variables[p]);
     return mask;
 }
 
@@ -180,8 +180,8 @@ static void emit_loop(lineariser *flow, const schedule_node *node)
     node_state *state = &flow->states[node->block->index];
     bool diverges = out->known->flow[node->block->index].loop_diverges;
     for (unsigned p = 0; diverges && p < out->part_count; p++) {
-        state->repeat[p] = simd_mask_variable(out);
-        simd_write_mask(out, state->repeat[p], block_lanes(out, p));
+        state->repeat[p] = ir_variable(out->ir, simd_type(out, out->ir->i1));
+        ir_write(out->ir, state->repeat[p], simd_lanes(out, block_lanes(out, p)));
     }
     state->top = ir_add_block(out->ir, "loop");
     LLVMMoveBasicBlockAfter(state->top, LLVMGetInsertBlock(out->builder));

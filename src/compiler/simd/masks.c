@@ -51,25 +51,7 @@ LLVMValueRef simd_restrict(emitter *out, LLVMValueRef mask, LLVMValueRef conditi
     return simd_blend(out, mask, condition, LLVMConstNull(LLVMTypeOf(condition)));
 }
 
-// Without mask registers, LLVM packs a vector of bits into narrow elements wherever it crosses
-// between blocks. As wide as the comparisons that make it, it needs no packing.
-LLVMValueRef simd_mask_variable(emitter *out)
+LLVMValueRef simd_lanes(emitter *out, LLVMValueRef mask)
 {
-    return ir_variable(
-        out->ir, simd_type(out, out->ir->cpu->has_mask_registers ? out->ir->i1 : out->ir->i32));
-}
-
-LLVMValueRef simd_read_mask(emitter *out, LLVMValueRef variable)
-{
-    LLVMValueRef kept = ir_read(out->ir, variable);
-    if (out->ir->cpu->has_mask_registers)
-        return kept;
-    return LLVMBuildICmp(out->builder, LLVMIntSLT, kept, LLVMConstNull(LLVMTypeOf(kept)), "");
-}
-
-void simd_write_mask(emitter *out, LLVMValueRef variable, LLVMValueRef mask)
-{
-    LLVMTypeRef type = LLVMGetAllocatedType(variable);
-    ir_write(out->ir, variable,
-             mask ? LLVMBuildSExtOrBitCast(out->builder, mask, type, "") : LLVMConstAllOnes(type));
+    return mask ? mask : LLVMConstAllOnes(simd_type(out, out->ir->i1));
 }

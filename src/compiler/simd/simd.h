@@ -41,3 +41,6 @@ bool simd_atomic_is_shared(const shapes *known, LLVMValueRef update);
 
 // Returns the same graph, or that of a copy in which the vector types are split into scalars.
 const cfg *simd_scalarise(ir_unit *ir, const cfg *graph);
+
+// Rewrites the finished module's masks for a CPU that has no mask registers.
+void simd_widen_masks(ir_unit *ir);

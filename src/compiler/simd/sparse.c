@@ -98,7 +98,7 @@ static void store_records(const transfer *move, const lane_addresses *addresses)
 static void gather_or_scatter(transfer *move, const lane_addresses *addresses)
 {
     emitter *out = move->out;
-    LLVMValueRef mask = move->mask ? move->mask : LLVMConstAllOnes(simd_type(out, out->ir->i1));
+    LLVMValueRef mask = simd_lanes(out, move->mask);
     for (unsigned i = 0; i < move->group->span; i++) {
         if (!move->group->fields[i])
             continue;
