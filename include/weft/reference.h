@@ -9,3 +9,7 @@
 #pragma once
 
 #define WEFT_ITEM_SYMBOL "weft_item"
+
+// Under -g it also exports these arrays of three 64-bit numbers. They are for debuggers, and the
+// runtime keeps the running item's ids in them.
+#define WEFT_ID_SYMBOLS {"weft_global_id", "weft_local_id", "weft_group_id"}

@@ -14,6 +14,11 @@ enum settings_executor {
     SETTINGS_COMPILED,
     SETTINGS_REFERENCE
 };
+enum settings_check {
+    SETTINGS_UNCHECKED,
+    SETTINGS_CHECK,
+    SETTINGS_CHECK_RACES
+};
 
 // A variable that is unset, empty or invalid leaves its field zero or NULL.
 typedef struct settings {
@@ -21,6 +26,7 @@ typedef struct settings {
     uint64_t device_type; // a settings_device_type
     uint64_t executor;    // a settings_executor
     uint64_t profile;     // 0 or 1
+    uint64_t check;       // a settings_check
     uint64_t threads;
     uint64_t width;
     uint64_t build_memory;

@@ -26,6 +26,7 @@ static const struct shorthand {
 } shorthands[] = {
     {"--as-gpu", "WEFT_DEVICE_TYPE", "gpu"},
     {"--profile", "WEFT_PROFILE", "1"},
+    {"--check=race", "WEFT_CHECK", "race"},
     {"--reference", "WEFT_EXECUTOR", "reference"},
     {"--trace", "WEFT_TRACE", NULL},
     {"--verbose", "WEFT_LOG", "info"},

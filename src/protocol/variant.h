@@ -21,6 +21,8 @@ enum variant_flags {
     VARIANT_REFERENCE = 1 << 5,
     // The global offset is zero.
     VARIANT_NO_OFFSET = 1 << 6,
+    // With VARIANT_REFERENCE: the code reports its accesses to the race checker.
+    VARIANT_CHECK_RACES = 1 << 7,
 };
 
 enum {

@@ -66,6 +66,11 @@ static void close_kernel(cl_kernel kernel, cl_mem out)
     assert_cl(clReleaseMemObject(out));
 }
 
+static void set_int(cl_kernel kernel, cl_uint index, cl_int value)
+{
+    assert_cl(clSetKernelArg(kernel, index, sizeof value, &value));
+}
+
 static const char local_sizes[] =
     "kernel void k(global int *out) { out[get_global_id(0)] = get_local_size(0); }";
 
@@ -111,6 +116,33 @@ TEST(one_variant_serves_a_kernel_that_ignores_groups)
     close_kernel(kernel, out);
 }
 
+TEST(a_steady_argument_is_compiled_in_until_it_changes)
+{
+    cl_mem out;
+    cl_kernel kernel = open_kernel("kernel void k(global int *out, int divisor, int rounds) {"
+                                   "  int i = get_global_id(0), sum = 0;"
+                                   "  for (int r = 0; r < rounds; r++) sum += (i + r) / divisor;"
+                                   "  out[i] = sum;"
+                                   "}",
+                                   &out);
+    set_int(kernel, 1, 100);
+    set_int(kernel, 2, 3);
+    launch(kernel, 0, LARGE, 64);
+    const char *made = "";
+    for (int i = 0; i < PATIENCE && !*made; i++) {
+        set_int(kernel, 2, 2 + i % 2);
+        made = launch(kernel, 0, LARGE, 64);
+    }
+    assert_non_null(strstr(made, " 1 known words"));
+    set_int(kernel, 2, 2);
+    launch(kernel, 0, LARGE, 64);
+    assert_int_equal(element(out, 1000), 20);
+    set_int(kernel, 1, 10);
+    assert_string_equal(launch(kernel, 0, LARGE, 64), "");
+    assert_int_equal(element(out, 1000), 200);
+    close_kernel(kernel, out);
+}
+
 TEST(overlap_is_decided_on_addresses)
 {
     cl_mem out;
@@ -141,6 +173,7 @@ int main(void)
         cmocka_unit_test(small_launches_earn_full_code_by_use),
         cmocka_unit_test(ever_new_local_sizes_end_in_general_code),
         cmocka_unit_test(one_variant_serves_a_kernel_that_ignores_groups),
+        cmocka_unit_test(a_steady_argument_is_compiled_in_until_it_changes),
         cmocka_unit_test(overlap_is_decided_on_addresses),
     };
     return cmocka_run_group_tests(tests, fixture_open, fixture_close);

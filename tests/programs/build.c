@@ -1,5 +1,5 @@
 // Program objects: their states, queries and error codes.
-#include "support/fixture.h"
+#include "support/errors.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -176,13 +176,6 @@ TEST(a_failed_link_gives_a_program_with_a_log)
     assert_cl(clReleaseProgram(part));
 }
 
-#define assert_not_created(expected, function, ...)  \
-    do {                                             \
-        cl_int error_;                               \
-        assert_null(function(__VA_ARGS__, &error_)); \
-        assert_cl_error(error_, expected);           \
-    } while (0)
-
 TEST(bad_arguments_get_their_codes)
 {
     cl_context context = fixture.context;
@@ -191,23 +184,24 @@ TEST(bad_arguments_get_their_codes)
     const unsigned char **junk = (const unsigned char **)&text;
     const size_t four = 4, zero = 0;
     cl_int status;
-    assert_not_created(CL_INVALID_VALUE, clCreateProgramWithSource, context, 0, &text, NULL);
-    assert_not_created(CL_INVALID_VALUE, clCreateProgramWithSource, context, 1, &null, NULL);
-    assert_not_created(CL_INVALID_CONTEXT, clCreateProgramWithSource, (cl_context)fixture.queue, 1,
-                       &text, NULL);
-    assert_not_created(CL_INVALID_BINARY, clCreateProgramWithBinary, context, 1, device, &four,
-                       junk, &status);
+    EXPECT_ERRORS(
+        MADE(clCreateProgramWithSource(context, 0, &text, NULL, ERRCODE), CL_INVALID_VALUE),
+        MADE(clCreateProgramWithSource(context, 1, &null, NULL, ERRCODE), CL_INVALID_VALUE),
+        MADE(clCreateProgramWithSource((cl_context)fixture.queue, 1, &text, NULL, ERRCODE),
+             CL_INVALID_CONTEXT),
+        MADE(clCreateProgramWithBinary(context, 1, device, &four, junk, &status, ERRCODE),
+             CL_INVALID_BINARY));
     assert_cl_error(status, CL_INVALID_BINARY);
-    assert_not_created(CL_INVALID_VALUE, clCreateProgramWithBinary, context, 1, device, &zero, junk,
-                       NULL);
-    assert_not_created(CL_INVALID_VALUE, clCreateProgramWithBinary, context, 0, NULL, &four, junk,
-                       NULL);
-    assert_not_created(CL_INVALID_DEVICE, clCreateProgramWithBinary, context, 1, &not_a_device,
-                       &four, junk, NULL);
-    assert_not_created(CL_INVALID_VALUE, clCreateProgramWithBuiltInKernels, context, 1, device,
-                       "k");
-    assert_not_created(CL_INVALID_VALUE, clLinkProgram, context, 0, NULL, NULL, 0, NULL, NULL,
-                       NULL);
+    EXPECT_ERRORS(
+        MADE(clCreateProgramWithBinary(context, 1, device, &zero, junk, NULL, ERRCODE),
+             CL_INVALID_VALUE),
+        MADE(clCreateProgramWithBinary(context, 0, NULL, &four, junk, NULL, ERRCODE),
+             CL_INVALID_VALUE),
+        MADE(clCreateProgramWithBinary(context, 1, &not_a_device, &four, junk, NULL, ERRCODE),
+             CL_INVALID_DEVICE),
+        MADE(clCreateProgramWithBuiltInKernels(context, 1, device, "k", ERRCODE), CL_INVALID_VALUE),
+        MADE(clLinkProgram(context, 0, NULL, NULL, 0, NULL, NULL, NULL, ERRCODE),
+             CL_INVALID_VALUE));
 
     cl_program program = from_source("");
     assert_cl_error(clBuildProgram(program, 1, NULL, NULL, NULL, NULL), CL_INVALID_VALUE);
@@ -231,8 +225,8 @@ TEST(each_device_has_its_own_build)
 {
     const cl_device_partition_property one_unit[] = {CL_DEVICE_PARTITION_BY_COUNTS, 1,
                                                      CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0};
-    cl_device_id devices[2] = {fixture.device};
-    if (clCreateSubDevices(fixture.device, one_unit, 1, &devices[1], NULL) != CL_SUCCESS)
+    cl_device_id devices[2] = {NULL, fixture.device};
+    if (clCreateSubDevices(fixture.device, one_unit, 1, &devices[0], NULL) != CL_SUCCESS)
         skip(); // a machine of one CPU has no second device
     struct fixture usual = fixture;
     fixture.context = clCreateContext(NULL, 2, devices, NULL, NULL, NULL);
@@ -248,7 +242,7 @@ TEST(each_device_has_its_own_build)
     assert_cl(clReleaseKernel(kernel));
 
     assert_cl(clBuildProgram(program, 1, &devices[1], "-D TYPE=char -D VALUE=2", NULL, NULL));
-    assert_not_created(CL_INVALID_KERNEL_DEFINITION, clCreateKernel, program, "k");
+    EXPECT_ERRORS(MADE(clCreateKernel(program, "k", ERRCODE), CL_INVALID_KERNEL_DEFINITION));
     assert_cl(clBuildProgram(program, 1, &devices[1], "-D TYPE=int -D VALUE=2", NULL, NULL));
     for (int i = 0; i < 2; i++) {
         fixture.queue = queues[i];
@@ -257,7 +251,7 @@ TEST(each_device_has_its_own_build)
     }
     assert_cl(clReleaseProgram(program));
     assert_cl(clReleaseContext(fixture.context));
-    assert_cl(clReleaseDevice(devices[1]));
+    assert_cl(clReleaseDevice(devices[0]));
     fixture = usual;
 }
 

@@ -3,7 +3,7 @@
 
 #include "base/arena.h"
 #include "compiler/ir/target.h"
-#include "protocol/signature.h"
+#include "protocol/binary.h"
 #include "protocol/variant.h"
 
 #include <llvm-c/Types.h>
@@ -11,7 +11,8 @@
 typedef struct backend_job {
     arena *memory;
     const target *cpu;
-    LLVMModuleRef module; // as the front end left it; the job changes it
+    LLVMModuleRef module;         // as the front end left it; the job changes it
+    const program_binary *binary; // that the module came from
     const kernel_signature *kernel;
     const variant *facts;
     bool optimise; // false under -cl-opt-disable

@@ -1,6 +1,7 @@
 // The back end's stages, in order.
 #include "compiler/backend/backend.h"
 
+#include "compiler/backend/debugging.h"
 #include "compiler/backend/info.h"
 #include "compiler/backend/reference.h"
 #include "compiler/group/group.h"
@@ -98,6 +99,7 @@ static const char *transform(const backend_job *job, ir_unit *ir)
     lower_unshared_atomics(ir);
     ir_verify(entry);
     finish(job, ir, plan);
+    debugging_name_entry(ir, job->kernel->name);
     return NULL;
 }
 

@@ -1,11 +1,14 @@
 #include "compiler/backend/reference.h"
 
+#include "compiler/backend/debugging.h"
 #include "compiler/backend/info.h"
 #include "compiler/lower/item.h"
 #include "compiler/lower/library.h"
 #include "compiler/lower/math_forms.h"
 #include "compiler/lower/printf.h"
+#include "compiler/lower/races.h"
 #include "compiler/lower/sleef.h"
+#include "protocol/options.h"
 #include "weft/launch.h"
 #include "weft/reference.h"
 
@@ -78,6 +81,10 @@ const char *reference_transform(const backend_job *job, ir_unit *ir)
     lower_printf(job->memory, job->module);
     lower_cpu_questions(ir);
     lower_divisions(ir);
+    if (job->facts->flags & VARIANT_CHECK_RACES)
+        lower_race_checks(ir, job->binary);
+    if (job->binary->flags & OPTION_DEBUG)
+        debugging_prepare(ir, job->binary);
     lower_static_local_tests(ir);
     lower_sleef_calls(job->module, job->cpu);
     lower_alignment(ir);

@@ -39,12 +39,13 @@ static void run_back_end(compiler_job *job, const generate_order *order,
     LLVMModuleRef module = unit_parse_kernel(job, order->binary->bitcode, kernel->name);
     if (!module)
         return;
-    if (!(order->binary->flags & OPTION_DEBUG))
+    if (!(order->binary->flags & OPTION_DEBUG) && !(order->facts.flags & VARIANT_CHECK_RACES))
         LLVMStripModuleDebugInfo(module);
     backend_job back_end = {
         .memory = &job->memory,
         .cpu = cpu,
         .module = module,
+        .binary = order->binary,
         .kernel = kernel,
         .facts = &order->facts,
         .optimise = !(order->binary->flags & OPTION_NO_OPTIMISATION),

@@ -3,8 +3,10 @@
 #include "base/log.h"
 #include "base/numbers.h"
 #include "base/settings.h"
+#include "protocol/debug_sources.h"
 #include "protocol/options.h"
 #include "runtime/host/clock.h"
+#include "runtime/host/debugger.h"
 #include "weft/image.h"
 
 #include <stdlib.h>
@@ -197,11 +199,12 @@ static void add_words(variant *described, const char *block, uint32_t offset, un
         described->words[described->word_count++] = (variant_word){offset, word_at(block, offset)};
 }
 
-static variant describe(const kernel_signature *signature, const launch_facts *facts,
+static variant describe(const variant_set *set, const launch_facts *facts,
                         const specialisation *level)
 {
-    if (settings_get()->executor == SETTINGS_REFERENCE)
-        return (variant){.flags = VARIANT_REFERENCE};
+    if (set->reference_flags)
+        return (variant){.flags = set->reference_flags};
+    const kernel_signature *signature = set->signature;
     variant described = {.flags = level->flags, .forced_width = settings_get()->width};
     if (!level->full && !described.forced_width)
         described.flags |= VARIANT_QUICK;
@@ -243,7 +246,9 @@ static build_status compile(variant_set *set, const launch_facts *facts,
     loaded_variant *added = malloc(sizeof *added);
     if (!added)
         return BUILD_NO_MEMORY;
-    *added = (loaded_variant){.level = *level, .facts = describe(set->signature, facts, level)};
+    *added = (loaded_variant){.level = *level, .facts = describe(set, facts, level)};
+    if (set->reference_flags && set->binary->flags & OPTION_DEBUG)
+        debug_sources_write(set->binary);
     uint64_t start = clock_nanoseconds();
     build_status status =
         loader_open(set->binary, set->signature, &added->facts, imports, &added->code, log);
@@ -285,13 +290,27 @@ build_status variants_obtain(variant_set *set, const launch_facts *facts,
     return BUILD_OK;
 }
 
+// Only the reference executor's code has lines and variables. But -g alone is often left on, and
+// must then cost nothing.
+static uint32_t choose_reference_flags(const program_binary *binary)
+{
+    if (settings_get()->check == SETTINGS_CHECK_RACES)
+        return VARIANT_REFERENCE | VARIANT_CHECK_RACES;
+    bool debugged = binary->flags & OPTION_DEBUG &&
+                    (binary->flags & OPTION_NO_OPTIMISATION || debugger_is_attached());
+    return debugged || settings_get()->executor == SETTINGS_REFERENCE ? VARIANT_REFERENCE : 0;
+}
+
 void variants_init(variant_set *set, const program_binary *binary,
                    const kernel_signature *signature)
 {
-    // A debugger should find one copy of each line.
-    bool for_debugging =
-        settings_get()->executor == SETTINGS_REFERENCE || binary->flags & OPTION_NO_OPTIMISATION;
-    *set = (variant_set){.binary = binary, .signature = signature, .settled = for_debugging};
+    uint32_t reference_flags = choose_reference_flags(binary);
+    *set = (variant_set){
+        .binary = binary,
+        .signature = signature,
+        .reference_flags = reference_flags,
+        .settled = reference_flags || binary->flags & OPTION_NO_OPTIMISATION,
+    };
 }
 
 void variants_free(variant_set *set)

@@ -32,6 +32,7 @@ enum {
 typedef struct variant_set {
     const program_binary *binary;
     const kernel_signature *signature;
+    uint32_t reference_flags; // of its only variant, if it runs on the reference executor
     _Atomic(struct loaded_variant *) newest; // the list only grows
     _Atomic uint64_t run_nanoseconds;
     habit shape, arguments[VARIANTS_WATCHED_ARGUMENTS];

@@ -10,6 +10,7 @@
 #include "runtime/queue/printf_output.h"
 #include "runtime/queue/reference.h"
 #include "weft/printf.h"
+#include "weft/races.h"
 
 #include <inttypes.h>
 #include <stdalign.h>
@@ -47,6 +48,9 @@ static const kernel_import imports[] = {
     {"__weft_is_local", (any_function *)reference_is_local},
     {"__weft_is_private", (any_function *)reference_is_private},
     {"__weft_barrier", reference_barrier},
+    {"weft_race_access", (any_function *)weft_race_access},
+    {"weft_race_call", (any_function *)weft_race_call},
+    {"weft_race_fence", weft_race_fence},
     {NULL, NULL},
 };
 

@@ -4,6 +4,7 @@
 #include "runtime/host/fibre.h"
 #include "runtime/host/lock.h"
 #include "runtime/host/machine.h"
+#include "runtime/queue/races.h"
 #include "weft/reference.h"
 
 #include <dlfcn.h>
@@ -29,6 +30,7 @@ typedef struct execution {
     ffi_type **types;
     const void **parameters;
     void **parameter_addresses;
+    uint64_t *shown_ids[3]; // to a debugger; NULL without -g
 
     uint64_t group_id[3], group_size[3];
     work_item *running;
@@ -101,6 +103,7 @@ bool reference_is_private(const void *address)
 
 void reference_barrier(void)
 {
+    races_reach_barrier();
     fibre_yield(current->running->stack);
 }
 
@@ -109,15 +112,27 @@ static void run_items_forever(fibre *self, void *context)
     execution *run = context;
     for (;;) {
         ffi.call(&run->interface, run->function, NULL, run->parameter_addresses);
+        races_return();
         run->running->returned = true;
         fibre_yield(self);
     }
+}
+
+static void show_ids(const execution *run)
+{
+    static uint64_t (*const sources[])(uint32_t) = {reference_global_id, reference_local_id,
+                                                    reference_group_id};
+    for (size_t i = 0; i < COUNT_OF(sources) && run->shown_ids[i]; i++)
+        for (unsigned d = 0; d < 3; d++)
+            run->shown_ids[i][d] = sources[i](d);
 }
 
 // Runs the item up to its next barrier. Returns false if it returned instead.
 static bool advance(execution *run, work_item *item)
 {
     run->running = item;
+    races_resume(run->group_id, item->local_id);
+    show_ids(run);
     fibre_resume(item->stack);
     return !item->returned;
 }
@@ -233,9 +248,15 @@ const char *reference_run(const kernel_code *code, const kernel_signature *kerne
         .items = calloc(size[0] * size[1] * size[2], sizeof *run.items),
         .stack_bytes = code->info->scratch_item_bytes + SPARE_STACK_BYTES,
     };
+    static const char *const id_symbols[] = WEFT_ID_SYMBOLS;
+    for (size_t i = 0; i < COUNT_OF(id_symbols); i++)
+        run.shown_ids[i] = loader_symbol(code, id_symbols[i]);
+
     lock_acquire(&executor_lock);
+    races_begin(code, kernel, launch, local);
     current = &run;
     const char *failure = execute(&run, kernel);
+    const char *finding = races_end();
     current = NULL;
     lock_release(&executor_lock);
 
@@ -245,5 +266,5 @@ const char *reference_run(const kernel_code *code, const kernel_signature *kerne
     free(run.parameters);
     free(run.parameter_addresses);
     free(run.items);
-    return failure;
+    return failure ? failure : finding;
 }

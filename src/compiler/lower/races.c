@@ -1,0 +1,217 @@
+#include "compiler/lower/races.h"
+
+#include "base/map.h"
+#include "base/numbers.h"
+#include "compiler/lower/sites.h"
+#include "weft/races.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <string.h>
+
+typedef struct instrumenter {
+    ir_unit *ir;
+    const program_binary *binary;
+    ir_values sites;  // weft_site records
+    map site_numbers; // by file, a map by line
+} instrumenter;
+
+static LLVMValueRef add_string(const ir_unit *ir, const char *text)
+{
+    LLVMValueRef bytes = LLVMConstStringInContext2(ir->context, text, strlen(text), false);
+    LLVMValueRef global = LLVMAddGlobal(ir->module, LLVMTypeOf(bytes), "race.text");
+    LLVMSetInitializer(global, bytes);
+    LLVMSetLinkage(global, LLVMPrivateLinkage);
+    return global;
+}
+
+static void export_records(const ir_unit *ir, const char *name, const ir_values *records)
+{
+    LLVMValueRef array =
+        LLVMConstArray2(LLVMTypeOf(records->items[0]), records->items, records->count);
+    LLVMSetInitializer(LLVMAddGlobal(ir->module, LLVMTypeOf(array), name), array);
+}
+
+static void add_site(instrumenter *pass, const char *description)
+{
+    const ir_unit *ir = pass->ir;
+    LLVMValueRef fields[] = {add_string(ir, description), ir_integer(ir->i64, 0)};
+    VECTOR_PUSH(ir->memory, &pass->sites, LLVMConstStructInContext(ir->context, fields, 2, false));
+}
+
+static LLVMValueRef site_of(instrumenter *pass, LLVMValueRef instruction)
+{
+    ir_unit *ir = pass->ir;
+    LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
+    LLVMMetadataRef file = location ? LLVMDIScopeGetFile(LLVMDILocationGetScope(location)) : NULL;
+    if (!file)
+        return ir_integer(ir->i32, 0);
+    if (!map_get(&pass->site_numbers, file))
+        map_put(ir->memory, &pass->site_numbers, file, ARENA_NEW(ir->memory, map, 1));
+    map *lines = map_get(&pass->site_numbers, file);
+    const void *line = (const void *)(LLVMDILocationGetLine(location) + UINT64_C(1));
+    if (!map_get(lines, line)) {
+        bool has_room = pass->sites.count < 1 << WEFT_SITE_BITS;
+        map_put(ir->memory, lines, line, ir_integer(ir->i32, has_room ? pass->sites.count : 0));
+        add_site(pass, site_describe(ir, pass->binary, instruction));
+    }
+    return map_get(lines, line);
+}
+
+static LLVMValueRef call_import(ir_unit *ir, const char *name, LLVMTypeRef result,
+                                LLVMValueRef *arguments, unsigned count)
+{
+    LLVMValueRef function = LLVMGetNamedFunction(ir->module, name);
+    if (!function) {
+        LLVMTypeRef *types = ARENA_NEW(ir->memory, LLVMTypeRef, count);
+        for (unsigned i = 0; i < count; i++)
+            types[i] = LLVMTypeOf(arguments[i]);
+        function = LLVMAddFunction(ir->module, name, LLVMFunctionType(result, types, count, false));
+    }
+    return ir_call(ir, function, arguments);
+}
+
+static bool is_shared(LLVMValueRef address)
+{
+    unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(address));
+    return space == IR_GLOBAL || space == IR_LOCAL || space == IR_GENERIC;
+}
+
+// `stored` may be NULL.
+static void report_access(instrumenter *pass, LLVMValueRef instruction, LLVMValueRef address,
+                          LLVMValueRef bytes, unsigned access, LLVMValueRef stored)
+{
+    ir_unit *ir = pass->ir;
+    if (!is_shared(address))
+        return;
+    unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(address));
+    LLVMValueRef is_local = space == IR_GENERIC
+                                ? call_import(ir, "__weft_is_local", ir->i1, &address, 1)
+                                : ir_integer(ir->i1, space == IR_LOCAL);
+    LLVMValueRef arguments[] = {
+        LLVMBuildPointerCast(ir->builder, address, ir->pointer, ""),
+        LLVMBuildZExtOrBitCast(ir->builder, bytes, ir->i64, ""),
+        LLVMBuildSelect(ir->builder, is_local, ir_integer(ir->i32, access | WEFT_ACCESS_LOCAL),
+                        ir_integer(ir->i32, access), ""),
+        site_of(pass, instruction),
+        stored ? LLVMBuildPointerCast(ir->builder, stored, ir->pointer, "")
+               : LLVMConstNull(ir->pointer),
+    };
+    call_import(ir, "weft_race_access", ir->none, arguments, COUNT_OF(arguments));
+}
+
+static LLVMValueRef only_user(LLVMValueRef value)
+{
+    LLVMUseRef use = LLVMGetFirstUse(value);
+    return use && !LLVMGetNextUse(use) ? LLVMGetUser(use) : NULL;
+}
+
+// Clang reads `v.x` by loading all of the vector. Returns the component's index, or NULL.
+static LLVMValueRef component_read(LLVMValueRef load)
+{
+    LLVMValueRef user = only_user(load);
+    bool extracts = user && LLVMIsAExtractElementInst(user);
+    return extracts ? LLVMIsAConstantInt(LLVMGetOperand(user, 1)) : NULL;
+}
+
+// It writes `v.x` or `v.xy` by loading the vector and storing it back. That load is not the
+// program's, and may well find nothing written yet.
+static bool is_part_of_a_store(LLVMValueRef load)
+{
+    LLVMValueRef edit = only_user(load);
+    if (!edit || (!LLVMIsAInsertElementInst(edit) && !LLVMIsAShuffleVectorInst(edit)))
+        return false;
+    LLVMValueRef store = only_user(edit);
+    return store && LLVMIsAStoreInst(store) &&
+           ir_accessed_address(store) == ir_accessed_address(load);
+}
+
+static unsigned classify(LLVMValueRef instruction)
+{
+    unsigned access = LLVMIsALoadInst(instruction) ? 0 : WEFT_ACCESS_WRITES;
+    if (!LLVMIsAtomic(instruction))
+        return access;
+    LLVMAtomicOrdering order = LLVMIsAAtomicCmpXchgInst(instruction)
+                                   ? LLVMGetCmpXchgSuccessOrdering(instruction)
+                                   : LLVMGetOrdering(instruction);
+    bool releases = access && order >= LLVMAtomicOrderingRelease;
+    if (LLVMIsAAtomicCmpXchgInst(instruction) ||
+        (LLVMIsAAtomicRMWInst(instruction) &&
+         LLVMGetAtomicRMWBinOp(instruction) != LLVMAtomicRMWBinOpXchg))
+        access |= WEFT_ACCESS_UPDATES;
+    return access | WEFT_ACCESS_ATOMIC | (releases ? WEFT_ACCESS_RELEASES : 0);
+}
+
+static void instrument_access(instrumenter *pass, LLVMValueRef instruction)
+{
+    ir_unit *ir = pass->ir;
+    LLVMValueRef address = ir_accessed_address(instruction), stored = NULL;
+    LLVMTypeRef type = ir_accessed_type(instruction);
+    if (LLVMIsALoadInst(instruction)) {
+        if (is_part_of_a_store(instruction))
+            return;
+        LLVMValueRef index = component_read(instruction);
+        if (index) {
+            type = LLVMGetElementType(type);
+            address = LLVMBuildGEP2(ir->builder, type, address, &index, 1, "");
+        }
+    } else if (LLVMIsAStoreInst(instruction)) {
+        stored = ir_variable(ir, type);
+        LLVMPositionBuilderBefore(ir->builder, instruction);
+        ir_write(ir, stored, LLVMGetOperand(instruction, 0));
+    }
+    LLVMValueRef bytes = ir_integer(ir->i64, (int64_t)LLVMStoreSizeOfType(ir->layout, type));
+    report_access(pass, instruction, address, bytes, classify(instruction), stored);
+}
+
+static void instrument(instrumenter *pass, LLVMValueRef instruction)
+{
+    ir_unit *ir = pass->ir;
+    LLVMValueRef address = ir_accessed_address(instruction), callee = ir_callee(instruction);
+    LLVMPositionBuilderBefore(ir->builder, instruction);
+    if (address && is_shared(address)) {
+        instrument_access(pass, instruction);
+    } else if (LLVMIsAMemIntrinsic(instruction)) {
+        LLVMValueRef from = LLVMIsAMemSetInst(instruction) ? NULL : LLVMGetOperand(instruction, 1);
+        LLVMValueRef bytes = LLVMGetOperand(instruction, 2);
+        if (from)
+            report_access(pass, instruction, from, bytes, 0, NULL);
+        report_access(pass, instruction, LLVMGetOperand(instruction, 0), bytes, WEFT_ACCESS_WRITES,
+                      from);
+    } else if (ir_opcode(instruction) == LLVMFence) {
+        call_import(ir, "weft_race_fence", ir->none, NULL, 0);
+    } else if (callee && !LLVMGetIntrinsicID(callee) && LLVMInstructionGetDebugLoc(instruction)) {
+        call_import(ir, "weft_race_call", ir->none, &(LLVMValueRef){site_of(pass, instruction)}, 1);
+    }
+}
+
+static void export_local_variables(const ir_unit *ir)
+{
+    LLVMTypeRef fields[] = {ir->pointer, LLVMPointerTypeInContext(ir->context, IR_LOCAL), ir->i64};
+    LLVMTypeRef record = LLVMStructTypeInContext(ir->context, fields, COUNT_OF(fields), false);
+    ir_values variables = {0};
+    IR_EACH_GLOBAL (global, ir->module) {
+        if (LLVMGetPointerAddressSpace(LLVMTypeOf(global)) != IR_LOCAL)
+            continue;
+        const char *name = ir_name(global), *dot = strchr(name, '.'); // after the kernel's name
+        LLVMValueRef values[] = {
+            add_string(ir, dot ? dot + 1 : name),
+            global,
+            ir_integer(ir->i64, (int64_t)ir_size(ir, LLVMGlobalGetValueType(global))),
+        };
+        VECTOR_PUSH(ir->memory, &variables, LLVMConstNamedStruct(record, values, COUNT_OF(values)));
+    }
+    VECTOR_PUSH(ir->memory, &variables, LLVMConstNull(record));
+    export_records(ir, WEFT_LOCAL_VARIABLES_SYMBOL, &variables);
+}
+
+void lower_race_checks(ir_unit *ir, const program_binary *binary)
+{
+    instrumenter pass = {.ir = ir, .binary = binary};
+    add_site(&pass, "an unknown line");
+    IR_EACH_FUNCTION (function, ir->module)
+        IR_EACH_IN_FUNCTION (instruction, function)
+            instrument(&pass, instruction);
+    LLVMSetCurrentDebugLocation2(ir->builder, NULL);
+    export_records(ir, WEFT_SITES_SYMBOL, &pass.sites);
+    export_local_variables(ir);
+}

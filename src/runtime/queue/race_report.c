@@ -1,0 +1,120 @@
+#include "runtime/queue/race_report.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+void race_report_add(race_report *report, const fault *found)
+{
+    for (fault *each = report->faults; each < report->faults + report->count; each++) {
+        uint32_t a = each->first.site, b = each->second.site;
+        if (each->kind == found->kind && ((a == found->first.site && b == found->second.site) ||
+                                          (b == found->first.site && a == found->second.site))) {
+            each->repeats++;
+            return;
+        }
+    }
+    if (report->count < REPORT_MAX_FAULTS)
+        report->faults[report->count++] = *found;
+}
+
+// A read that comes too early for lack of a barrier is best explained by the race alone.
+static bool is_explained_by_a_race(const race_report *report, const fault *read)
+{
+    for (const fault *each = report->faults; each < report->faults + report->count; each++)
+        if (each->kind == FAULT_RACE && each->first.access & WEFT_ACCESS_LOCAL &&
+            (each->first.site == read->first.site || each->second.site == read->first.site))
+            return true;
+    return false;
+}
+
+static bool print_if_within(byte_buffer *text, const fault *found, const char *name,
+                            const void *start, uint64_t bytes)
+{
+    uint64_t offset = (uintptr_t)found->address - (uintptr_t)start;
+    if (offset < bytes)
+        bytes_printf(text, "offset %" PRIu64 " of '%s'\n", offset, name);
+    return offset < bytes;
+}
+
+static void print_place(byte_buffer *text, const race_report *report, const fault *found)
+{
+    bytes_printf(text, "  %" PRIu64 " byte%s of %s memory at ", found->bytes,
+                 found->bytes > 1 ? "s" : "",
+                 found->first.access & WEFT_ACCESS_LOCAL ? "local" : "global");
+    for (uint32_t i = 0; i < report->kernel->argument_count; i++) {
+        const kernel_argument *argument = &report->kernel->arguments[i];
+        const void *record = (const char *)report->launch->arguments + argument->offset;
+        const weft_buffer_argument *buffer = record;
+        const weft_local_argument *local = record;
+        if ((argument->kind == ARGUMENT_BUFFER &&
+             print_if_within(text, found, argument->name, buffer->address, buffer->bytes)) ||
+            (argument->kind == ARGUMENT_LOCAL &&
+             print_if_within(text, found, argument->name, report->local + local->offset,
+                             local->bytes)))
+            return;
+    }
+    const weft_local_variable *each = loader_symbol(report->code, WEFT_LOCAL_VARIABLES_SYMBOL);
+    for (; each->name; each++)
+        if (print_if_within(text, found, each->name, each->address, each->bytes))
+            return;
+    bytes_printf(text, "address %p\n", (const void *)found->address);
+}
+
+static void print_item(byte_buffer *text, const weft_launch *launch, const fault_party *party)
+{
+    uint64_t group = party->group, item = party->item;
+    bytes_printf(text, "  work-item ");
+    for (unsigned d = 0; d < launch->work_dim; d++) {
+        uint64_t size = launch->local_size[d], count = launch->group_count[d];
+        bytes_printf(text, "%s%" PRIu64, d ? "," : "",
+                     launch->global_offset[d] + group % count * size + item % size);
+        group /= count;
+        item /= size;
+    }
+    bytes_printf(text, " (group %" PRIu64 ") ", party->group);
+}
+
+static void print_fault(byte_buffer *text, const race_report *report, const weft_site *sites,
+                        const fault *found)
+{
+    static const char *const titles[] = {
+        [FAULT_RACE] = "data race",
+        [FAULT_UNWRITTEN_READ] = "read of local memory that was never written",
+        [FAULT_DIFFERENT_BARRIER] = "divergent barrier",
+        [FAULT_MISSED_BARRIER] = "divergent barrier",
+    };
+    static const char *const verbs[] = {"reads", "writes", "atomically reads", "atomically writes"};
+    bytes_printf(text, "weft: %s in kernel %s", titles[found->kind], report->kernel->name);
+    if (found->repeats)
+        bytes_printf(text, " (and %" PRIu64 " more like it)", found->repeats);
+    bytes_printf(text, "\n");
+    if (found->bytes)
+        print_place(text, report, found);
+    for (unsigned i = 0; i < (found->kind == FAULT_UNWRITTEN_READ ? 1 : 2); i++) {
+        const fault_party *party = i ? &found->second : &found->first;
+        const char *verb = verbs[party->access & (WEFT_ACCESS_WRITES | WEFT_ACCESS_ATOMIC)];
+        print_item(text, report->launch, party);
+        if (i && found->kind == FAULT_MISSED_BARRIER)
+            bytes_printf(text, "returns without reaching it\n");
+        else
+            bytes_printf(text, "%s at %s\n", found->bytes ? verb : "waits",
+                         sites[party->site].description);
+    }
+}
+
+void race_report_print(const race_report *report)
+{
+    weft_site *sites = loader_symbol(report->code, WEFT_SITES_SYMBOL);
+    byte_buffer text = {0};
+    for (const fault *each = report->faults; each < report->faults + report->count; each++) {
+        // One bit for each kind of fault with each of sixteen neighbouring lines.
+        uint64_t bit = UINT64_C(1) << (each->second.site % 16 * 4 + each->kind);
+        if (sites[each->first.site].reported & bit ||
+            (each->kind == FAULT_UNWRITTEN_READ && is_explained_by_a_race(report, each)))
+            continue;
+        sites[each->first.site].reported |= bit;
+        print_fault(&text, report, sites, each);
+    }
+    fputs(bytes_text(&text), stderr);
+    bytes_free(&text);
+}

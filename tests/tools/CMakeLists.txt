@@ -1,0 +1,15 @@
+foreach(program races subject)
+  add_executable(test-tools-${program} ${program}.c)
+  target_link_libraries(test-tools-${program} PRIVATE weft-test-support)
+  add_dependencies(test-tools-${program} weft)
+endforeach()
+weft_add_test(tools/races test-tools-races)
+
+if(WEFT_SANITIZE)
+  return()
+endif()
+# Each is skipped where its tool is missing or may not attach.
+foreach(tool gdb perf)
+  weft_add_test(tools/${tool} ${CMAKE_CURRENT_SOURCE_DIR}/${tool}.sh $<TARGET_FILE:test-tools-subject>)
+  set_tests_properties(tools/${tool} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()

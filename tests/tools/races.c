@@ -1,0 +1,116 @@
+// WEFT_CHECK=race: what it reports, and what it must leave alone.
+#include "base/numbers.h"
+#include "support/fixture.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    GROUP = 8,
+    ITEMS = 2 * GROUP
+};
+
+static char report[4096];
+
+// Launches the body, which starts on line 3, twice. Returns whether the launches failed.
+static bool check(const char *body)
+{
+    char source[1024];
+    sprintf(
+        source,
+        "kernel void k(global int *out, local int *given) {\n"
+        "  local int tile[8]; local float4 v[8]; int i = get_global_id(0), l = get_local_id(0);\n"
+        "%s}",
+        body);
+    cl_kernel kernel = fixture_kernel(source, "-cl-std=CL3.0", "k");
+    cl_mem buffer = fixture_buffer(4 * ITEMS * sizeof(cl_int), NULL);
+    fixture_set_buffers(kernel, 1, &buffer);
+    assert_cl(clSetKernelArg(kernel, 1, GROUP * sizeof(cl_int), NULL));
+
+    int file = memfd_create("stderr", 0), saved = dup(STDERR_FILENO);
+    dup2(file, STDERR_FILENO);
+    cl_int status[2];
+    for (int i = 0; i < 2; i++) {
+        cl_event done;
+        assert_cl(clEnqueueNDRangeKernel(fixture.queue, kernel, 1, NULL, &(size_t){ITEMS},
+                                         &(size_t){GROUP}, 0, NULL, &done));
+        assert_cl(clFinish(fixture.queue));
+        status[i] = fixture_status(done);
+        assert_cl(clReleaseEvent(done));
+    }
+    dup2(saved, STDERR_FILENO);
+    memset(report, 0, sizeof report);
+    assert_true(pread(file, report, sizeof report - 1, 0) >= 0);
+    close(file);
+    close(saved);
+    assert_cl(clReleaseMemObject(buffer));
+    assert_cl(clReleaseKernel(kernel));
+    assert_int_equal(status[0], status[1]);
+    return status[0] < 0;
+}
+
+TEST(a_missing_barrier_names_both_lines_once)
+{
+    assert_true(check("  tile[l] = i + 1;\n  out[i] = tile[7 - l];\n"));
+    assert_string_equal(report, "weft: data race in kernel k (and 15 more like it)\n"
+                                "  4 bytes of local memory at offset 16 of 'tile'\n"
+                                "  work-item 3 (group 0) reads at <source>:4\n"
+                                "      out[i] = tile[7 - l];\n"
+                                "  work-item 4 (group 0) writes at <source>:3\n"
+                                "      tile[l] = i + 1;\n");
+}
+
+#define BARRIER "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);"
+
+TEST(faults_are_found)
+{
+    static const char *const cases[][2] = {
+        {"out[i] = i + 1;" BARRIER "out[16 + i] = out[i % 8];", "work-item 8 (group 1) reads"},
+        {"out[1] += 1;", "4 bytes of global memory at offset 4 of 'out'"},
+        {"if (i == 0) *out = 5; else atomic_inc(out);", "atomically writes at <source>:3"},
+        {"\n\nvstore2((int2)(i, -i), 0, out + i);", "writes at <source>:5\n      vstore2("},
+        {"((global char *)out)[i / 2] = i;", "1 byte of global memory at offset 0"},
+        {"int *p = l % 2 ? (int *)given : (int *)tile; *p = i;", "local memory at offset 0 of"},
+        {"if (i < 8) given[l] = 1;" BARRIER "out[i] = given[l];", "never written"},
+        {"atomic_inc(&tile[0]);", "never written"},
+        {"if (l < 4)\n" BARRIER "\nelse\n" BARRIER, "work-item 4 (group 0) waits at <source>:6"},
+        {"if (l == 0) return;" BARRIER, "work-item 0 (group 0) returns without reaching it"},
+        {"if (l == 7) return;" BARRIER, "work-item 7 (group 0) returns without reaching it"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        if (!check(cases[i][0]) || !strstr(report, cases[i][1]))
+            fail_msg("%s\ngave: %s", cases[i][0], report);
+}
+
+TEST(sound_kernels_pass)
+{
+    static const char *const cases[] = {
+        "tile[l] = i;" BARRIER "out[i] = tile[7 - l];" BARRIER "tile[l] = 0;",
+        "((global char *)out)[i] = i; out[16 + i] = out[40];",
+        "*out = 1;",
+        "if (l == 0) atomic_xchg(given, 0);" BARRIER "atomic_inc(given); atomic_add(out, i);",
+        "v[l].x = i;" BARRIER "out[i] = v[7 - l].x;",
+        "int own[2]; int *p = i % 2 ? own : own + 1; *p = i; out[i] = *p;",
+        "event_t e = async_work_group_copy(given, out, 8, 0); wait_group_events(1, &e);"
+        "out[16 + i] = given[7 - l] + work_group_reduce_add(i);",
+        "out[1 + i] = i; mem_fence(CLK_GLOBAL_MEM_FENCE);"
+        "if (atomic_inc(out) % 16 == 15) { mem_fence(CLK_GLOBAL_MEM_FENCE); out[20] = out[1]; }",
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        if (check(cases[i]) || *report)
+            fail_msg("%s\ngave: %s", cases[i], report);
+}
+
+int main(void)
+{
+    setenv("WEFT_CHECK", "race", 1);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_missing_barrier_names_both_lines_once),
+        cmocka_unit_test(faults_are_found),
+        cmocka_unit_test(sound_kernels_pass),
+    };
+    return cmocka_run_group_tests(tests, fixture_open, fixture_close);
+}

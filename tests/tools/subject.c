@@ -1,0 +1,30 @@
+// The program that gdb.sh and perf.sh examine: subject OPTIONS ROUNDS
+#include "support/fixture.h"
+
+#include <stdlib.h>
+
+static const char source[] = "kernel void churn(global uint *out, uint rounds) {\n"
+                             "    local uint tile[4];\n"
+                             "    uint value = 100 + get_global_id(0);\n"
+                             "    tile[get_local_id(0)] = value;\n"
+                             "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+                             "    for (uint i = 0; i < rounds; i++)\n"
+                             "        value = value * value + tile[i % 4];\n"
+                             "    out[get_global_id(0)] = value;\n"
+                             "}\n";
+
+int main(int argc, char **argv)
+{
+    enum {
+        ITEMS = 8
+    };
+    if (argc != 3 || fixture_open(NULL) != 0)
+        return EXIT_FAILURE;
+    cl_kernel kernel = fixture_kernel(source, argv[1], "churn");
+    cl_mem buffer = fixture_buffer(ITEMS * sizeof(cl_uint), NULL);
+    cl_uint rounds = strtoul(argv[2], NULL, 10);
+    fixture_set_buffers(kernel, 1, &buffer);
+    assert_cl(clSetKernelArg(kernel, 1, sizeof rounds, &rounds));
+    fixture_run(kernel, ITEMS, 4);
+    return EXIT_SUCCESS;
+}
