@@ -263,6 +263,36 @@ static void *be_a_client(void *device)
     return NULL;
 }
 
+// A launch that was short last time starts on one thread, and is then shared from where it stands.
+static void surprise_the_pool(void)
+{
+    enum {
+        ITEMS = 1000
+    };
+    cl_kernel kernel =
+        fixture_kernel("kernel void spin(volatile global int *sums, global int *turns) {\n"
+                       "    for (int i = 0; i < *turns; i++)\n"
+                       "        sums[get_global_id(0)] += 1 + get_group_id(0) % 2;\n"
+                       "}",
+                       NULL, "spin");
+    int sums[ITEMS], total = 0;
+    cl_mem buffers[] = {fixture_buffer(sizeof sums, NULL), fixture_buffer(sizeof(int), NULL)};
+    fixture_set_buffers(kernel, 2, buffers);
+    for (int round = 0; round < ROUNDS; round++) {
+        int turns = round % 5 == 4 ? 3000 : round % 2;
+        assert_cl(clEnqueueWriteBuffer(fixture.queue, buffers[1], CL_TRUE, 0, sizeof turns, &turns,
+                                       NO_EVENTS));
+        fixture_run(kernel, ITEMS, 50);
+        total += turns;
+    }
+    fixture_read(buffers[0], sizeof sums, sums);
+    for (int i = 0; i < ITEMS; i++)
+        assert_int_equal(sums[i], total * (1 + i / 50 % 2));
+    clReleaseMemObject(buffers[0]);
+    clReleaseMemObject(buffers[1]);
+    clReleaseKernel(kernel);
+}
+
 static void meet(void *barrier)
 {
     pthread_barrier_wait(barrier);
@@ -277,6 +307,8 @@ static void with_many_workers(void)
         pthread_create(&clients[i], NULL, be_a_client, i < 2 ? parts[i] : fixture.device);
     for (int i = 0; i < CLIENTS; i++)
         pthread_join(clients[i], NULL);
+
+    surprise_the_pool();
 
     // These finish only if every worker is woken for one of them.
     pthread_barrier_t everyone;

@@ -10,6 +10,7 @@
 
 #include "runtime/build/loader.h"
 #include "runtime/host/lock.h"
+#include "runtime/pool/pool.h"
 
 // All that the policy knows of a launch.
 typedef struct launch_facts {
@@ -35,6 +36,7 @@ typedef struct variant_set {
     uint32_t reference_flags; // of its only variant, if it runs on the reference executor
     _Atomic(struct loaded_variant *) newest; // the list only grows
     _Atomic uint64_t run_nanoseconds;
+    pool_pace pace; // of a work-item
     habit shape, arguments[VARIANTS_WATCHED_ARGUMENTS];
     atomic_bool settled; // compile no more than is needed to run at all
     lock compile_lock;

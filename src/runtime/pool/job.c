@@ -14,6 +14,8 @@
 
 enum {
     MAX_JOBS = 64,
+    SHORT_NANOSECONDS = 8000, // sharing less than this costs more than it saves
+    SHORT_CHUNKS = 4,
     CHUNKS_PER_PART = 32, // at least, so that a few slow indices cannot unbalance the threads
 };
 
@@ -68,6 +70,11 @@ static void stop_hiring(job *self)
 {
     if (atomic_load(&hiring_jobs) & bit_of(self))
         atomic_fetch_and(&hiring_jobs, ~bit_of(self));
+}
+
+bool job_any_hiring(void)
+{
+    return atomic_load(&hiring_jobs) != 0;
 }
 
 static bool enter(job *self)
@@ -154,8 +161,10 @@ static unsigned choose_part(job *self)
 }
 
 // Chunks shrink towards the end of a part, so that the threads finish together.
-static void drain(const job *self, part *source, void *memory)
+// Returns how many indices this thread ran.
+static uint64_t drain(const job *self, part *source, void *memory)
 {
+    uint64_t done = 0;
     const pool_range *range = &self->range;
     uint64_t first = atomic_load_explicit(&source->next, memory_order_relaxed);
     while (first < source->end) {
@@ -164,20 +173,24 @@ static void drain(const job *self, part *source, void *memory)
         uint64_t end = first + min_u64(chunk, left);
         if (atomic_compare_exchange_weak(&source->next, &first, end)) {
             range->run(range->data, memory, first, end);
+            done += end - first;
             first = end;
         }
     }
+    return done;
 }
 
 // Neighbouring parts belong to workers of the same node, so they are robbed first.
-static void work(job *self, void *memory)
+static uint64_t work(job *self, void *memory)
 {
     uint64_t start = trace_begin();
     unsigned own = choose_part(self);
+    uint64_t done = 0;
     for (unsigned i = 0; i < self->part_count; i++)
-        drain(self, &self->parts[(own + i) % self->part_count], memory);
+        done += drain(self, &self->parts[(own + i) % self->part_count], memory);
     stop_hiring(self);
     trace_on_thread("work", self->task->name, start);
+    return done;
 }
 
 void job_help(job *self)
@@ -208,9 +221,10 @@ static job *take_job(void)
     return NULL;
 }
 
-static void open_job(job *self, const pool_task *task, const pool_range *range, unsigned threads)
+static void open_job(job *self, const pool_task *task, const pool_range *range, uint64_t first,
+                     unsigned threads)
 {
-    uint64_t share = range->count / threads, spare = range->count % threads, first = 0;
+    uint64_t share = (range->count - first) / threads, spare = (range->count - first) % threads;
     for (unsigned i = 0; i < threads; i++) {
         part *each = &self->parts[i];
         atomic_store_explicit(&each->next, first, memory_order_relaxed);
@@ -244,12 +258,61 @@ static void close_job(job *self)
     atomic_fetch_and(&taken_jobs, ~bit_of(self));
 }
 
-static unsigned useful_threads(const team *workers, const pool_range *range)
+static unsigned useful_threads(const team *workers, const pool_range *range, uint64_t count)
 {
-    if (range->count / 2 < max_u64(range->grain, 1))
+    if (count / 2 < max_u64(range->grain, 1))
         return 1;
-    uint64_t threads = min_u64(workers->size, range->count / max_u64(range->grain, 1));
+    uint64_t threads = min_u64(workers->size, count / max_u64(range->grain, 1));
     return min_u64(threads, thread_memory_budget() / max_u64(range->memory_bytes, 1));
+}
+
+static bool looks_short(const pool_range *range)
+{
+    uint64_t pace = range->pace ? atomic_load(&range->pace->picoseconds) : 0;
+    return pace && (double)pace * range->weight * range->count < SHORT_NANOSECONDS * 1000.0;
+}
+
+static void note_pace(const pool_range *range, uint64_t indices, uint64_t start)
+{
+    if (!range->pace || indices == 0)
+        return;
+    uint64_t pace = (clock_nanoseconds() - start) * 1000 / indices / range->weight;
+    atomic_store_explicit(&range->pace->picoseconds, pace + 1, memory_order_relaxed);
+}
+
+// Runs indices on this thread for as long as the range still looks short. Returns how many.
+static uint64_t run_while_short(const pool_task *task, const pool_range *range, void *memory)
+{
+    uint64_t start = clock_nanoseconds(), done = 0;
+    // The first chunk is the smallest, since it is all that a wrong guess costs.
+    uint64_t chunk = divide_up(range->count, SHORT_CHUNKS * task->lane->workers->size);
+    for (; done < range->count; chunk *= 2) {
+        uint64_t end = done + min_u64(chunk, range->count - done);
+        range->run(range->data, memory, done, end);
+        done = end;
+        double projected = (double)(clock_nanoseconds() - start) / done * (range->count - done);
+        if (projected > 2 * SHORT_NANOSECONDS)
+            break;
+    }
+    note_pace(range, done, start);
+    trace_on_thread("work", task->name, trace_enabled() ? start : 0);
+    return done;
+}
+
+static void run_rest(const pool_task *task, const pool_range *range, uint64_t first, void *memory)
+{
+    unsigned threads = useful_threads(task->lane->workers, range, range->count - first);
+    job *self = threads > 1 ? take_job() : NULL;
+    if (self) {
+        open_job(self, task, range, first, threads);
+        uint64_t start = clock_nanoseconds();
+        note_pace(range, work(self, memory), start);
+        close_job(self);
+    } else {
+        uint64_t start = trace_begin();
+        range->run(range->data, memory, first, range->count);
+        trace_on_thread("work", task->name, start);
+    }
 }
 
 bool pool_run_range(const pool_task *task, const pool_range *range)
@@ -257,17 +320,11 @@ bool pool_run_range(const pool_task *task, const pool_range *range)
     void *memory;
     if (!thread_memory_get(range->memory_bytes, &memory))
         return false;
-    unsigned threads = useful_threads(task->lane->workers, range);
-    job *self = threads > 1 ? take_job() : NULL;
-    if (self) {
-        open_job(self, task, range, threads);
-        work(self, memory);
-        close_job(self);
-    } else if (range->count > 0) {
-        uint64_t start = trace_begin();
-        range->run(range->data, memory, 0, range->count);
-        trace_on_thread("work", task->name, start);
-    }
+    uint64_t done = 0;
+    if (useful_threads(task->lane->workers, range, range->count) > 1 && looks_short(range))
+        done = run_while_short(task, range, memory);
+    if (done < range->count)
+        run_rest(task, range, done, memory);
     thread_memory_trim();
     return true;
 }

@@ -24,6 +24,11 @@ typedef struct pool_task {
     struct pool_task *next;
 } pool_task;
 
+// How long the work of some ranges took lately. All zero knows nothing.
+typedef struct pool_pace {
+    _Atomic uint64_t picoseconds; // for each unit of weight
+} pool_pace;
+
 typedef struct pool_range {
     uint64_t count;
     // The fewest indices that are worth handing to another thread: some microseconds of work.
@@ -34,6 +39,10 @@ typedef struct pool_range {
     // own: `memory_bytes` with arbitrary contents, aligned to WEFT_ALIGNMENT.
     void (*run)(void *data, void *memory, uint64_t first, uint64_t end);
     void *data;
+    // Optional. With it, a range that looks short starts on one thread, and is shared only if it
+    // turns out to be long.
+    pool_pace *pace;
+    uint64_t weight; // of each index, in the units of `pace`
 } pool_range;
 
 // The tasks that a guest waits for.

@@ -14,6 +14,8 @@
 enum {
     STACK_BYTES = 16 << 20,
     WAKES_PER_CALL = 2, // a system call each, so large teams wake as a tree
+    GRACE_NANOSECONDS = 1000,
+    MAX_GRACE_PERIODS = 8,
     POLITE_AFTER_NANOSECONDS = 4000,
 };
 
@@ -99,6 +101,22 @@ static bool spin_for_news(unsigned seen)
     return false;
 }
 
+// Moving a task to another core costs microseconds of cache misses, and its submitter is often just
+// about to wait, and run it. So a worker lets the news grow old first, looking seldom.
+static void let_news_settle(void)
+{
+    for (int period = 0; period < MAX_GRACE_PERIODS; period++) {
+        unsigned seen = atomic_load(&crew.announcements);
+        for (uint64_t end = clock_nanoseconds() + GRACE_NANOSECONDS; clock_nanoseconds() < end;) {
+            if (job_any_hiring())
+                return;
+            cpu_relax();
+        }
+        if (atomic_load(&crew.announcements) == seen)
+            return;
+    }
+}
+
 static void sleep_until_called(unsigned seen)
 {
     _Atomic uint32_t *alarm = &crew.alarms[self.unit];
@@ -123,7 +141,11 @@ static void *worker_main(void *unit)
     choose_cpus(false);
     for (;;) {
         unsigned seen = atomic_load(&crew.announcements);
-        if (!pool_work(self.unit) && !spin_for_news(seen))
+        if (pool_work(self.unit))
+            continue;
+        if (spin_for_news(seen))
+            let_news_settle();
+        else
             sleep_until_called(seen);
     }
     return NULL;

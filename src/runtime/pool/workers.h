@@ -32,3 +32,5 @@ void workers_end(void);
 
 // Finds and does one piece of work, and returns whether there was any. Defined by pool.c.
 bool pool_work(unsigned unit);
+// Whether a range is waiting for help. Defined by job.c.
+bool job_any_hiring(void);

@@ -103,13 +103,16 @@ static void share_out(command *self)
     }
     ndrange_describe(&range, &work->record);
     work->record.local_bytes = info->local_bytes + work->record.local_argument_bytes;
-    work->groups = (pool_range){1, 1, work->record.local_bytes, run_groups, work};
+    work->groups = (pool_range){
+        .count = 1, .memory_bytes = work->record.local_bytes, .run = run_groups, .data = work};
     if (!work->code->entry)
         return; // the reference executor takes the whole NDRange, and has stacks for scratch
 
     uint64_t items = ndrange_volume(range.local);
     work->groups.count = ndrange_volume(work->record.group_count);
     work->groups.grain = self->tiny ? work->groups.count : divide_up(grain_items, items);
+    work->groups.pace = &work->target.variants->pace;
+    work->groups.weight = items;
     work->record.scratch_bytes =
         info->scratch_bytes + info->scratch_item_bytes * round_up(items, WEFT_ALIGNMENT);
     work->groups.memory_bytes += work->record.scratch_bytes;
