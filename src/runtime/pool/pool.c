@@ -1,6 +1,7 @@
 // Tasks wait in inboxes. Lanes are spread over these, so that busy queues share no lock.
 #include "runtime/pool/pool.h"
 
+#include "base/numbers.h"
 #include "runtime/host/clock.h"
 #include "runtime/host/cpu.h"
 #include "runtime/host/lock.h"
@@ -19,6 +20,7 @@ enum {
 typedef struct inbox {
     alignas(CPU_SHARING_BYTES) lock guard;
     pool_task *first, *last;
+    atomic_uint lined_up;
 } inbox;
 
 static inbox inboxes[INBOX_COUNT];
@@ -49,6 +51,17 @@ bool pool_on_worker(void)
 bool pool_has_backlog(void)
 {
     return atomic_load_explicit(&filled_inboxes, memory_order_relaxed) != 0;
+}
+
+void pool_note_lined_up(const pool_lane *lane)
+{
+    atomic_fetch_add_explicit(&inboxes[lane->inbox].lined_up, 1, memory_order_relaxed);
+}
+
+unsigned pool_burst_progress(void)
+{
+    uint32_t filled = atomic_load(&filled_inboxes);
+    return is_power_of_two(filled) ? atomic_load(&inboxes[__builtin_ctz(filled)].lined_up) : 0;
 }
 
 bool pool_submit(pool_task *task)

@@ -64,6 +64,10 @@ void pool_lane_init(pool_lane *lane, const team *workers);
 // Has a worker run the task. Returns false if the system would not start a thread for it.
 bool pool_submit(pool_task *task);
 
+// Says that a future task has been lined up behind another. While that happens several times a
+// microsecond, workers keep off for a little: sharing the lane would slow both sides.
+void pool_note_lined_up(const pool_lane *lane);
+
 // Runs a range for the task that this thread is running, with as many of the lane's workers as are
 // worth waking, and returns when all of it is done. Returns false, having run nothing, if there is
 // not enough memory.

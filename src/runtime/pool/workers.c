@@ -16,6 +16,7 @@ enum {
     WAKES_PER_CALL = 2, // a system call each, so large teams wake as a tree
     GRACE_NANOSECONDS = 1000,
     MAX_GRACE_PERIODS = 8,
+    MAX_BURST_PERIODS = 300,
     POLITE_AFTER_NANOSECONDS = 4000,
 };
 
@@ -105,14 +106,15 @@ static bool spin_for_news(unsigned seen)
 // about to wait, and run it. So a worker lets the news grow old first, looking seldom.
 static void let_news_settle(void)
 {
-    for (int period = 0; period < MAX_GRACE_PERIODS; period++) {
-        unsigned seen = atomic_load(&crew.announcements);
+    for (int period = 1; period <= MAX_BURST_PERIODS; period++) {
+        unsigned seen = atomic_load(&crew.announcements), progress = pool_burst_progress();
         for (uint64_t end = clock_nanoseconds() + GRACE_NANOSECONDS; clock_nanoseconds() < end;) {
             if (job_any_hiring())
                 return;
             cpu_relax();
         }
-        if (atomic_load(&crew.announcements) == seen)
+        bool is_fresh = period < MAX_GRACE_PERIODS && atomic_load(&crew.announcements) != seen;
+        if (!is_fresh && pool_burst_progress() == progress)
             return;
     }
 }
@@ -143,10 +145,9 @@ static void *worker_main(void *unit)
         unsigned seen = atomic_load(&crew.announcements);
         if (pool_work(self.unit))
             continue;
-        if (spin_for_news(seen))
-            let_news_settle();
-        else
+        if (!spin_for_news(seen))
             sleep_until_called(seen);
+        let_news_settle();
     }
     return NULL;
 }

@@ -34,3 +34,6 @@ void workers_end(void);
 bool pool_work(unsigned unit);
 // Whether a range is waiting for help. Defined by job.c.
 bool job_any_hiring(void);
+// If just one inbox has tasks, a count of what has been lined up behind them; otherwise zero.
+// Defined by pool.c.
+unsigned pool_burst_progress(void);

@@ -207,7 +207,10 @@ void graph_submit(command *self, const command_request *request)
     queue_append(self);
 
     walk pass = {0};
-    if (atomic_load(&self->blockers) == 1 && !must_fail(self) && may_run_on_caller(self, request))
+    bool is_ready = atomic_load(&self->blockers) == 1;
+    if (!is_ready)
+        pool_note_lined_up(self->task.lane);
+    if (is_ready && !must_fail(self) && may_run_on_caller(self, request))
         pass.next = self;
     else
         unblock(&pass, self);
