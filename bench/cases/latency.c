@@ -1,6 +1,9 @@
 // The cost of commands that have next to nothing to do.
 #include "harness/bench.h"
 
+#define CL_ENABLE_BETA_EXTENSIONS
+#include <CL/cl_ext.h>
+
 enum {
     ITEMS = 64,
     REPEATS = 200,
@@ -73,6 +76,40 @@ static void run_maps(void)
     }
 }
 
+#define EXTENSION(name) ((__typeof__(name) *)find_extension(#name))
+
+static void *find_extension(const char *name)
+{
+    void *function = clGetExtensionFunctionAddressForPlatform(bench_host()->platform, name);
+    if (!function)
+        host_fail("the driver lacks %s", name);
+    return function;
+}
+
+// The burst again, recorded by the first run.
+static void run_replay(void)
+{
+    static cl_command_buffer_khr recorded;
+    if (!recorded) {
+        const size_t items = ITEMS;
+        cl_int status;
+        recorded = EXTENSION(clCreateCommandBufferKHR)(1, &queue, NULL, &status);
+        host_check(status, "clCreateCommandBufferKHR");
+        for (int i = 0; i < REPEATS; i++)
+            CHECK(EXTENSION(clCommandNDRangeKernelKHR)(recorded, NULL, NULL, kernel, 1, NULL,
+                                                       &items, &items, 0, NULL, NULL, NULL));
+        CHECK(EXTENSION(clFinalizeCommandBufferKHR)(recorded));
+    }
+    CHECK(EXTENSION(clEnqueueCommandBufferKHR)(0, NULL, recorded, 0, NULL, NULL));
+    CHECK(clFinish(queue));
+    launches += REPEATS;
+}
+
+static void launch_in_replay(void)
+{
+    measure_on_counters(run_replay);
+}
+
 static void launch_and_finish(void)
 {
     measure_on_counters(run_single_launches);
@@ -98,5 +135,11 @@ const bench_case latency_cases[] = {
     {"launch_in_burst", launch_in_burst},
     {"blocking_read", blocking_read},
     {"map_and_unmap", map_and_unmap},
+    {0},
+};
+
+// Apart from the others, because not every driver has command buffers.
+const bench_case replay_cases[] = {
+    {"launch_in_replay", launch_in_replay},
     {0},
 };

@@ -144,6 +144,7 @@ class Suite:
 SUITES = {
     "kernels": Suite("Kernels", "ms", timed_cases(KERNEL_CLASSES, 1e3)),
     "latency": Suite("Small commands", "µs", timed_cases(["latency"], 1e6)),
+    "replay": Suite("Command buffers", "µs", timed_cases(["replay"], 1e6)),
     "first-result": Suite("New source to first result", "ms", timed_cases(["first-result"], 1e3)),
     "program": Suite("A whole tiny program", "ms", whole_program),
     "memory": Suite("Peak memory of the tiny program", "MiB", peak_memory),

@@ -15,10 +15,19 @@ static const struct {
     const char *name;
     const bench_case *cases;
 } classes[] = {
-    {"streaming", streaming_cases},       {"dense", dense_cases},       {"barriers", barrier_cases},
-    {"divergent", divergent_cases},       {"math", math_cases},         {"private", private_cases},
-    {"histograms", histogram_cases},      {"images", image_cases},      {"latency", latency_cases},
-    {"first-result", first_result_cases}, {"transfer", transfer_cases}, {"native", native_cases},
+    {"streaming", streaming_cases},
+    {"dense", dense_cases},
+    {"barriers", barrier_cases},
+    {"divergent", divergent_cases},
+    {"math", math_cases},
+    {"private", private_cases},
+    {"histograms", histogram_cases},
+    {"images", image_cases},
+    {"latency", latency_cases},
+    {"first-result", first_result_cases},
+    {"transfer", transfer_cases},
+    {"native", native_cases},
+    {"replay", replay_cases},
 };
 
 const char *bench_name;

@@ -16,7 +16,6 @@ enum settings_executor {
 };
 enum settings_check {
     SETTINGS_UNCHECKED,
-    SETTINGS_CHECK,
     SETTINGS_CHECK_RACES
 };
 
@@ -33,6 +32,7 @@ typedef struct settings {
     uint64_t build_seconds;
     uint64_t cache_bytes;
     const char *cache_dir;
+    const char *check_log;
     const char *trace; // a file
     const char *cpu;   // a name for target_open
 } settings;

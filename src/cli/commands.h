@@ -7,6 +7,7 @@ enum {
     // As a shell has them.
     EXIT_CANNOT_RUN = 126,
     EXIT_NOT_FOUND = 127,
+    EXIT_SIGNALLED = 128, // plus the signal
 };
 
 int command_run(int argc, char **argv);

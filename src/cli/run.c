@@ -1,13 +1,17 @@
-// `weft run` and `weft compile`: both replace this process with another program.
+// `weft run` and `weft compile`: both hand over to another program.
 #include "base/arena.h"
 #include "cli/commands.h"
 #include "cli/files.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static const char run_usage[] =
@@ -15,6 +19,7 @@ static const char run_usage[] =
     "Runs a program with Weft as its only OpenCL platform.\n"
     "\n"
     "  --as-gpu     answer to programs that ask for a GPU\n"
+    "  --check=race report data races and divergent barriers, and then exit with 1\n"
     "  --profile    end with a table of kernels: calls, time, build time and vector width\n"
     "  --reference  run kernels untransformed, one work-item after another\n"
     "  --trace FILE write a timeline that Perfetto opens\n"
@@ -51,6 +56,30 @@ static int report_unusable(const char *path)
     return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 
+static int run_program(char **words)
+{
+    execvp(words[0], words);
+    return report_unusable(words[0]);
+}
+
+// Programs often ignore a failed event, so their own exit code does not tell of a finding.
+static int run_checked(char **words)
+{
+    char path[64];
+    int findings = memfd_create("findings", MFD_CLOEXEC), status;
+    snprintf(path, sizeof path, "/proc/%d/fd/%d", getpid(), findings);
+    pid_t child = findings < 0 ? -1 : fork();
+    if (child == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGTERM);
+        setenv("WEFT_CHECK_LOG", path, 1);
+        _exit(run_program(words));
+    }
+    if (child < 0 || waitpid(child, &status, 0) < 0)
+        return report_unusable(words[0]);
+    int code = WIFSIGNALED(status) ? EXIT_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
+    return code == EXIT_SUCCESS && lseek(findings, 0, SEEK_END) > 0 ? EXIT_FAILURE : code;
+}
+
 int command_run(int argc, char **argv)
 {
     char **words = argv + 1, **end = argv + argc;
@@ -68,8 +97,7 @@ int command_run(int argc, char **argv)
     // folder, finds no drivers there, and loads the second.
     setenv("OCL_ICD_VENDORS", driver, 1);
     setenv("OCL_ICD_FILENAMES", driver, 1);
-    execvp(words[0], words);
-    return report_unusable(words[0]);
+    return getenv("WEFT_CHECK") ? run_checked(words) : run_program(words);
 }
 
 int command_compile(int argc, char **argv)

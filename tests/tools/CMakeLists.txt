@@ -8,6 +8,9 @@ weft_add_test(tools/races test-tools-races)
 if(WEFT_SANITIZE)
   return()
 endif()
+weft_add_test(tools/exit_code ${CMAKE_CURRENT_SOURCE_DIR}/exit_code.sh $<TARGET_FILE:weft-cli>
+  $<TARGET_FILE:test-tools-subject>)
+
 # Each is skipped where its tool is missing or may not attach.
 foreach(tool gdb perf)
   weft_add_test(tools/${tool} ${CMAKE_CURRENT_SOURCE_DIR}/${tool}.sh $<TARGET_FILE:test-tools-subject>)

@@ -9,7 +9,7 @@ record() {
 }
 record true || exit 77
 
-record "$subject" '' 5000000
+record "$subject" '' 2000000
 seen=$(perf report --input "$data" --stdio --sort symbol)
 if [[ $seen != *kernel.churn* || $seen == *weft_entry* ]]; then
     printf 'expected the samples under kernel.churn:\n%s\n' "$seen"

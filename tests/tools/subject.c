@@ -1,17 +1,18 @@
-// The program that gdb.sh and perf.sh examine: subject OPTIONS ROUNDS
+// The program that the scripts here examine: subject OPTIONS ROUNDS
 #include "support/fixture.h"
 
 #include <stdlib.h>
 
-static const char source[] = "kernel void churn(global uint *out, uint rounds) {\n"
-                             "    local uint tile[4];\n"
-                             "    uint value = 100 + get_global_id(0);\n"
-                             "    tile[get_local_id(0)] = value;\n"
-                             "    barrier(CLK_LOCAL_MEM_FENCE);\n"
-                             "    for (uint i = 0; i < rounds; i++)\n"
-                             "        value = value * value + tile[i % 4];\n"
-                             "    out[get_global_id(0)] = value;\n"
-                             "}\n";
+static const char source[] =
+    "kernel void churn(global uint *out, uint rounds) {\n"
+    "    local uint tile[4];\n"
+    "    uint value = 100 + get_global_id(0);\n"
+    "    tile[get_local_id(0)] = value;\n"
+    "    if (rounds != 1) barrier(CLK_LOCAL_MEM_FENCE); // so one round is a race\n"
+    "    for (uint i = 0; i < rounds; i++)\n"
+    "        value = value * value + tile[i % 4];\n"
+    "    out[get_global_id(0)] = value;\n"
+    "}\n";
 
 int main(int argc, char **argv)
 {
@@ -25,6 +26,8 @@ int main(int argc, char **argv)
     cl_uint rounds = strtoul(argv[2], NULL, 10);
     fixture_set_buffers(kernel, 1, &buffer);
     assert_cl(clSetKernelArg(kernel, 1, sizeof rounds, &rounds));
-    fixture_run(kernel, ITEMS, 4);
+    assert_cl(clEnqueueNDRangeKernel(fixture.queue, kernel, 1, NULL, &(size_t){ITEMS}, &(size_t){4},
+                                     0, NULL, NULL));
+    assert_cl(clFinish(fixture.queue));
     return EXIT_SUCCESS;
 }

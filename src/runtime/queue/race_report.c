@@ -1,7 +1,8 @@
 #include "runtime/queue/race_report.h"
 
+#include "runtime/queue/findings.h"
+
 #include <inttypes.h>
-#include <stdio.h>
 
 void race_report_add(race_report *report, const fault *found)
 {
@@ -115,6 +116,6 @@ void race_report_print(const race_report *report)
         sites[each->first.site].reported |= bit;
         print_fault(&text, report, sites, each);
     }
-    fputs(bytes_text(&text), stderr);
+    findings_publish(&text);
     bytes_free(&text);
 }

@@ -42,5 +42,5 @@ typedef struct race_report {
 // Keeps the first fault of each kind between each two lines, and counts the others.
 void race_report_add(race_report *report, const fault *found);
 
-// Prints to standard error the faults that no earlier launch of the same code has printed.
+// Publishes the faults that no earlier launch of the same code has published.
 void race_report_print(const race_report *report);
