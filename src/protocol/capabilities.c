@@ -55,6 +55,23 @@ const capability capabilities[] = {
     {"cl_khr_kernel_clock", CAPABILITY_LANGUAGE_EXTENSION, V1},
     {"__opencl_c_kernel_clock_scope_device", CAPABILITY_FEATURE, V3},
     {"__opencl_c_kernel_clock_scope_work_group", CAPABILITY_FEATURE, V3},
+    {"__opencl_c_kernel_clock_scope_sub_group", CAPABILITY_FEATURE, V3},
+
+    {"__opencl_c_subgroups", CAPABILITY_FEATURE, V3},
+    {"cl_khr_subgroups", CAPABILITY_LANGUAGE_EXTENSION, V1},
+    {"cl_khr_subgroup_extended_types", CAPABILITY_LANGUAGE_EXTENSION, V1},
+    {"cl_khr_subgroup_non_uniform_vote", CAPABILITY_LANGUAGE_EXTENSION, V1},
+    {"cl_khr_subgroup_ballot", CAPABILITY_LANGUAGE_EXTENSION, V1},
+    {"cl_khr_subgroup_non_uniform_arithmetic", CAPABILITY_LANGUAGE_EXTENSION, V1},
+    {"cl_khr_subgroup_shuffle", CAPABILITY_LANGUAGE_EXTENSION, V1},
+    {"cl_khr_subgroup_shuffle_relative", CAPABILITY_LANGUAGE_EXTENSION, V1},
+    {"cl_khr_subgroup_clustered_reduce", CAPABILITY_LANGUAGE_EXTENSION, V1},
+    {"cl_khr_subgroup_rotate", CAPABILITY_LANGUAGE_EXTENSION, V1},
+    {"cl_intel_subgroups", CAPABILITY_LANGUAGE_EXTENSION, V1},
+    {"cl_intel_subgroups_char", CAPABILITY_LANGUAGE_EXTENSION, V1},
+    {"cl_intel_subgroups_short", CAPABILITY_LANGUAGE_EXTENSION, V1},
+    {"cl_intel_subgroups_long", CAPABILITY_LANGUAGE_EXTENSION, V1},
+    {"cl_intel_required_subgroup_size", CAPABILITY_LANGUAGE_EXTENSION, V1},
 };
 
 const size_t capability_count = COUNT_OF(capabilities);

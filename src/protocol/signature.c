@@ -4,6 +4,7 @@
 #include "protocol/record.h"
 #include "weft/image.h"
 #include "weft/launch.h"
+#include "weft/sub_group.h"
 
 #include <stdalign.h>
 #include <stdlib.h>
@@ -18,6 +19,8 @@ enum kernel_tag {
     KERNEL_FLAGS,
     KERNEL_LOCAL_BYTES,
     KERNEL_PRIVATE_BYTES,
+    KERNEL_SUB_GROUP_SIZE,
+    KERNEL_REQUIRED_SUB_GROUP_COUNT,
 };
 
 enum argument_tag {
@@ -48,6 +51,12 @@ static slot slot_of(const kernel_argument *argument)
         return slots[argument->kind];
     // A variant names whole words, so no two arguments share one.
     return (slot){argument->size, max_u64(argument->alignment, sizeof(uint32_t))};
+}
+
+bool signature_allows_sub_group_size(uint64_t size)
+{
+    return is_power_of_two(size) && size >= WEFT_LEAST_SUB_GROUP_SIZE &&
+           size <= WEFT_MOST_SUB_GROUP_SIZE;
 }
 
 bool signature_lay_out(kernel_signature *signature)
@@ -89,6 +98,8 @@ void signature_write(byte_buffer *output, const kernel_signature *signature)
     record_put_number(output, KERNEL_FLAGS, signature->flags);
     record_put_number(output, KERNEL_LOCAL_BYTES, signature->local_bytes);
     record_put_number(output, KERNEL_PRIVATE_BYTES, signature->private_bytes);
+    record_put_number(output, KERNEL_SUB_GROUP_SIZE, signature->sub_group_size);
+    record_put_number(output, KERNEL_REQUIRED_SUB_GROUP_COUNT, signature->required_sub_group_count);
     for (uint32_t i = 0; i < signature->argument_count; i++)
         write_argument(output, &signature->arguments[i]);
 }
@@ -125,12 +136,18 @@ build_status signature_read(byte_span input, kernel_signature *signature)
         .flags = (uint32_t)record_get_number(input, KERNEL_FLAGS),
         .local_bytes = record_get_number(input, KERNEL_LOCAL_BYTES),
         .private_bytes = record_get_number(input, KERNEL_PRIVATE_BYTES),
+        .sub_group_size = (uint32_t)record_get_number(input, KERNEL_SUB_GROUP_SIZE),
+        .required_sub_group_count =
+            (uint32_t)record_get_number(input, KERNEL_REQUIRED_SUB_GROUP_COUNT),
     };
     record_get_object(input, KERNEL_REQUIRED_LOCAL_SIZE, signature->required_local_size,
                       sizeof signature->required_local_size);
     record_get_object(input, KERNEL_LOCAL_SIZE_HINT, signature->local_size_hint,
                       sizeof signature->local_size_hint);
     if (!record_list_is_readable(input) || !signature->name[0] ||
+        (signature->sub_group_size &&
+         !signature_allows_sub_group_size(signature->sub_group_size)) ||
+        (signature->required_sub_group_count && !signature->sub_group_size) ||
         !is_whole_or_absent(signature->required_local_size))
         return BUILD_BAD_BINARY;
 

@@ -60,6 +60,8 @@ enum kernel_flags {
     KERNEL_USES_PRINTF = 1 << 0,
     KERNEL_UNIFORM_GROUPS = 1 << 1, // the local size must divide the global size
     KERNEL_USES_BARRIERS = 1 << 2,  // or other functions that a whole group calls together
+    KERNEL_USES_SUB_GROUPS = 1 << 3,
+    KERNEL_REQUIRES_SUB_GROUP_SIZE = 1 << 4,
 };
 
 typedef struct kernel_signature {
@@ -71,13 +73,17 @@ typedef struct kernel_signature {
     uint32_t required_local_size[3]; // zero without reqd_work_group_size
     uint32_t local_size_hint[3];     // zero without work_group_size_hint
     uint32_t flags;
-    uint64_t local_bytes;   // of the `local` variables that it and its callees declare
-    uint64_t private_bytes; // of one item's variables, along the deepest chain of calls
+    uint32_t sub_group_size; // zero if it neither uses sub-groups nor requires anything of them
+    uint32_t required_sub_group_count; // in a work-group, or zero
+    uint64_t local_bytes;              // of the `local` variables that it and its callees declare
+    uint64_t private_bytes;            // of one item's variables, along the deepest chain of calls
 } kernel_signature;
 
 enum {
     SIGNATURE_MAX_BLOCK_BYTES = 1 << 20
 };
+
+bool signature_allows_sub_group_size(uint64_t size);
 
 // Places each argument in the argument block, whose size becomes a multiple of WEFT_ALIGNMENT.
 // Returns false if it would pass SIGNATURE_MAX_BLOCK_BYTES.

@@ -29,7 +29,8 @@ static const char *first_difference(arena *memory, const launch_results *expecte
 static bool used_forced_width(const worker *subject)
 {
     static const char forcing[] = "WEFT_WIDTH=", reported[] = "width ";
-    if (strncmp(subject->setting, forcing, strlen(forcing)) != 0)
+    if (strncmp(subject->setting, forcing, strlen(forcing)) != 0 ||
+        strstr(subject->log, "the size of a sub-group"))
         return true;
     const char *width = strstr(subject->log, reported);
     return width && strtol(width + strlen(reported), NULL, 10) ==

@@ -70,6 +70,7 @@ typedef struct symbol {
 #define ONE_OF(...) ((const production[]){__VA_ARGS__, {0}})
 
 // Each list ends with an empty symbol.
-extern const symbol expression_symbols[], memory_symbols[], statement_symbols[];
+extern const symbol expression_symbols[], memory_symbols[], statement_symbols[],
+    sub_group_symbols[];
 
 const char *grammar_expand(generator *state, scope where, const char *template);

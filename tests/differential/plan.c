@@ -104,11 +104,22 @@ static void pick_range(plan *kernel, random_state *random)
     kernel->box_fills_range = random_percent(random, 35);
 }
 
+static void pick_sub_groups(plan *kernel)
+{
+    static const unsigned sizes[] = {4, 8, 16, 16, 32, 64};
+    random_state random = random_stream(kernel->seed, 4);
+    if (!(kernel->features & GROUPS) || !random_percent(&random, 20))
+        return;
+    kernel->features |= SUB_GROUPS;
+    kernel->sub_group_size = RANDOM_ITEM(&random, sizes);
+}
+
 plan plan_make(uint64_t seed)
 {
     random_state random = random_stream(seed, 0);
     plan kernel = {.seed = seed, .features = pick_features(&random)};
     pick_range(&kernel, &random);
+    pick_sub_groups(&kernel);
     kernel.guard_page_before = random_percent(&random, 25);
     kernel.overlap = random_percent(&random, 80) ? DISJOINT : 1 + random_below(&random, 2);
     kernel.owned[0] = pick_owned(&random, kernel.features);

@@ -25,7 +25,8 @@ enum feature {
     CALLS = 1 << 10,
     DIVISIONS = 1 << 11,
     OPENCL_3 = 1 << 12, // generic pointers, collectives, C11 atomics and non-uniform groups
-    LAST_FEATURE = OPENCL_3,
+    SUB_GROUPS = 1 << 13,
+    LAST_FEATURE = SUB_GROUPS,
 };
 
 typedef enum buffer_role {
@@ -76,6 +77,7 @@ typedef struct plan {
     unsigned features;
     unsigned dimensions;
     size_t local[3], offset[3], group_size;
+    unsigned sub_group_size;
     bool driver_picks_local_size;
     bool has_partial_groups;
     bool box_fills_range;

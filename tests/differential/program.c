@@ -153,6 +153,9 @@ static void write_kernel(byte_buffer *text, generator *state, scope where, const
     function_body body = make_body(state, where, 2 + random_below(&state->random, 6));
     const char *inside = kernel->box_fills_range ? "true" : grammar_expand(state, where, "$inside");
 
+    if (kernel->sub_group_size)
+        bytes_printf(text, "\n__attribute__((intel_reqd_sub_group_size(%u)))",
+                     kernel->sub_group_size);
     bytes_printf(text, "\nkernel void %s(PARAMETERS)\n{\n", name);
     write_ids(text, state);
     bytes_printf(text, "uint SHARED = key, MINE = id * 2654435761u;\n");

@@ -136,6 +136,7 @@ static const production statements[] = {
     {35, IN_KERNEL | CALLEE_ALONE, "$call"},
     {25, IN_KERNEL | CALLEE_MEETS | CONVERGED, "$call"},
     {45, BARRIERS | CONVERGED, "$meeting"},
+    {70, SUB_GROUPS | CONVERGED, "$sub_group_statement"},
     {40, NESTING, "$divergent_control"},
     {14, NESTING | CONVERGED, "$control"},
     {30, NESTING | CONVERGED | BARRIERS, "$control"},

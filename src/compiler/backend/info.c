@@ -8,7 +8,10 @@
 static void summarise(const group_plan *plan, weft_info *info)
 {
     simd_layout layout = plan->main_layout;
-    if (layout.width == 1)
+    if (plan->split->work->kernel->sub_group_size)
+        snprintf(info->summary, sizeof info->summary, "width %u, the size of a sub-group",
+                 layout.width);
+    else if (layout.width == 1)
         snprintf(info->summary, sizeof info->summary, "width 1, scalar: %s", plan->scalar_reason);
     else
         snprintf(info->summary, sizeof info->summary,

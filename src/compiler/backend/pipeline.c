@@ -10,6 +10,7 @@
 #include "compiler/lower/math_forms.h"
 #include "compiler/lower/printf.h"
 #include "compiler/lower/sleef.h"
+#include "compiler/lower/sub_groups.h"
 #include "compiler/lower/tallies.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -54,11 +55,13 @@ static void lower(const backend_job *job, item *work)
     lower_locals(work);
     lower_space_tests(work);
     lower_primitives(work);
+    lower_sub_group_primitives(work);
     lower_known_facts(work);
     ir_run_passes(ir, NULL, is_quick(job) ? quick_scalar_passes : scalar_passes);
     lower_known_facts(work);
     IR_EACH_FUNCTION (function, ir->module)
         lower_block_copies(ir, function);
+    lower_sub_group_waits(work);
     lower_private_arrays(work);
     work->bypasses_buffers = buffers_are_bypassed(work);
     if (!is_quick(job)) {

@@ -5,6 +5,7 @@
 #include "base/vector.h"
 #include "compiler/ir/ir.h"
 #include "compiler/lower/library.h"
+#include "weft/sub_group.h"
 
 #include <llvm-c/Target.h>
 #include <stdlib.h>
@@ -94,6 +95,8 @@ static void check_declaration(call_graph *graph, LLVMValueRef call, LLVMValueRef
         node->kernel_flags = KERNEL_USES_PRINTF;
     if (strstr(name, "barrier") || strstr(name, "work_group_") || strstr(name, "wait_group_events"))
         node->kernel_flags = KERNEL_USES_BARRIERS;
+    if (strstr(name, "sub_group") && !strstr(name, "clock_read"))
+        node->kernel_flags |= KERNEL_USES_SUB_GROUPS;
     if (!is_printf && !LLVMGetIntrinsicID(function) && !library_defines(name))
         job_error(graph->job, call, "the function '%s' is declared but never defined",
                   source_name(graph, function));
@@ -169,4 +172,7 @@ void calls_follow(call_graph *graph, LLVMValueRef kernel, kernel_signature *sign
     signature->private_bytes = node->private_bytes;
     signature->local_bytes = sum_local_bytes(node, kernel);
     signature->flags |= node->kernel_flags;
+    if (!signature->sub_group_size &&
+        (signature->flags & KERNEL_USES_SUB_GROUPS || signature->required_sub_group_count))
+        signature->sub_group_size = WEFT_DEFAULT_SUB_GROUP_SIZE;
 }

@@ -2,3 +2,7 @@
 #pragma once
 
 extern const char extra_declarations[];
+
+// Intel's sub-group functions. These are too many to parse for a program that calls none.
+#define INTEL_PREFIX "intel_sub_group_"
+extern const char intel_declarations[];

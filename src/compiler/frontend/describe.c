@@ -1,6 +1,7 @@
 #include "compiler/frontend/describe.h"
 
 #include "base/numbers.h"
+#include "weft/sub_group.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>
@@ -143,12 +144,29 @@ static void read_type_hint(LLVMValueRef kernel, byte_buffer *attributes)
         bytes_printf(attributes, " vec_type_hint(%s)", scalar_name(type, is_signed));
 }
 
+static void read_sub_group_attributes(compiler_job *job, LLVMValueRef kernel,
+                                      kernel_signature *signature, byte_buffer *attributes)
+{
+    signature->required_sub_group_count = metadata_number(kernel, "required_num_sub_groups", 0);
+    uint32_t size = metadata_number(kernel, "intel_reqd_sub_group_size", 0);
+    if (!size)
+        return;
+    if (!signature_allows_sub_group_size(size))
+        job_error(job, kernel,
+                  "'%s' requires a sub-group size of %u, which is not a power of two from %d to %d",
+                  signature->name, size, WEFT_LEAST_SUB_GROUP_SIZE, WEFT_MOST_SUB_GROUP_SIZE);
+    signature->sub_group_size = size;
+    signature->flags |= KERNEL_REQUIRES_SUB_GROUP_SIZE;
+    bytes_printf(attributes, " intel_reqd_sub_group_size(%u)", size);
+}
+
 static void describe_attributes(compiler_job *job, LLVMValueRef kernel, kernel_signature *signature)
 {
     byte_buffer text = {0};
     read_size_attribute(kernel, "reqd_work_group_size", signature->required_local_size, &text);
     read_size_attribute(kernel, "work_group_size_hint", signature->local_size_hint, &text);
     read_type_hint(kernel, &text);
+    read_sub_group_attributes(job, kernel, signature, &text);
     signature->attributes = job_copy(job, bytes_span(&text)) + (text.size > 0); // past a space
     bytes_free(&text);
 

@@ -162,6 +162,30 @@ static void share_inline_functions(LLVMModuleRef module)
     }
 }
 
+// `headers` has room for the declarations. A run that fails may be repeated.
+static clang_result run_clang(compilation *state, clang_file source, clang_file *headers,
+                              size_t header_count, const char *declarations)
+{
+    size_t source_count = state->unit->sources.count;
+    headers[header_count] = (clang_file){DECLARATIONS_NAME, declarations, strlen(declarations)};
+    clang_result result = clang_compile(&(clang_job){
+        .context = state->job->context,
+        .arguments = state->arguments.items,
+        .argument_count = state->arguments.count,
+        .source = source,
+        .headers = headers,
+        .header_count = header_count + 1,
+        .file_limit = BUILD_MAX_SOURCE_BYTES,
+        .token_limit = BUILD_MAX_MACRO_TOKENS,
+        .keep_overloads = true,
+        .saw_path = record_path,
+        .observer = state,
+    });
+    if (!result.module)
+        state->unit->sources.count = source_count;
+    return result;
+}
+
 bool unit_compile(compiler_job *job, source_file source, const source_file *headers,
                   size_t header_count, const build_options *options, program_unit *unit)
 {
@@ -178,22 +202,15 @@ bool unit_compile(compiler_job *job, source_file source, const source_file *head
     clang_file *header_files = ARENA_NEW(&job->memory, clang_file, header_count + 1);
     for (size_t i = 0; i < header_count; i++)
         header_files[i] = add_source(&state, headers[i]);
-    header_files[header_count] =
-        (clang_file){DECLARATIONS_NAME, extra_declarations, strlen(extra_declarations)};
 
-    clang_result result = clang_compile(&(clang_job){
-        .context = job->context,
-        .arguments = state.arguments.items,
-        .argument_count = state.arguments.count,
-        .source = main_file,
-        .headers = header_files,
-        .header_count = header_count + 1,
-        .file_limit = BUILD_MAX_SOURCE_BYTES,
-        .token_limit = BUILD_MAX_MACRO_TOKENS,
-        .keep_overloads = true,
-        .saw_path = record_path,
-        .observer = &state,
-    });
+    clang_result result =
+        run_clang(&state, main_file, header_files, header_count, extra_declarations);
+    if (!result.module && strstr(result.log, "undeclared identifier '" INTEL_PREFIX)) {
+        free(result.log);
+        result =
+            run_clang(&state, main_file, header_files, header_count,
+                      arena_printf(&job->memory, "%s%s", extra_declarations, intel_declarations));
+    }
     bytes_printf(&job->log, "%s", result.log);
     free(result.log);
     job->used_clock |= result.used_clock;

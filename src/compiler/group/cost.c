@@ -251,12 +251,6 @@ enum {
     MIN_SHARED_LOADS = 4
 };
 
-static bool may_wait(LLVMValueRef instruction)
-{
-    return ir_accessed_address(instruction) && !ir_is_plain_access(instruction) &&
-           ir_is_used(instruction);
-}
-
 region_traits cost_traits(const shapes *known, unsigned width)
 {
     region_traits traits = {.has_loop = known->graph->has_loops,
@@ -277,7 +271,7 @@ region_traits cost_traits(const shapes *known, unsigned width)
             traits.instructions += !is_free(instruction);
             if (LLVMIsALoadInst(instruction) && !form.per_row)
                 shared_loads += block->loop ? MIN_SHARED_LOADS : 1;
-            traits.waits_in_loop |= may_wait(instruction) && is_in_divergent_loop(known, block);
+            traits.waits_in_loop |= ir_polls(instruction) && is_in_divergent_loop(known, block);
         }
     }
     traits.rows_share_loads = shared_loads >= MIN_SHARED_LOADS;

@@ -1,6 +1,7 @@
 // The entry point: a loop over groups, and in it a block for each region that jumps to the next.
 #include "base/numbers.h"
 #include "compiler/group/group.h"
+#include "compiler/group/sub_groups.h"
 #include "compiler/lower/tallies.h"
 #include "weft/launch.h"
 
@@ -162,6 +163,8 @@ static void run_region(const entry_builder *out, const region_plan *planned)
     ir_add_attribute(ir, part->function, LLVMAttributeFunctionIndex, "alwaysinline");
     if (planned->runs_once)
         ir_call(ir, part->function, arguments);
+    else if (out->plan->split->work->kernel->sub_group_size)
+        sub_groups_build_loop(out->plan, planned, arguments);
     else
         group_build_item_loops(out->plan, planned, arguments);
 }

@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "compiler/group/cost.h"
+#include "compiler/group/sub_groups.h"
 #include "compiler/group/walks.h"
 #include "compiler/ir/address.h"
 #include "compiler/ir/bridge.h"
@@ -82,7 +83,7 @@ static void prepare(planner *state, const region *part)
     candidate *forms = &state->candidates[part->number];
     *plan = (region_plan){part, only_computes_state(ir, part->function), .layout = {1, 1, 1}};
     forms->plan = plan;
-    if (plan->runs_once)
+    if (plan->runs_once || state->work->kernel->sub_group_size)
         return;
 
     forms->whole = forms->interior = cfg_build(ir, part->function);
@@ -371,6 +372,10 @@ group_plan *plan_groups(const partition *split, bool keep_scalar)
                      ARENA_NEW(ir->memory, candidate, split->regions.count)};
     VECTOR_EACH (part, &split->regions)
         prepare(&state, *part);
+    if (work->kernel->sub_group_size) {
+        sub_groups_plan(plan);
+        return plan;
+    }
     const verdict *verdicts = choose_lane_dimension(&state);
 
     uint32_t row = work->local_size[plan->lane_dimension];

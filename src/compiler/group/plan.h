@@ -13,6 +13,7 @@ typedef struct region_plan {
     bool has_edge;          // there may be other items
     const shapes *edge;     // the code for one vector of those; NULL to call the region's function
     bool edge_is_masked;
+    struct turn_taking *turns; // if its sub-groups may wait for each other
 } region_plan;
 
 typedef struct group_plan {

@@ -129,6 +129,11 @@ bool ir_is_plain_access(LLVMValueRef value)
            LLVMGetOrdering(value) == LLVMAtomicOrderingNotAtomic;
 }
 
+bool ir_polls(LLVMValueRef value)
+{
+    return ir_accessed_address(value) && !ir_is_plain_access(value) && ir_is_used(value);
+}
+
 bool ir_is_kind(LLVMTypeRef type, LLVMTypeKind kind)
 {
     return LLVMGetTypeKind(type) == kind;

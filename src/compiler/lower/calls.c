@@ -45,6 +45,8 @@ static bool mentions_local_memory(LLVMValueRef value)
 
 static bool needs_item(const ir_unit *ir, LLVMValueRef instruction)
 {
+    if (ir_polls(instruction)) // a loop around it must be able to let other items run
+        return true;
     if (LLVMIsAAllocaInst(instruction))
         return ir_size(ir, LLVMGetAllocatedType(instruction)) > STACK_LIMIT;
     for (unsigned i = 0; i < ir_input_count(instruction); i++)

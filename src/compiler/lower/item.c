@@ -39,6 +39,8 @@ static void describe_parameters(const item *work, LLVMValueRef function)
     describe_record(ir, function, ITEM_ARGUMENTS, work->kernel->block_bytes);
     for (unsigned d = 0; d < 3; d++) {
         uint32_t size = work->facts->local_size[d];
+        if (work->kernel->sub_group_size) // see sub_groups.h
+            size = d == 0 ? work->kernel->sub_group_size : WEFT_MOST_GROUP_ITEMS;
         limit_range(ir, function, ITEM_LOCAL_SIZE + d, 1, group_limit);
         limit_range(ir, function, ITEM_LOCAL_ID + d, 0, size ? size : group_limit);
         if (item_knows(work, VARIANT_SMALL_IDS)) {

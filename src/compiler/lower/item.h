@@ -67,6 +67,8 @@ int item_argument_at(const item *work, LLVMValueRef pointer);
 uint64_t item_reserve(item *work, uint64_t bytes, uint64_t alignment);
 // Builds, in `function`, the address of the area that holds `offset` of all slots.
 LLVMValueRef item_area(const item *work, LLVMValueRef function, uint64_t offset);
+// Builds a load of one dimension of a weft_launch field. Defined in primitives.c.
+LLVMValueRef item_launch_field(const item *work, size_t field, unsigned dimension);
 // Builds `pointer` rounded up to an alignment greater than the runtime's.
 LLVMValueRef item_align(const item *work, LLVMValueRef pointer, uint64_t alignment);
 

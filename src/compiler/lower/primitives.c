@@ -2,6 +2,7 @@
 #include "base/numbers.h"
 #include "compiler/ir/address.h"
 #include "compiler/lower/item.h"
+#include "compiler/lower/sub_groups.h"
 #include "weft/launch.h"
 
 #include <stddef.h>
@@ -40,7 +41,8 @@ static bool reads_group_layout(const item *work, LLVMValueRef instruction)
 
 static bool items_cooperate(const item *work)
 {
-    return work->has_barriers || ir_is_used(LLVMGetParam(work->function, ITEM_LOCAL));
+    return work->has_barriers || work->kernel->sub_group_size ||
+           ir_is_used(LLVMGetParam(work->function, ITEM_LOCAL));
 }
 
 static bool observes_groups(const item *work)
@@ -70,7 +72,7 @@ static bool should_merge_groups(const item *work)
     return true;
 }
 
-static LLVMValueRef launch_field(const item *work, size_t field, unsigned dimension)
+LLVMValueRef item_launch_field(const item *work, size_t field, unsigned dimension)
 {
     return ir_load_field(work->ir, work->ir->i64, LLVMGetParam(work->function, ITEM_LAUNCH),
                          field + dimension * sizeof(uint64_t));
@@ -91,9 +93,9 @@ static void compute_group_layout(const item *work)
         LLVMValueRef value = ir_integer(ir->i64, work->facts->local_size[dimension]);
         LLVMPositionBuilderBefore(ir->builder, load);
         if (!is_size)
-            value = LLVMBuildUDiv(ir->builder,
-                                  launch_field(work, offsetof(weft_launch, global_size), dimension),
-                                  value, "");
+            value = LLVMBuildUDiv(
+                ir->builder, item_launch_field(work, offsetof(weft_launch, global_size), dimension),
+                value, "");
         ir_replace(load, LLVMBuildTruncOrBitCast(ir->builder, value, LLVMTypeOf(load), ""));
     }
 }
@@ -107,7 +109,8 @@ static LLVMValueRef merged_id_value(const item *work, item_parameter first, unsi
     LLVMValueRef id = LLVMBuildZExtOrBitCast(
         ir->builder, LLVMGetParam(work->function, ITEM_GLOBAL_ID + dimension), ir->i64, "");
     id = LLVMBuildNUWSub(ir->builder, id,
-                         launch_field(work, offsetof(weft_launch, global_offset), dimension), "");
+                         item_launch_field(work, offsetof(weft_launch, global_offset), dimension),
+                         "");
     return LLVMBuildBinOp(ir->builder, first == ITEM_GROUP_ID ? LLVMUDiv : LLVMURem, id, size, "");
 }
 
@@ -116,6 +119,8 @@ static LLVMValueRef id_value(const item *work, item_parameter first, unsigned di
     ir_unit *ir = work->ir;
     if (work->merges_groups && first != ITEM_GLOBAL_ID)
         return merged_id_value(work, first, dimension);
+    if (work->kernel->sub_group_size && first >= ITEM_LOCAL_ID)
+        return sub_groups_item_id(work, first, dimension);
     uint32_t size = work->local_size[dimension];
     if (first == ITEM_LOCAL_SIZE && size)
         return ir_integer(ir->i64, size);

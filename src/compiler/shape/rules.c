@@ -4,6 +4,7 @@
 // about how kernels compute indices: a wrong guess costs time, never correctness.
 #include "compiler/ir/address.h"
 #include "compiler/ir/bridge.h"
+#include "compiler/lower/sub_groups.h"
 #include "compiler/shape/shape.h"
 
 enum {
@@ -286,6 +287,8 @@ shape shape_infer(const shapes *known, LLVMValueRef instruction)
 {
     if (LLVMIsAPHINode(instruction))
         return infer_phi(known, instruction);
+    if (ir_calls(instruction, COLLECTIVE))
+        return shape_of_collective(known, instruction);
     if (LLVMIsAAllocaInst(instruction) || is_individual(instruction))
         return shape_varying(true);
 

@@ -91,6 +91,11 @@ shape shape_join(shape a, shape b);
 // extension of, or NULL. Had it wrapped between lanes, one would be outside every small object.
 LLVMValueRef shape_narrow_index(const shapes *known, LLVMValueRef index, bool in_bounds);
 
+// collectives.c
+
+// For a call of one of a sub-group's collectives, in the item function or a region of it.
+shape shape_of_collective(const shapes *known, LLVMValueRef call);
+
 // divergence.c
 
 // Records that the items at `block` may take different sides of its branch.

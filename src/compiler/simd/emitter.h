@@ -89,5 +89,8 @@ LLVMValueRef simd_call(emitter *out, LLVMValueRef call, unsigned part);
 // members.c: for what builds, takes apart or reinterprets a struct or vector. NULL if it is none.
 LLVMValueRef simd_members(emitter *out, LLVMValueRef instruction, unsigned part);
 
+// collectives.c: for a block of one part. Returns a base if the call's shape is uniform.
+LLVMValueRef simd_collective(emitter *out, LLVMValueRef call);
+
 // memory.c: emits a plain load or store of a scalar, all parts of it.
 void simd_emit_access(emitter *out, LLVMValueRef access);

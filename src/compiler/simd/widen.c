@@ -1,6 +1,7 @@
 // Emits single instructions: once for each row if the result is strided, else once for each part.
 #include "compiler/ir/address.h"
 #include "compiler/ir/bridge.h"
+#include "compiler/lower/sub_groups.h"
 #include "compiler/simd/access.h"
 #include "compiler/simd/emitter.h"
 
@@ -249,7 +250,9 @@ static LLVMValueRef replicate(emitter *out, LLVMValueRef instruction, unsigned p
 void simd_emit_instruction(emitter *out, LLVMValueRef instruction)
 {
     shape form = shape_of(out->known, instruction);
-    if (shape_is_strided(form)) {
+    if (ir_calls(instruction, COLLECTIVE)) {
+        simd_define(out, instruction, 0, simd_collective(out, instruction));
+    } else if (shape_is_strided(form)) {
         for (unsigned row = 0; row < simd_rows_of(out, form); row++)
             simd_define(out, instruction, row, compute_base(out, instruction, row));
     } else if (out->layout.width > 1 && access_widens(out->ir, instruction)) {

@@ -7,6 +7,7 @@
 #include "runtime/host/clock.h"
 #include "runtime/queue/command_buffer.h"
 #include "weft/launch.h"
+#include "weft/sub_group.h"
 
 #define IMAGES "__opencl_c_images"
 
@@ -58,7 +59,8 @@ static const fixed_answer fixed_answers[] = {
     {CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, UINT, CL_TRUE, "non_uniform_work_groups"},
     {CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, UINT, CL_TRUE,
      "__opencl_c_work_group_collective_functions"},
-    {CL_DEVICE_MAX_NUM_SUB_GROUPS, UINT, LIMIT_WORK_GROUP_ITEMS, "__opencl_c_subgroups"},
+    {CL_DEVICE_MAX_NUM_SUB_GROUPS, UINT, LIMIT_WORK_GROUP_ITEMS / WEFT_LEAST_SUB_GROUP_SIZE,
+     "__opencl_c_subgroups"},
     {CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, UINT, CL_TRUE, "cl_khr_subgroups"},
 
     {CL_DEVICE_ADDRESS_BITS, UINT, 64, NULL},
@@ -95,7 +97,8 @@ static const fixed_answer fixed_answers[] = {
          CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR,
      "cl_khr_integer_dot_product"},
     {CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR, ULONG,
-     CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR | CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR,
+     CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR | CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR |
+         CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR,
      "cl_khr_kernel_clock"},
 
     {CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT, ULONG, FLOAT_ATOMICS, "cl_ext_float_atomics"},
@@ -247,6 +250,8 @@ static cl_int info_partition_schemes(const info_reply *reply, cl_device_id devic
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size,
                        void *param_value, size_t *param_value_size_ret)
 {
+    static const size_t sub_group_sizes[] = {WEFT_LEAST_SUB_GROUP_SIZE, 8, 16, 32,
+                                             WEFT_MOST_SUB_GROUP_SIZE};
     static const size_t item_sizes[] = {LIMIT_WORK_GROUP_ITEMS, LIMIT_WORK_GROUP_ITEMS,
                                         LIMIT_WORK_GROUP_ITEMS};
     api_call call = API_CALL;
@@ -313,6 +318,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
         return info_uint(&reply, machine_get_identity()->megahertz);
     case CL_DEVICE_MAX_WORK_ITEM_SIZES:
         return info_bytes(&reply, item_sizes, sizeof item_sizes);
+    case CL_DEVICE_SUB_GROUP_SIZES_INTEL:
+        return info_bytes(&reply, sub_group_sizes, sizeof sub_group_sizes);
     case CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
         return info_size(&reply, machine_get()->vector_bytes / sizeof(cl_float));
     case CL_DEVICE_PROFILING_TIMER_RESOLUTION:

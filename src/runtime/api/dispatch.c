@@ -119,7 +119,7 @@ cl_icd_dispatch icd_dispatch = {.clGetPlatformIDs = clIcdGetPlatformIDsKHR,
                                 .clEnqueueAcquireEGLObjectsKHR = (void *)refuse,
                                 .clEnqueueReleaseEGLObjectsKHR = (void *)refuse,
                                 .clCreateEventFromEGLSyncKHR = (void *)refuse_after_3,
-                                .clGetKernelSubGroupInfoKHR = (void *)refuse,
+                                .clGetKernelSubGroupInfoKHR = (void *)clGetKernelSubGroupInfo,
                                 CORE_ENTRY_POINTS(SLOT)};
 
 // clang-format off
@@ -143,6 +143,7 @@ static const entry_point core[] = {CORE_ENTRY_POINTS(NAMED) NAMED(clUnloadCompil
 static const entry_point extensions[] = {
     {"clGetPlatformInfo", (void *)clGetPlatformInfo}, // ocl-icd asks for it in this way
     {"clCreateCommandQueueWithPropertiesKHR", (void *)clCreateCommandQueueWithProperties},
+    {"clGetKernelSubGroupInfoKHR", (void *)clGetKernelSubGroupInfo},
     {"clCreateProgramWithILKHR", (void *)clCreateProgramWithIL},
     EXTENSION_ENTRY_POINTS(NAMED){NULL, NULL}};
 

@@ -7,6 +7,11 @@
 
 bool check_argument_index(api_call *call, cl_kernel kernel, cl_uint index);
 bool check_arguments_set(api_call *call, cl_kernel kernel);
+// Returns the kernel's signature for `device`, which may be NULL if the kernel has just one.
+const kernel_signature *check_kernel_device(api_call *call, cl_kernel kernel, cl_device_id device);
+
+// CL_KERNEL_WORK_GROUP_SIZE.
+size_t kernel_most_group_items(const kernel_signature *signature);
 
 // The body of clSetKernelArg, for a valid kernel.
 bool set_kernel_argument(api_call *call, cl_kernel kernel, cl_uint index, size_t size,

@@ -61,9 +61,7 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_index, cl_kernel_arg_inf
     }
 }
 
-// Returns the kernel's signature for `device`, which may be NULL if the kernel has just one.
-static const kernel_signature *check_kernel_device(api_call *call, cl_kernel kernel,
-                                                   cl_device_id device)
+const kernel_signature *check_kernel_device(api_call *call, cl_kernel kernel, cl_device_id device)
 {
     if (!check_object(call, kernel, OBJECT_KERNEL, "kernel"))
         return NULL;
@@ -80,6 +78,15 @@ static const kernel_signature *check_kernel_device(api_call *call, cl_kernel ker
                : NULL;
 }
 
+size_t kernel_most_group_items(const kernel_signature *signature)
+{
+    const uint32_t *required = signature->required_local_size;
+    size_t items = required[0]
+                       ? (size_t)required[0] * required[1] * required[2]
+                       : (size_t)signature->required_sub_group_count * signature->sub_group_size;
+    return items && items < LIMIT_WORK_GROUP_ITEMS ? items : LIMIT_WORK_GROUP_ITEMS;
+}
+
 cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
                                 cl_kernel_work_group_info param_name, size_t param_value_size,
                                 void *param_value, size_t *param_value_size_ret)
@@ -90,37 +97,24 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
         return call.error;
     const uint32_t *given = signature->required_local_size;
     size_t required[3] = {given[0], given[1], given[2]};
-    size_t required_items = required[0] * required[1] * required[2];
     info_reply reply = {&call, param_value_size, param_value, param_value_size_ret};
     switch (param_name) {
     case CL_KERNEL_WORK_GROUP_SIZE:
-        return info_size(&reply, required_items && required_items < LIMIT_WORK_GROUP_ITEMS
-                                     ? required_items
-                                     : LIMIT_WORK_GROUP_ITEMS);
+        return info_size(&reply, kernel_most_group_items(signature));
     case CL_KERNEL_COMPILE_WORK_GROUP_SIZE:
         return info_bytes(&reply, required, sizeof required);
     case CL_KERNEL_LOCAL_MEM_SIZE:
         return info_ulong(&reply, signature->local_bytes + kernel->local_bytes);
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
-        return info_size(&reply, machine_get()->vector_bytes / sizeof(cl_float));
+        return info_size(&reply, signature->sub_group_size
+                                     ? signature->sub_group_size
+                                     : machine_get()->vector_bytes / sizeof(cl_float));
     case CL_KERNEL_PRIVATE_MEM_SIZE:
+    case CL_KERNEL_SPILL_MEM_SIZE_INTEL: // any variable may be, in some variant of the code
         return info_ulong(&reply, signature->private_bytes);
     case CL_KERNEL_GLOBAL_WORK_SIZE:
         return api_fail(&call, CL_INVALID_VALUE, "the kernel is not a built-in kernel");
     default:
         return info_unknown(&reply, param_name);
     }
-}
-
-cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device,
-                               cl_kernel_sub_group_info param_name, size_t input_value_size,
-                               const void *input_value, size_t param_value_size, void *param_value,
-                               size_t *param_value_size_ret)
-{
-    (void)param_name, (void)input_value_size, (void)input_value;
-    (void)param_value_size, (void)param_value, (void)param_value_size_ret;
-    api_call call = API_CALL;
-    if (!check_kernel_device(&call, kernel, device))
-        return call.error;
-    return api_fail(&call, CL_INVALID_OPERATION, "the device has no sub-groups");
 }

@@ -1,5 +1,6 @@
 // Enqueueing kernels.
 #include "runtime/queue/launch.h"
+#include "base/numbers.h"
 #include "protocol/capabilities.h"
 #include "runtime/api/enqueue.h"
 #include "runtime/api/kernel.h"
@@ -56,9 +57,13 @@ static bool check_local_size(api_call *call, const kernel_signature *signature,
                      "the required local size has more dimensions than work_dim"))
             return false;
     uint64_t items = ndrange_volume(local);
+    uint32_t sub_groups = signature->required_sub_group_count;
     return REQUIRE(call, items >= 1 && items <= LIMIT_WORK_GROUP_ITEMS, CL_INVALID_WORK_GROUP_SIZE,
                    "a work-group has %" PRIu64 " items, not 1 to %d", items,
                    LIMIT_WORK_GROUP_ITEMS) &&
+           REQUIRE(call, !sub_groups || divide_up(items, signature->sub_group_size) == sub_groups,
+                   CL_INVALID_WORK_GROUP_SIZE, "kernel %s requires %u sub-groups of %u items",
+                   signature->name, sub_groups, signature->sub_group_size) &&
            REQUIRE(call, !(signature->flags & KERNEL_UNIFORM_GROUPS) || ndrange_is_uniform(range),
                    CL_INVALID_WORK_GROUP_SIZE,
                    "the local size does not divide the global size, as kernel %s requires",

@@ -47,13 +47,15 @@ static bool take_hint(ndrange *range, const uint32_t hint[3])
 
 void ndrange_choose_local_size(ndrange *range, const kernel_signature *kernel, unsigned workers)
 {
+    uint32_t whole_sub_groups[] = {kernel->required_sub_group_count * kernel->sub_group_size, 1, 1};
     if (take_local_size(range, kernel->required_local_size) ||
-        take_hint(range, kernel->local_size_hint))
+        take_local_size(range, whole_sub_groups) || take_hint(range, kernel->local_size_hint))
         return;
     uint64_t room = ndrange_volume(range->global) / (workers * GROUPS_PER_WORKER);
-    room = min_u64(max_u64(room, VECTOR_ITEMS), LARGEST_CHOSEN_GROUP);
+    uint64_t vector = max_u64(VECTOR_ITEMS, kernel->sub_group_size);
+    room = min_u64(max_u64(room, vector), LARGEST_CHOSEN_GROUP);
     for (unsigned d = 0; d < 3; d++) {
-        uint64_t size = d == 0 ? largest_divisor(range->global[d], room, VECTOR_ITEMS) : 0;
+        uint64_t size = d == 0 ? largest_divisor(range->global[d], room, vector) : 0;
         range->local[d] = size ? size : largest_divisor(range->global[d], room, 1);
         room /= range->local[d];
     }

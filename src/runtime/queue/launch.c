@@ -7,6 +7,7 @@
 #include "runtime/host/clock.h"
 #include "runtime/host/cpu.h"
 #include "runtime/host/profile.h"
+#include "runtime/queue/meetings.h"
 #include "runtime/queue/printf_output.h"
 #include "runtime/queue/reference.h"
 #include "weft/printf.h"
@@ -51,6 +52,16 @@ static const kernel_import imports[] = {
     {"weft_race_access", (any_function *)weft_race_access},
     {"weft_race_call", (any_function *)weft_race_call},
     {"weft_race_fence", weft_race_fence},
+    {"__weft_sub_group_id", (any_function *)meetings_sub_group_id},
+    {"__weft_sub_group_lane", (any_function *)meetings_lane},
+    {"__weft_meeting_place", (any_function *)meetings_name_place},
+    {"__weft_collective_barrier", (any_function *)meetings_barrier},
+    {"__weft_collective_repeat", (any_function *)meetings_barrier},
+    {"__weft_collective_ballot", (any_function *)meetings_ballot},
+    {"__weft_collective_shuffle_32", (any_function *)meetings_shuffle_32},
+    {"__weft_collective_shuffle_64", (any_function *)meetings_shuffle_64},
+    {"__weft_collective_combine_32", (any_function *)meetings_combine_32},
+    {"__weft_collective_combine_64", (any_function *)meetings_combine_64},
     {NULL, NULL},
 };
 

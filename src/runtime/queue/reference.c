@@ -4,6 +4,7 @@
 #include "runtime/host/fibre.h"
 #include "runtime/host/lock.h"
 #include "runtime/host/machine.h"
+#include "runtime/queue/meetings.h"
 #include "runtime/queue/races.h"
 #include "weft/reference.h"
 
@@ -19,6 +20,7 @@ enum {
 typedef struct work_item {
     fibre *stack;
     uint64_t local_id[3];
+    uint32_t linear_id;
     bool returned;
 } work_item;
 
@@ -32,10 +34,11 @@ typedef struct execution {
     void **parameter_addresses;
     uint64_t *shown_ids[3]; // to a debugger; NULL without -g
 
+    uint32_t sub_group_size;
     uint64_t group_id[3], group_size[3];
     work_item *running;
-    // The first `waiting` items stand at a barrier. The others up to `stack_count` are free, and
-    // keep their stacks: a kernel without barriers runs all of its items on one.
+    // The first `waiting` items stand at a barrier or a meeting. The others up to `stack_count` are
+    // free, and keep their stacks: a kernel without barriers runs all of its items on one.
     work_item *items;
     size_t waiting, stack_count, stack_bytes;
 } execution;
@@ -104,6 +107,16 @@ bool reference_is_private(const void *address)
 void reference_barrier(void)
 {
     races_reach_barrier();
+    reference_yield();
+}
+
+uint32_t reference_linear_id(void)
+{
+    return current->running->linear_id;
+}
+
+void reference_yield(void)
+{
     fibre_yield(current->running->stack);
 }
 
@@ -157,17 +170,21 @@ static bool start_item(execution *run, uint64_t index)
         run->stack_count++;
     }
     item->returned = false;
+    item->linear_id = index;
     split_index(index, run->group_size, item->local_id);
     run->waiting += advance(run, item);
     return true;
 }
 
-static void pass_barrier(execution *run)
+// Lets some items leave their meetings or, if there are none, all pass the barrier.
+static void go_on(execution *run)
 {
+    bool some_meet = meetings_convene();
     size_t count = run->waiting;
     run->waiting = 0;
     for (size_t i = 0; i < count; i++) {
-        if (advance(run, &run->items[i])) {
+        bool stays = some_meet && !meetings_may_go_on(run->items[i].linear_id);
+        if (stays || advance(run, &run->items[i])) {
             work_item item = run->items[i];
             run->items[i] = run->items[run->waiting];
             run->items[run->waiting++] = item;
@@ -185,11 +202,12 @@ static bool run_group(execution *run, uint64_t group)
         run->group_size[d] = min_u64(launch->local_size[d], left);
         items *= run->group_size[d];
     }
+    meetings_open(items, run->sub_group_size);
     for (uint64_t i = 0; i < items; i++)
         if (!start_item(run, i))
             return false;
     while (run->waiting)
-        pass_barrier(run);
+        go_on(run);
     return true;
 }
 
@@ -241,6 +259,7 @@ const char *reference_run(const kernel_code *code, const kernel_signature *kerne
     execution run = {
         .launch = launch,
         .local = local,
+        .sub_group_size = kernel->sub_group_size,
         .function = loader_symbol(code, WEFT_ITEM_SYMBOL),
         .types = calloc(slots, sizeof *run.types),
         .parameters = calloc(slots, sizeof *run.parameters),

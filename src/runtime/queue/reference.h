@@ -21,3 +21,7 @@ uint64_t reference_local_size(uint32_t dimension);
 bool reference_is_local(const void *address);
 bool reference_is_private(const void *address);
 void reference_barrier(void);
+
+// For meetings.h: the running item's linear local id, and the way to let others run.
+uint32_t reference_linear_id(void);
+void reference_yield(void);

@@ -171,6 +171,10 @@ static void apply_execution_mode(spirv_reader *reader, LLVMValueRef kernel)
     case SpvExecutionModeSubgroupSize:
         attach_sizes(reader, kernel, "intel_reqd_sub_group_size", 1);
         break;
+    case SpvExecutionModeSubgroupsPerWorkgroup:
+    case SpvExecutionModeSubgroupsPerWorkgroupId:
+        attach_sizes(reader, kernel, "required_num_sub_groups", 1);
+        break;
     case SpvExecutionModeVecTypeHint:
         attach_type_hint(reader, kernel);
         break;

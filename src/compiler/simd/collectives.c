@@ -1,0 +1,163 @@
+// A sub-group's collectives, as operations on the one vector that holds it.
+#include "compiler/lower/sub_groups.h"
+#include "compiler/simd/emitter.h"
+#include "weft/sub_group.h"
+
+static const struct operation {
+    LLVMOpcode opcode;
+    const char *intrinsic;
+} operations[] = {
+    [WEFT_ADD] = {LLVMAdd},
+    [WEFT_MULTIPLY] = {LLVMMul},
+    [WEFT_AND] = {LLVMAnd},
+    [WEFT_OR] = {LLVMOr},
+    [WEFT_XOR] = {LLVMXor},
+    [WEFT_SIGNED_MIN] = {.intrinsic = "llvm.smin"},
+    [WEFT_SIGNED_MAX] = {.intrinsic = "llvm.smax"},
+    [WEFT_UNSIGNED_MIN] = {.intrinsic = "llvm.umin"},
+    [WEFT_UNSIGNED_MAX] = {.intrinsic = "llvm.umax"},
+    [WEFT_FLOAT_ADD] = {LLVMFAdd},
+    [WEFT_FLOAT_MULTIPLY] = {LLVMFMul},
+    [WEFT_FLOAT_MIN] = {.intrinsic = "llvm.minnum"},
+    [WEFT_FLOAT_MAX] = {.intrinsic = "llvm.maxnum"},
+};
+
+static LLVMValueRef active_lanes(const emitter *out)
+{
+    return out->mask ? out->mask->parts[0] : NULL;
+}
+
+// Values cross between lanes here, and poison must not come with them.
+static LLVMValueRef input(emitter *out, LLVMValueRef call, unsigned index)
+{
+    LLVMValueRef lanes = simd_vector(out, LLVMGetOperand(call, index), 0);
+    return LLVMIsAConstant(lanes) ? lanes : LLVMBuildFreeze(out->builder, lanes, "");
+}
+
+static unsigned constant_input(LLVMValueRef call, unsigned index)
+{
+    return (unsigned)LLVMConstIntGetZExtValue(LLVMGetOperand(call, index));
+}
+
+// The active lanes whose operand is not zero.
+static LLVMValueRef voters(emitter *out, LLVMValueRef call)
+{
+    return simd_restrict(out, active_lanes(out),
+                         LLVMBuildIsNotNull(out->builder, input(out, call, COLLECTIVE_VALUE), ""));
+}
+
+static LLVMValueRef wrap_lane(emitter *out, LLVMValueRef lane)
+{
+    return LLVMBuildAnd(out->builder, lane, ir_integer(LLVMTypeOf(lane), out->layout.width - 1),
+                        "");
+}
+
+// LLVM has no instruction for a permutation by a variable, but it recognises this form of one.
+static LLVMValueRef shuffle(emitter *out, LLVMValueRef call)
+{
+    LLVMBuilderRef builder = out->builder;
+    LLVMValueRef values = input(out, call, COLLECTIVE_VALUE);
+    if (shape_is_uniform(shape_of(out->known, call))) {
+        LLVMValueRef lane = simd_base(out, LLVMGetOperand(call, SHUFFLE_LANE), 0);
+        return LLVMBuildExtractElement(builder, values,
+                                       wrap_lane(out, LLVMBuildFreeze(builder, lane, "")), "");
+    }
+    LLVMValueRef sources = wrap_lane(out, input(out, call, SHUFFLE_LANE));
+    LLVMValueRef result = LLVMGetPoison(LLVMTypeOf(values));
+    for (unsigned i = 0; i < out->layout.width; i++) {
+        LLVMValueRef lane = ir_integer(out->ir->i32, i);
+        LLVMValueRef source = LLVMBuildExtractElement(builder, sources, lane, "");
+        result = LLVMBuildInsertElement(
+            builder, result, LLVMBuildExtractElement(builder, values, source, ""), lane, "");
+    }
+    return result;
+}
+
+static LLVMValueRef apply(emitter *out, const struct operation *how, LLVMValueRef a, LLVMValueRef b)
+{
+    return how->intrinsic ? ir_combine(out->ir, how->intrinsic, a, b)
+                          : LLVMBuildBinOp(out->builder, how->opcode, a, b, "");
+}
+
+// Each lane takes the value of the one `distance` before it, or else that of `filler`.
+static LLVMValueRef shift_lanes(emitter *out, LLVMValueRef values, unsigned distance,
+                                LLVMValueRef filler)
+{
+    unsigned width = out->layout.width;
+    LLVMValueRef lanes[SIMD_MAX_WIDTH];
+    for (unsigned i = 0; i < width; i++)
+        lanes[i] = ir_integer(out->ir->i32, i < distance ? width + i : i - distance);
+    return LLVMBuildShuffleVector(out->builder, values, filler, LLVMConstVector(lanes, width), "");
+}
+
+static LLVMValueRef scan(emitter *out, const struct operation *how, LLVMValueRef values,
+                         LLVMValueRef neutral)
+{
+    for (unsigned distance = 1; distance < out->layout.width; distance *= 2)
+        values = apply(out, how, values, shift_lanes(out, values, distance, neutral));
+    return values;
+}
+
+static LLVMValueRef reduce_clusters(emitter *out, const struct operation *how, LLVMValueRef values,
+                                    LLVMValueRef sizes)
+{
+    LLVMBuilderRef builder = out->builder;
+    LLVMValueRef lanes = simd_steps(out, out->ir->i32, 1);
+    for (unsigned distance = out->layout.width / 2; distance > 0; distance /= 2) {
+        LLVMValueRef distances = ir_integer(LLVMTypeOf(lanes), distance);
+        LLVMValueRef partners = LLVMBuildShuffleVector(
+            builder, values, LLVMGetPoison(LLVMTypeOf(values)), LLVMConstXor(lanes, distances), "");
+        values = simd_blend(out, LLVMBuildICmp(builder, LLVMIntULT, distances, sizes, ""),
+                            apply(out, how, values, partners), values);
+    }
+    return values;
+}
+
+static LLVMValueRef combine(emitter *out, LLVMValueRef call)
+{
+    LLVMBuilderRef builder = out->builder;
+    unsigned operation = constant_input(call, COMBINE_OPERATION);
+    unsigned span = constant_input(call, COMBINE_SPAN);
+    LLVMTypeRef bits = LLVMTypeOf(call), type = bits;
+    if (operation >= WEFT_FLOAT_ADD)
+        type = bits == out->ir->i32 ? LLVMFloatTypeInContext(out->ir->context)
+                                    : LLVMDoubleTypeInContext(out->ir->context);
+    type = simd_type(out, type);
+
+    LLVMValueRef neutral = LLVMBuildBitCast(builder, input(out, call, COMBINE_NEUTRAL), type, "");
+    LLVMValueRef values = LLVMBuildBitCast(builder, input(out, call, COLLECTIVE_VALUE), type, "");
+    values = simd_blend(out, active_lanes(out), values, neutral);
+    if (span == WEFT_SPAN_ALL || span == WEFT_SPAN_CLUSTER)
+        values = reduce_clusters(out, &operations[operation], values,
+                                 input(out, call, COMBINE_CLUSTER_SIZE));
+    else
+        values = scan(out, &operations[operation], values, neutral);
+    if (span == WEFT_SPAN_EXCLUSIVE)
+        values = shift_lanes(out, values, 1, neutral);
+
+    values = LLVMBuildBitCast(builder, values, simd_type(out, bits), "");
+    return span == WEFT_SPAN_ALL ? simd_extract(out, values, bits, ir_integer(out->ir->i32, 0))
+                                 : values;
+}
+
+// Leaves a call where the whole sub-group is to let the others run: see group/sub_groups.c.
+static void take_turns(emitter *out, LLVMValueRef call)
+{
+    ir_choice choice = ir_if(out->ir, simd_any(out, voters(out, call)));
+    ir_call(out->ir, ir_callee(call), (LLVMValueRef[]){ir_integer(out->ir->i1, 1)});
+    ir_end_if(out->ir, choice);
+}
+
+LLVMValueRef simd_collective(emitter *out, LLVMValueRef call)
+{
+    if (ir_calls(call, COLLECTIVE_COMBINE))
+        return combine(out, call);
+    if (ir_calls(call, COLLECTIVE_SHUFFLE))
+        return shuffle(out, call);
+    if (ir_calls(call, COLLECTIVE_BALLOT))
+        return LLVMBuildZExtOrBitCast(out->builder, simd_mask_bits(out, voters(out, call)),
+                                      out->ir->i64, "");
+    if (ir_calls(call, COLLECTIVE_REPEAT))
+        take_turns(out, call);
+    return NULL; // a barrier needs no code, since lanes are always in step
+}
