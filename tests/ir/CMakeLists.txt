@@ -1,0 +1,14 @@
+# Each kernel file here states what the back end must make of it: see `check`.
+if(WEFT_SANITIZE)
+  return()
+endif()
+
+file(GLOB kernels CONFIGURE_DEPENDS *.cl)
+foreach(kernel ${kernels})
+  get_filename_component(name ${kernel} NAME_WE)
+  weft_add_test(ir/${name} ${CMAKE_CURRENT_SOURCE_DIR}/check
+    $<TARGET_FILE:weft-compiler> ${LLVM_TOOLS_BINARY_DIR}/FileCheck ${kernel})
+endforeach()
+
+weft_add_test(ir/every_instruction_set ${CMAKE_CURRENT_SOURCE_DIR}/compile-all
+  $<TARGET_FILE:weft-compiler> ${PROJECT_SOURCE_DIR}/bench/kernels)

@@ -1,0 +1,11 @@
+if(WEFT_SANITIZE)
+  return()
+endif()
+
+weft_add_test_programs(${CMAKE_CURRENT_SOURCE_DIR})
+
+# Every x86 CPU can run this, and it takes the paths for CPUs without masks or gathers.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  weft_add_test(vectoriser/transformations/sse2
+    ${CMAKE_COMMAND} -E env WEFT_CPU=sse2 $<TARGET_FILE:test-vectoriser-transformations>)
+endif()
