@@ -120,8 +120,8 @@ static bool compute(void)
 {
     cl_command_queue queue = made.queue;
     size_t global = ITEMS, local = 64;
-    int *values = NULL;
-    if (!(made.gate = clCreateUserEvent(made.context, &error)))
+    made.gate = clCreateUserEvent(made.context, &error);
+    if (!made.gate)
         return false;
     bool queued = !(error = clEnqueueFillBuffer(queue, made.buffer, &(int){40}, sizeof(int), 0,
                                                 BYTES, 1, &made.gate, NULL)) &&
@@ -129,9 +129,13 @@ static bool compute(void)
                                                    NULL, &made.launched)) &&
                   !(error = clSetEventCallback(made.launched, CL_COMPLETE, ignore_event, NULL));
     assert_cl(clSetUserEventStatus(made.gate, CL_COMPLETE));
-    if (!queued || (error = clWaitForEvents(1, &made.launched)) ||
-        !(values = clEnqueueMapBuffer(queue, made.buffer, CL_TRUE, CL_MAP_READ, 0, BYTES, NO_EVENTS,
-                                      &error)))
+    if (!queued)
+        return false;
+    error = clWaitForEvents(1, &made.launched);
+    int *values = error ? NULL
+                        : clEnqueueMapBuffer(queue, made.buffer, CL_TRUE, CL_MAP_READ, 0, BYTES,
+                                             NO_EVENTS, &error);
+    if (!values)
         return false;
     for (size_t i = 0; i < ITEMS; i += 61)
         assert_int_equal(values[i], 42);

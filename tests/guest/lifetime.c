@@ -176,6 +176,32 @@ TEST(exit_and_dlclose_with_work_in_flight_are_clean)
     child_run(close_the_library);
 }
 
+// As a loader that knows cl_khr_icd 2.0 would.
+static void load_by_name(void)
+{
+    void *library = dlopen(TEST_BUILD_DIR "/libweft.so", RTLD_NOW);
+    void *(*find)(const char *) = dlsym(library, "clGetExtensionFunctionAddress");
+    void *(*find_any)(cl_platform_id, const char *) = find("clIcdGetFunctionAddressForPlatformKHR");
+    cl_int (*set_data)(cl_platform_id, void *) = find("clIcdSetPlatformDispatchDataKHR");
+    open_driver();
+    const cl_icd_dispatch *driver = *(cl_icd_dispatch **)fixture.platform;
+    assert_int_equal(driver->clGetPlatformIDs, CL_ICD2_TAG_KHR);
+    assert_int_equal(driver->clUnloadCompiler, CL_ICD2_TAG_KHR);
+    assert_ptr_equal(find_any(fixture.platform, "clFinish"), driver->clFinish);
+    assert_null(find_any(fixture.platform, "clCreateFromGLBuffer"));
+
+    assert_cl(set_data(fixture.platform, library));
+    fixture.context = driver->clCreateContextFromType(NULL, CL_DEVICE_TYPE_CPU, NULL, NULL, NULL);
+    cl_event event = driver->clCreateUserEvent(fixture.context, NULL);
+    assert_ptr_equal(((void **)event)[1], library);
+    assert_cl(driver->clReleaseEvent(event));
+}
+
+TEST(newer_loaders_find_their_data_in_every_object)
+{
+    child_run(load_by_name);
+}
+
 static cl_command_queue busy_queue;
 static cl_event unfinished;
 
@@ -222,6 +248,7 @@ int main(void)
         cmocka_unit_test(the_first_calls_may_come_from_many_threads),
         cmocka_unit_test(objects_may_be_released_in_any_order_while_in_use),
         cmocka_unit_test(exit_and_dlclose_with_work_in_flight_are_clean),
+        cmocka_unit_test(newer_loaders_find_their_data_in_every_object),
         cmocka_unit_test(a_forked_child_works_or_gets_errors),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -77,7 +77,8 @@ static const struct {
     const char *name;
     cl_int error;
 } types[] = {
-    [OBJECT_PLATFORM - OBJECT_PLATFORM] = {"a platform", CL_INVALID_PLATFORM},
+    // counted from the platform
+    {"a platform", CL_INVALID_PLATFORM},
     [OBJECT_DEVICE - OBJECT_PLATFORM] = {"a device", CL_INVALID_DEVICE},
     [OBJECT_CONTEXT - OBJECT_PLATFORM] = {"a context", CL_INVALID_CONTEXT},
     [OBJECT_QUEUE - OBJECT_PLATFORM] = {"a command queue", CL_INVALID_COMMAND_QUEUE},
