@@ -107,6 +107,14 @@ TEST(narrow_reductions_scans_and_broadcasts)
     check_arithmetic("ushort", 0, CL_USHRT_MAX);
 }
 
+TEST(a_call_may_hide_in_a_macro)
+{
+    static const char source[] =
+        KERNEL "(global int *out) { out[get_global_id(0)] = SWAP((int)get_global_id(0), 1); }";
+    assert_memory_equal(run_one_group(source, "-Werror -DSWAP=intel_sub_group_shuffle_xor", WIDTH),
+                        ((cl_int[]){1, 0, 3, 2}), WIDTH * sizeof(cl_int));
+}
+
 // Blocks
 
 enum {
@@ -249,6 +257,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(shuffles_of_every_type),
         cmocka_unit_test(narrow_reductions_scans_and_broadcasts),
+        cmocka_unit_test(a_call_may_hide_in_a_macro),
         cmocka_unit_test(blocks_of_buffers),
         cmocka_unit_test(blocks_of_images_inside_and_at_the_edges),
     };

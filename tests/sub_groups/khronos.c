@@ -78,6 +78,29 @@ TEST(only_the_items_that_come_take_part)
     }
 }
 
+// Each size and type fills a different number of registers.
+TEST(shuffles_cross_registers)
+{
+    static const char source[] =
+        "__attribute__((intel_reqd_sub_group_size(WIDTH))) kernel void test(global int *out) {\n"
+        "    int lane = get_sub_group_local_id(), source = (lane * 5 + 3 + out[3 * lane]) % "
+        "WIDTH;\n"
+        "    out[3 * lane] = sub_group_shuffle(lane, source);\n"
+        "    out[3 * lane + 1] = sub_group_shuffle((long)lane << 40, source) >> 40;\n"
+        "    out[3 * lane + 2] = sub_group_rotate(lane, 3);\n"
+        "}\n";
+    for (int width = 4; width <= 64; width *= 2) {
+        char options[32];
+        snprintf(options, sizeof options, "-DWIDTH=%d", width);
+        const cl_int *results = run_one_group(source, options, width);
+        for (int lane = 0; lane < width; lane++) {
+            cl_int expected[] = {(lane * 5 + 3) % width, (lane * 5 + 3) % width,
+                                 (lane + 3) % width};
+            assert_memory_equal(&results[3 * lane], expected, sizeof expected);
+        }
+    }
+}
+
 TEST(absent_lanes_leave_zeros_and_nans_alone)
 {
     static const char source[] = "kernel void test(global float *out) {\n"
@@ -98,6 +121,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lanes_follow_the_linear_local_id),
         cmocka_unit_test(only_the_items_that_come_take_part),
+        cmocka_unit_test(shuffles_cross_registers),
         cmocka_unit_test(absent_lanes_leave_zeros_and_nans_alone),
     };
     return cmocka_run_group_tests(tests, fixture_open, fixture_close);

@@ -164,8 +164,10 @@ static void share_inline_functions(LLVMModuleRef module)
 
 // `headers` has room for the declarations. A run that fails may be repeated.
 static clang_result run_clang(compilation *state, clang_file source, clang_file *headers,
-                              size_t header_count, const char *declarations)
+                              size_t header_count, bool declares_intel)
 {
+    const char *declarations = arena_printf(&state->job->memory, "%s%s", extra_declarations,
+                                            declares_intel ? intel_declarations : "");
     size_t source_count = state->unit->sources.count;
     headers[header_count] = (clang_file){DECLARATIONS_NAME, declarations, strlen(declarations)};
     clang_result result = clang_compile(&(clang_job){
@@ -203,13 +205,12 @@ bool unit_compile(compiler_job *job, source_file source, const source_file *head
     for (size_t i = 0; i < header_count; i++)
         header_files[i] = add_source(&state, headers[i]);
 
-    clang_result result =
-        run_clang(&state, main_file, header_files, header_count, extra_declarations);
-    if (!result.module && strstr(result.log, "undeclared identifier '" INTEL_PREFIX)) {
+    // A call of Intel's functions may also hide in a header or a macro.
+    bool calls_intel = memmem(main_file.text, main_file.size, INTEL_PREFIX, strlen(INTEL_PREFIX));
+    clang_result result = run_clang(&state, main_file, header_files, header_count, calls_intel);
+    if (!result.module && !calls_intel && strstr(result.log, "identifier '" INTEL_PREFIX)) {
         free(result.log);
-        result =
-            run_clang(&state, main_file, header_files, header_count,
-                      arena_printf(&job->memory, "%s%s", extra_declarations, intel_declarations));
+        result = run_clang(&state, main_file, header_files, header_count, true);
     }
     bytes_printf(&job->log, "%s", result.log);
     free(result.log);

@@ -1,7 +1,13 @@
 // A sub-group's collectives, as operations on the one vector that holds it.
+#include "compiler/ir/bridge.h"
 #include "compiler/lower/sub_groups.h"
 #include "compiler/simd/emitter.h"
 #include "weft/sub_group.h"
+
+enum {
+    MOST_PATTERN_DEPTH = 5,
+    MOST_PERMUTED_REGISTERS = 4, // the work grows with the square of their number
+};
 
 static const struct operation {
     LLVMOpcode opcode;
@@ -12,14 +18,14 @@ static const struct operation {
     [WEFT_AND] = {LLVMAnd},
     [WEFT_OR] = {LLVMOr},
     [WEFT_XOR] = {LLVMXor},
-    [WEFT_SIGNED_MIN] = {.intrinsic = "llvm.smin"},
-    [WEFT_SIGNED_MAX] = {.intrinsic = "llvm.smax"},
-    [WEFT_UNSIGNED_MIN] = {.intrinsic = "llvm.umin"},
-    [WEFT_UNSIGNED_MAX] = {.intrinsic = "llvm.umax"},
+    [WEFT_SIGNED_MIN] = {LLVMCall, "llvm.smin"},
+    [WEFT_SIGNED_MAX] = {LLVMCall, "llvm.smax"},
+    [WEFT_UNSIGNED_MIN] = {LLVMCall, "llvm.umin"},
+    [WEFT_UNSIGNED_MAX] = {LLVMCall, "llvm.umax"},
     [WEFT_FLOAT_ADD] = {LLVMFAdd},
     [WEFT_FLOAT_MULTIPLY] = {LLVMFMul},
-    [WEFT_FLOAT_MIN] = {.intrinsic = "llvm.minnum"},
-    [WEFT_FLOAT_MAX] = {.intrinsic = "llvm.maxnum"},
+    [WEFT_FLOAT_MIN] = {LLVMCall, "llvm.minnum"},
+    [WEFT_FLOAT_MAX] = {LLVMCall, "llvm.maxnum"},
 };
 
 static LLVMValueRef active_lanes(const emitter *out)
@@ -46,31 +52,89 @@ static LLVMValueRef voters(emitter *out, LLVMValueRef call)
                          LLVMBuildIsNotNull(out->builder, input(out, call, COLLECTIVE_VALUE), ""));
 }
 
-static LLVMValueRef wrap_lane(emitter *out, LLVMValueRef lane)
+static LLVMValueRef wrap_lane(emitter *out, LLVMValueRef lane, unsigned count)
 {
-    return LLVMBuildAnd(out->builder, lane, ir_integer(LLVMTypeOf(lane), out->layout.width - 1),
-                        "");
+    return LLVMBuildAnd(out->builder, lane, ir_integer(LLVMTypeOf(lane), count - 1), "");
 }
 
 // LLVM has no instruction for a permutation by a variable, but it recognises this form of one.
-static LLVMValueRef shuffle(emitter *out, LLVMValueRef call)
+static LLVMValueRef permute(emitter *out, LLVMValueRef values, LLVMValueRef sources)
 {
     LLVMBuilderRef builder = out->builder;
-    LLVMValueRef values = input(out, call, COLLECTIVE_VALUE);
-    if (shape_is_uniform(shape_of(out->known, call))) {
-        LLVMValueRef lane = simd_base(out, LLVMGetOperand(call, SHUFFLE_LANE), 0);
-        return LLVMBuildExtractElement(builder, values,
-                                       wrap_lane(out, LLVMBuildFreeze(builder, lane, "")), "");
-    }
-    LLVMValueRef sources = wrap_lane(out, input(out, call, SHUFFLE_LANE));
     LLVMValueRef result = LLVMGetPoison(LLVMTypeOf(values));
-    for (unsigned i = 0; i < out->layout.width; i++) {
+    sources = wrap_lane(out, sources, LLVMGetVectorSize(LLVMTypeOf(values)));
+    for (unsigned i = 0; i < LLVMGetVectorSize(LLVMTypeOf(values)); i++) {
         LLVMValueRef lane = ir_integer(out->ir->i32, i);
         LLVMValueRef source = LLVMBuildExtractElement(builder, sources, lane, "");
         result = LLVMBuildInsertElement(
             builder, result, LLVMBuildExtractElement(builder, values, source, ""), lane, "");
     }
     return result;
+}
+
+// The lanes [first, first + count) of two vectors laid end to end.
+static LLVMValueRef slice(emitter *out, LLVMValueRef low, LLVMValueRef high, unsigned first,
+                          unsigned count)
+{
+    LLVMValueRef lanes[SIMD_MAX_WIDTH];
+    for (unsigned i = 0; i < count; i++)
+        lanes[i] = ir_integer(out->ir->i32, first + i);
+    return LLVMBuildShuffleVector(out->builder, low, high, LLVMConstVector(lanes, count), "");
+}
+
+// CPUs permute within one register, so each of the result chooses among those of `values`.
+static LLVMValueRef permute_registers(emitter *out, LLVMValueRef values, LLVMValueRef sources,
+                                      unsigned register_lanes)
+{
+    unsigned count = LLVMGetVectorSize(LLVMTypeOf(sources)), half = count / 2;
+    if (count > register_lanes) {
+        LLVMValueRef low =
+            permute_registers(out, values, slice(out, sources, sources, 0, half), register_lanes);
+        LLVMValueRef high = permute_registers(out, values, slice(out, sources, sources, half, half),
+                                              register_lanes);
+        return slice(out, low, high, 0, count);
+    }
+    LLVMValueRef result = permute(out, slice(out, values, values, 0, count), sources);
+    for (unsigned first = count; first < out->layout.width; first += count) {
+        LLVMValueRef reaches = LLVMBuildICmp(out->builder, LLVMIntSGE, sources,
+                                             ir_integer(LLVMTypeOf(sources), first), "");
+        result = simd_blend(
+            out, reaches, permute(out, slice(out, values, values, first, count), sources), result);
+    }
+    return result;
+}
+
+// Whether the value is arithmetic on the lane's number alone, and so will fold to a constant
+// vector.
+static bool is_fixed_pattern(const emitter *out, LLVMValueRef value, unsigned depth)
+{
+    if (LLVMIsAConstant(value) || value == LLVMGetParam(out->known->graph->function, ITEM_LANE))
+        return true;
+    if (!depth || !LLVMIsAInstruction(value) || LLVMIsAPHINode(value) || bridge_reads_memory(value))
+        return false;
+    for (unsigned i = 0; i < ir_input_count(value); i++)
+        if (!is_fixed_pattern(out, LLVMGetOperand(value, i), depth - 1))
+            return false;
+    return true;
+}
+
+static LLVMValueRef shuffle(emitter *out, LLVMValueRef call)
+{
+    const target *cpu = out->ir->cpu;
+    unsigned width = out->layout.width;
+    LLVMValueRef values = input(out, call, COLLECTIVE_VALUE);
+    if (shape_is_uniform(shape_of(out->known, call))) {
+        LLVMValueRef lane = simd_base(out, LLVMGetOperand(call, SHUFFLE_LANE), 0);
+        lane = wrap_lane(out, LLVMBuildFreeze(out->builder, lane, ""), width);
+        return LLVMBuildExtractElement(out->builder, values, lane, "");
+    }
+    unsigned register_lanes = cpu->vector_bytes / ir_size(out->ir, LLVMTypeOf(call));
+    bool can_permute = cpu->isa == TARGET_AVX2 || cpu->isa == TARGET_AVX512;
+    if (!can_permute || out->unit->quick || width > MOST_PERMUTED_REGISTERS * register_lanes ||
+        is_fixed_pattern(out, LLVMGetOperand(call, SHUFFLE_LANE), MOST_PATTERN_DEPTH))
+        register_lanes = width; // LLVM finds a constant pattern, or else goes through memory
+    return permute_registers(out, values, wrap_lane(out, input(out, call, SHUFFLE_LANE), width),
+                             register_lanes);
 }
 
 static LLVMValueRef apply(emitter *out, const struct operation *how, LLVMValueRef a, LLVMValueRef b)
