@@ -21,6 +21,8 @@ enum variant_flags {
     VARIANT_REFERENCE = 1 << 5,
     // The global offset is zero.
     VARIANT_NO_OFFSET = 1 << 6,
+    // There are only a few items for each core, so each must be fast by itself.
+    VARIANT_FEW_ITEMS = 1 << 12,
     // With VARIANT_REFERENCE: the code reports its accesses to the race checker.
     VARIANT_CHECK_RACES = 1 << 7,
 };

@@ -17,7 +17,8 @@ static const double division = 4.0;
 static const double locked_update = 8.0;
 static const double opaque_call = 30.0;
 static const double uncertain_branch = 1.5;
-static const double idle_lane_factor = 1.5; // in a loop that lanes leave one by one
+static const double own_vectors_factor = 0.25; // for a loop that LLVM vectorises within an item
+static const double idle_lane_factor = 1.5;    // in a loop that lanes leave one by one
 
 static double block_weight(const cfg_block *block)
 {
@@ -100,9 +101,13 @@ static double scalar_cost(const ir_unit *ir, LLVMValueRef instruction)
 double cost_of_scalar(const ir_unit *ir, const cfg *graph, const shapes *known)
 {
     double cycles = 0;
-    for (const cfg_block *block = graph->blocks; block < graph->blocks + graph->count; block++)
+    for (const cfg_block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
+        double weight =
+            block_weight(block) *
+            (graph == known->graph && walks_suit_one_item(known, block) ? own_vectors_factor : 1);
         IR_EACH_INSTRUCTION (instruction, block->llvm)
-            cycles += block_weight(block) * scalar_cost(ir, instruction);
+            cycles += weight * scalar_cost(ir, instruction);
+    }
     for (unsigned i = 0; i < known->graph->count; i++)
         if (known->flow[i].branch_diverges)
             cycles += block_weight(&known->graph->blocks[i]) * uncertain_branch;
@@ -271,6 +276,7 @@ region_traits cost_traits(const shapes *known, unsigned width)
             traits.instructions += !is_free(instruction);
             if (LLVMIsALoadInst(instruction) && !form.per_row)
                 shared_loads += block->loop ? MIN_SHARED_LOADS : 1;
+            traits.transposes |= access_is_transposed(known, instruction);
             traits.waits_in_loop |= ir_polls(instruction) && is_in_divergent_loop(known, block);
         }
     }

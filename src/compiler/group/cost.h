@@ -27,6 +27,7 @@ typedef struct region_traits {
     unsigned divergent_branches;
     bool has_divergent_loop;
     bool has_loop;
+    bool transposes;       // some access is contiguous across rows but not across lanes
     bool rows_share_loads; // in a loop, or many
 
     bool waits_in_loop; // a loop may spin until another item acts

@@ -46,8 +46,8 @@ typedef struct planner {
     candidate *candidates; // by region
 } planner;
 
-static const shapes *analyse(const planner *state, const cfg *graph, unsigned lane_dimension,
-                             bool several_rows)
+static shapes *analyse(const planner *state, const cfg *graph, unsigned lane_dimension,
+                       bool several_rows)
 {
     unsigned count = LLVMCountParams(graph->function);
     shape *seeds = ARENA_NEW(state->ir->memory, shape, count);
@@ -120,6 +120,8 @@ static const char *obstacle(const planner *state, const candidate *forms, const 
         return "optimisation is off";
     if (state->work->local_size[dimension] == 1)
         return "the local size is one, and the kernel depends on its groups";
+    if (item_knows(state->work, VARIANT_FEW_ITEMS) && !state->plan->bounded)
+        return "there are too few items to fill the lanes of every core";
     if (admits_one_item(forms->plan, dimension))
         return "only one item of each row does anything";
     if (cost_traits(known, 1).waits_in_loop)
@@ -253,35 +255,49 @@ static unsigned fit(const planner *state, unsigned dimension, unsigned unit, uns
     return size && size < unit ? 1 : wanted;
 }
 
-static void shape_block(const planner *state, region_plan *plan, const cfg *graph)
+// Tries to improve a block of one row, whose shapes and traits are known, by giving it more.
+static void add_rows(const planner *state, region_plan *plan, region_traits alone, bool walks)
 {
     const group_plan *group = state->plan;
     simd_layout *layout = &plan->layout;
-    plan->interior = analyse(state, graph, group->lane_dimension, false);
-    region_traits traits = cost_traits(plan->interior, layout->width);
-    traits.rows_share_loads = false;
-    unsigned parts = choose_part_count(state, traits, layout->width);
-    layout->columns = fit(state, group->lane_dimension, layout->width, parts);
-    if (!uses_second_dimension(state->work))
+    shapes *by_rows = analyse(state, plan->interior->graph, group->lane_dimension, true);
+    by_rows->across_rows = analyse(state, plan->interior->graph, group->row_dimension, false);
+    region_traits traits = cost_traits(by_rows, layout->width);
+    if (traits.divergent_branches > alone.divergent_branches || (walks && !traits.rows_share_loads))
         return;
 
-    const shapes *by_rows = analyse(state, graph, group->lane_dimension, true);
-    region_traits row_traits = cost_traits(by_rows, layout->width);
-    if (row_traits.divergent_branches > traits.divergent_branches)
-        return;
-    parts = choose_part_count(state, row_traits, layout->width);
-    if (group->simd.has_short_rows && !row_traits.has_loop &&
-        4 * row_traits.instructions < MAX_BLOCK_INSTRUCTIONS)
-        parts = max_u64(parts, 4);
-    // Neighbours in two dimensions are likelier to loop alike than a long run in one.
-    if (row_traits.has_divergent_loop)
+    unsigned parts = choose_part_count(state, traits, layout->width), most_rows = 8;
+    if (traits.transposes && layout->width > 1 && !walks &&
+        layout->width * traits.instructions <= MAX_BLOCK_INSTRUCTIONS) {
+        parts = most_rows = min_u64(layout->width, SIMD_MAX_PARTS);
         layout->columns = 1;
-    else if (row_traits.rows_share_loads)
+    } else if (traits.has_divergent_loop || walks) {
+        // Neighbours in two dimensions are likelier to loop alike than a long run in one.
+        layout->columns = 1;
+    } else if (traits.rows_share_loads) {
         layout->columns =
             fit(state, group->lane_dimension, layout->width, parts >= 8 ? parts / 4 : 1);
-    layout->rows = fit(state, group->row_dimension, 1, min_u64(parts / layout->columns, 8));
+    } else if (group->simd.has_short_rows && !traits.has_loop &&
+               4 * traits.instructions < MAX_BLOCK_INSTRUCTIONS) {
+        parts = max_u64(parts, 4);
+    }
+    layout->rows = fit(state, group->row_dimension, 1,
+                       min_u64(max_u64(parts / layout->columns, 1), most_rows));
     if (layout->rows > 1)
         plan->interior = by_rows;
+}
+
+static void shape_block(const planner *state, region_plan *plan, const cfg *graph, bool walks)
+{
+    simd_layout *layout = &plan->layout;
+    plan->interior = analyse(state, graph, state->plan->lane_dimension, false);
+    region_traits traits = cost_traits(plan->interior, layout->width);
+    traits.rows_share_loads = false;
+    // Each lane of a walk is a stream of its own, and more would thrash the caches.
+    unsigned parts = walks ? 1 : choose_part_count(state, traits, layout->width);
+    layout->columns = fit(state, state->plan->lane_dimension, layout->width, parts);
+    if (uses_second_dimension(state->work))
+        add_rows(state, plan, traits, walks);
 }
 
 static bool has_guard(const region_plan *plan, unsigned dimension)
@@ -313,11 +329,7 @@ static void lay_out_lanes(const planner *state, const candidate *forms)
     if (!state->plan->simd.quick && (!size || size >= plan->layout.width)) {
         const cfg *unrolled =
             walks_unroll(state->ir, analyse(state, forms->interior_lanes, dimension, false));
-        // Each lane of a walk is a stream of its own, and more would thrash the caches.
-        if (unrolled)
-            plan->interior = analyse(state, unrolled, dimension, false);
-        else
-            shape_block(state, plan, forms->interior_lanes);
+        shape_block(state, plan, unrolled ? unrolled : forms->interior_lanes, unrolled);
     }
     plan->has_edge = !plan->interior || !needs_no_edge(state, plan);
     if (plan->has_edge)
@@ -333,7 +345,7 @@ static void lay_out_single_items(const planner *state, const candidate *forms)
     plan->has_edge = true;
     if (state->plan->simd.quick || state->work->facts->forced_width || forms->lanes == forms->whole)
         return;
-    shape_block(state, plan, forms->interior);
+    shape_block(state, plan, forms->interior, false);
     if (plan_block_items(plan->layout) == 1 || cost_traits(plan->interior, 1).divergent_branches) {
         plan->interior = NULL;
         plan->layout = (simd_layout){1, 1, 1};

@@ -8,6 +8,7 @@ enum {
 
     MAX_UNROLLED_INSTRUCTIONS = 512,
     MIN_COPIES = 4,
+    MAX_BOUND_DEPTH = 10,
 };
 
 // Adds to `bytes` how far `value` moves an address in each iteration. False if that is unknown.
@@ -29,26 +30,69 @@ static bool add_step(const shapes *known, const cfg_block *body, LLVMValueRef va
     return sum.base == value && !sum.terms.count;
 }
 
+static bool is_read_by_each_lane(const shapes *known, LLVMValueRef value, unsigned depth)
+{
+    if (shape_is_strided(shape_of(known, value)))
+        return false;
+    if (depth == 0 || LLVMIsALoadInst(value))
+        return true;
+    for (unsigned i = 0; !LLVMIsAPHINode(value) && i < ir_input_count(value); i++)
+        if (is_read_by_each_lane(known, LLVMGetOperand(value, i), depth - 1))
+            return true;
+    return false;
+}
+
+// Rows whose ends are computed from the ids are long and alike. Those whose ends are looked up,
+// as in a sparse matrix, are neither, and would spend their time in the loop's remainder.
+static bool has_ragged_rows(const shapes *known, const cfg_block *body)
+{
+    return is_read_by_each_lane(known, ir_condition(body->llvm), MAX_BOUND_DEPTH);
+}
+
+static bool is_whole_loop(const cfg_block *body)
+{
+    return body->successors.count == 2 &&
+           (body->successors.items[0] == body || body->successors.items[1] == body);
+}
+
+static bool moves_by_one_element(const shapes *known, const cfg_block *body, LLVMValueRef access)
+{
+    address place = address_flatten(known->ir, ir_accessed_address(access), known->small_objects);
+    int64_t bytes = 0;
+    bool steady = add_step(known, body, place.base, 1, &bytes);
+    VECTOR_EACH (term, &place.terms)
+        steady = steady && add_step(known, body, term->index, term->scale, &bytes);
+    return steady && bytes == (int64_t)ir_size(known->ir, ir_accessed_type(access));
+}
+
+bool walks_suit_one_item(const shapes *known, const cfg_block *body)
+{
+    if (!is_whole_loop(body))
+        return false;
+    IR_EACH_INSTRUCTION (instruction, body->llvm) {
+        int64_t ignored = 0;
+        if (LLVMIsAPHINode(instruction) ? !add_step(known, body, instruction, 1, &ignored)
+            : ir_accessed_address(instruction)
+                ? !ir_is_plain_access(instruction) ||
+                      !moves_by_one_element(known, body, instruction)
+                : LLVMIsACallInst(instruction) && !LLVMIsAIntrinsicInst(instruction))
+            return false;
+    }
+    return true;
+}
+
 // How often to unroll the load's loop, so that a lane reads up to a cache line at once.
 static unsigned copies_for(const shapes *known, LLVMValueRef load)
 {
     const ir_unit *ir = known->ir;
     const cfg_block *body = cfg_block_of(known->graph, load);
-    bool is_whole_loop = body->successors.count == 2 &&
-                         (body->successors.items[0] == body || body->successors.items[1] == body);
-    if (!is_whole_loop || known->flow[body->index].loop_diverges || !LLVMIsALoadInst(load) ||
-        !access_widens(ir, load))
+    if (!is_whole_loop(body) || !LLVMIsALoadInst(load) || !access_widens(ir, load) ||
+        has_ragged_rows(known, body))
         return 1;
-    int64_t size = (int64_t)ir_size(ir, LLVMTypeOf(load)), bytes = 0;
+    int64_t size = (int64_t)ir_size(ir, LLVMTypeOf(load));
     shape lanes = access_form_of(known, LLVMGetOperand(load, 0)).lanes;
-    if (lanes.kind != SHAPE_VARYING && lanes.stride <= MIN_COPIES * size)
-        return 1;
-
-    address place = address_flatten(ir, LLVMGetOperand(load, 0), known->small_objects);
-    bool steady = add_step(known, body, place.base, 1, &bytes);
-    VECTOR_EACH (term, &place.terms)
-        steady = steady && add_step(known, body, term->index, term->scale, &bytes);
-    if (!steady || bytes != size)
+    if ((lanes.kind != SHAPE_VARYING && lanes.stride <= MIN_COPIES * size) ||
+        !moves_by_one_element(known, body, load))
         return 1;
 
     unsigned copies = min_u64(CACHE_LINE / size, MAX_FIELDS), length = 0;

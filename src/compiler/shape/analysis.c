@@ -47,8 +47,8 @@ shapes *shapes_analyse(const ir_unit *ir, const cfg *graph, const shape *paramet
                        bool small_objects)
 {
     shapes *known = ARENA_NEW(ir->memory, shapes, 1);
-    *known =
-        (shapes){ir, graph, small_objects, ARENA_NEW(ir->memory, shape_flow, graph->count), {0}};
+    *known = (shapes){ir, graph, small_objects, ARENA_NEW(ir->memory, shape_flow, graph->count),
+                      .across_rows = NULL};
     for (unsigned i = 0; i < LLVMCountParams(graph->function); i++)
         widen_shape(known, LLVMGetParam(graph->function, i), parameters[i]);
 

@@ -71,6 +71,8 @@ typedef struct shapes {
     bool small_objects; // no object is as large as VARIANT_SMALL_LIMIT
     shape_flow *flow;   // by block index
     map values;
+    // The same function's shapes along the dimension of the rows, if someone has found them.
+    const struct shapes *across_rows;
 } shapes;
 
 // Analyses a function given a shape for each parameter.

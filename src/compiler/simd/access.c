@@ -91,6 +91,18 @@ access_form access_form_of(const shapes *known, LLVMValueRef pointer)
     return form;
 }
 
+bool access_is_transposed(const shapes *known, LLVMValueRef value)
+{
+    if (!known->across_rows || !access_widens(known->ir, value) ||
+        ir_is_kind(ir_accessed_type(value), LLVMPointerTypeKind))
+        return false;
+    int64_t size = (int64_t)ir_size(known->ir, ir_accessed_type(value));
+    shape lanes = access_form_of(known, ir_accessed_address(value)).lanes;
+    shape rows = access_form_of(known->across_rows, ir_accessed_address(value)).lanes;
+    return (lanes.kind == SHAPE_VARYING || !is_small(lanes.stride, 4 * size)) &&
+           shape_is_strided(rows) && rows.stride == size;
+}
+
 static LLVMValueRef scalar_address(emitter *out, const access_form *form, unsigned row)
 {
     ir_unit *ir = out->ir;

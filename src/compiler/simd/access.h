@@ -19,6 +19,9 @@ access_form access_form_of(const shapes *known, LLVMValueRef pointer);
 // Whether `value` is a plain load or store of a scalar that a vector can hold.
 bool access_widens(const ir_unit *ir, LLVMValueRef value);
 
+// Whether lanes would gather or scatter such an access, while rows use adjacent elements.
+bool access_is_transposed(const shapes *known, LLVMValueRef value);
+
 // Loads, or stores, in one block that touch neighbouring fields of the same record: the components
 // of a float4, say. They are made together, as wide accesses and shuffles.
 enum {

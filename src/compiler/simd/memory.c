@@ -141,6 +141,27 @@ static shape group_shape(const emitter *out, const field_group *group)
     return form;
 }
 
+// The rows of a column are then the fields of one record for each lane.
+static void transfer_transposed(emitter *out, LLVMValueRef access, const access_form *form)
+{
+    simd_layout layout = out->layout;
+    field_group group = {.span = layout.rows, .count = layout.rows, .leader = access};
+    for (unsigned row = 0; row < layout.rows; row++)
+        group.fields[row] = access;
+    LLVMTypeRef element = ir_accessed_type(access);
+    for (unsigned column = 0; column < layout.columns; column++) {
+        transfer move = {out, &group, LLVMIsAStoreInst(access), element,
+                         .size = (int64_t)ir_size(out->ir, element)};
+        for (unsigned row = 0; move.stores && row < layout.rows; row++)
+            move.fields[row] =
+                simd_vector(out, LLVMGetOperand(access, 0), row * layout.columns + column);
+        lane_addresses addresses = access_addresses(out, form, column);
+        transfer_sparse(&move, &addresses);
+        for (unsigned row = 0; !move.stores && row < layout.rows; row++)
+            simd_define(out, access, row * layout.columns + column, move.fields[row]);
+    }
+}
+
 void simd_emit_access(emitter *out, LLVMValueRef access)
 {
     if (!map_get(&out->field_groups, access))
@@ -150,6 +171,11 @@ void simd_emit_access(emitter *out, LLVMValueRef access)
         return;
 
     access_form form = access_form_of(out->known, ir_accessed_address(access));
+    if (group->count == 1 && !out->mask && out->layout.rows > 1 &&
+        access_is_transposed(out->known, access)) {
+        transfer_transposed(out, access, &form);
+        return;
+    }
     LLVMTypeRef element = ir_accessed_type(access);
     shape rows = group_shape(out, group);
     for (unsigned part = 0; part < simd_parts_of(out, rows); part++) {

@@ -70,6 +70,11 @@ void ndrange_cut_into_tiles(ndrange *range, const weft_info *info, unsigned work
     // Start from one block, and grow each dimension to its whole length before the next.
     for (unsigned d = 0; d < 3; d++)
         range->local[d] = min_u64(max_u64(info->block[d], 1), range->global[d]);
+    // A block is no use if it leaves workers idle.
+    uint64_t share = max_u64(ndrange_volume(range->global) / workers, least_items);
+    for (unsigned d = 3; d-- > 0;)
+        while (range->local[d] > 1 && ndrange_volume(range->local) > share)
+            range->local[d] = divide_up(range->local[d], 2);
     for (unsigned d = 0; d < 3; d++) {
         uint64_t block = range->local[d], blocks = divide_up(range->global[d], block);
         uint64_t tiles = divide_up(blocks, divide_up(items, ndrange_volume(range->local)));

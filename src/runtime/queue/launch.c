@@ -23,6 +23,7 @@ enum {
     // A launch of less work runs inside the enqueue call.
     TINY_CYCLES = 2 * GRAIN_CYCLES,
     CYCLES_PER_NANOSECOND = 3,
+    FEW_ITEMS_PER_CORE = 2,
 };
 
 typedef struct launch {
@@ -213,6 +214,8 @@ static launch_facts gather_facts(cl_kernel kernel, const ndrange *range, const c
         .items = ndrange_volume(range->global),
         .arguments = arguments,
     };
+    if (facts.items <= (uint64_t)FEW_ITEMS_PER_CORE * machine_get()->unit_count)
+        facts.flags |= VARIANT_FEW_ITEMS;
     bool uniform = ndrange_is_uniform(range);
     for (unsigned d = 0; d < 3; d++) {
         if (range->offset[d] + range->global[d] >= VARIANT_SMALL_LIMIT)
