@@ -7,3 +7,8 @@ foreach(topic ndrange printf shapes)
   weft_add_test(launch/${topic}/reference ${CMAKE_COMMAND} -E env WEFT_EXECUTOR=reference ${program})
   weft_add_test(launch/${topic}/vector ${CMAKE_COMMAND} -E env WEFT_WIDTH=8 ${program})
 endforeach()
+
+# ThreadSanitizer takes half a minute over a million launches, and over thousands of fibres.
+if(WEFT_SANITIZE STREQUAL thread)
+  set_tests_properties(launch/limits launch/ndrange/reference PROPERTIES DISABLED TRUE)
+endif()

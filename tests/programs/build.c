@@ -241,9 +241,10 @@ TEST(each_device_has_its_own_build)
     assert_cl_error(clEnqueueTask(queues[1], kernel, 0, NULL, NULL), CL_INVALID_PROGRAM_EXECUTABLE);
     assert_cl(clReleaseKernel(kernel));
 
-    assert_cl(clBuildProgram(program, 1, &devices[1], "-D TYPE=char -D VALUE=2", NULL, NULL));
+    assert_cl(build(program, "-D TYPE=int -D VALUE=2"));
+    assert_cl(clBuildProgram(program, 1, &devices[0], "-D TYPE=char -D VALUE=1", NULL, NULL));
     EXPECT_ERRORS(MADE(clCreateKernel(program, "k", ERRCODE), CL_INVALID_KERNEL_DEFINITION));
-    assert_cl(clBuildProgram(program, 1, &devices[1], "-D TYPE=int -D VALUE=2", NULL, NULL));
+    assert_cl(clBuildProgram(program, 1, &devices[0], "-D TYPE=int -D VALUE=1", NULL, NULL));
     for (int i = 0; i < 2; i++) {
         fixture.queue = queues[i];
         assert_int_equal(result_of(program), i + 1);
