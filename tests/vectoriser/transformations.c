@@ -148,6 +148,33 @@ TEST(division_through_floating_point_is_exact)
     }
 }
 
+// Slots are consecutive along a row, so an indexed private array is not contiguous across rows.
+TEST(transposition_beside_a_private_array)
+{
+    enum {
+        SIDE = 200
+    };
+    cl_kernel kernel = fixture_kernel("kernel void k(global uint *out, global uint *in) {"
+                                      "  uint x = get_global_id(0), y = get_global_id(1);"
+                                      "  uint pair[2] = {in[y * 200 + x], in[x * 200 + y]};"
+                                      "  out[y * 200 + x] = pair[x % 2];"
+                                      "}",
+                                      NULL, "k");
+    for (cl_uint i = 0; i < SIDE * SIDE; i++)
+        in[i] = i;
+    cl_mem buffers[] = {fixture_buffer(sizeof out, NULL), fixture_buffer(sizeof in, in)};
+    fixture_set_buffers(kernel, 2, buffers);
+    assert_cl(clEnqueueNDRangeKernel(fixture.queue, kernel, 2, NULL, (size_t[]){SIDE, SIDE}, NULL,
+                                     0, NULL, NULL));
+    fixture_read(buffers[0], sizeof out, out);
+    for (cl_uint y = 0; y < SIDE; y++)
+        for (cl_uint x = 0; x < SIDE; x++)
+            assert_int_equal(out[y * SIDE + x], x % 2 ? x * SIDE + y : y * SIDE + x);
+    assert_cl(clReleaseMemObject(buffers[0]));
+    assert_cl(clReleaseMemObject(buffers[1]));
+    assert_cl(clReleaseKernel(kernel));
+}
+
 // The buffer is far larger than the caches, and its last third is written out of alignment.
 TEST(streaming_stores_reach_memory)
 {
@@ -183,6 +210,7 @@ int main(void)
         cmocka_unit_test(merged_groups_keep_their_ids),
         cmocka_unit_test(fields_with_a_gap_leave_it_alone),
         cmocka_unit_test(division_through_floating_point_is_exact),
+        cmocka_unit_test(transposition_beside_a_private_array),
         cmocka_unit_test(streaming_stores_reach_memory),
     };
     return cmocka_run_group_tests(tests, fixture_open, fixture_close);

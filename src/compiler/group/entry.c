@@ -14,6 +14,10 @@ enum {
     SLOT_MULTIPLE = 16
 };
 
+enum {
+    MAX_INLINE_REGIONS = 32
+};
+
 typedef struct entry_builder {
     group_plan *plan;
     ir_unit *ir;
@@ -146,6 +150,30 @@ static LLVMValueRef load_state(const entry_builder *out, LLVMTypeRef type, uint6
     return load;
 }
 
+// Several of LLVM's passes take quadratic time in the number of a function's loops.
+static void run_items_in_own_function(group_plan *plan, const region_plan *planned,
+                                      LLVMValueRef *arguments)
+{
+    const item *work = plan->split->work;
+    ir_unit *ir = work->ir;
+    unsigned count = LLVMCountParams(planned->part->function);
+    LLVMTypeRef *types = ARENA_NEW(ir->memory, LLVMTypeRef, count);
+    LLVMGetParamTypes(LLVMGlobalGetValueType(planned->part->function), types);
+
+    LLVMBasicBlockRef here = LLVMGetInsertBlock(ir->builder);
+    LLVMValueRef function = item_begin_function(work, "weft.items", types + ITEM_PARAMETER_COUNT,
+                                                count - ITEM_PARAMETER_COUNT);
+    ir_add_attribute(ir, function, LLVMAttributeFunctionIndex, "noinline");
+    LLVMValueRef *parameters = ARENA_NEW(ir->memory, LLVMValueRef, count);
+    for (unsigned p = 0; p < count; p++)
+        parameters[p] = LLVMIsAConstant(arguments[p]) ? arguments[p] : LLVMGetParam(function, p);
+    group_build_item_loops(plan, planned, parameters);
+    LLVMBuildRetVoid(ir->builder);
+    ir_verify(function);
+    LLVMPositionBuilderAtEnd(ir->builder, here);
+    ir_call(ir, function, arguments);
+}
+
 // The inputs are read before any item runs, since each item writes the state for the next region.
 static void run_region(const entry_builder *out, const region_plan *planned)
 {
@@ -165,6 +193,8 @@ static void run_region(const entry_builder *out, const region_plan *planned)
         ir_call(ir, part->function, arguments);
     else if (out->plan->split->work->kernel->sub_group_size)
         sub_groups_build_loop(out->plan, planned, arguments);
+    else if (out->plan->split->regions.count > MAX_INLINE_REGIONS && !out->plan->simd.quick)
+        run_items_in_own_function(out->plan, planned, arguments);
     else
         group_build_item_loops(out->plan, planned, arguments);
 }

@@ -46,9 +46,16 @@ typedef struct planner {
     candidate *candidates; // by region
 } planner;
 
+typedef enum block_view {
+    ONE_ROW,
+    SEVERAL_ROWS,
+    ACROSS_ROWS, // with the rows in the place of lanes
+} block_view;
+
 static shapes *analyse(const planner *state, const cfg *graph, unsigned lane_dimension,
-                       bool several_rows)
+                       block_view view)
 {
+    bool several_rows = view == SEVERAL_ROWS;
     unsigned count = LLVMCountParams(graph->function);
     shape *seeds = ARENA_NEW(state->ir->memory, shape, count);
     for (unsigned p = 0; p < count; p++)
@@ -57,7 +64,8 @@ static shapes *analyse(const planner *state, const cfg *graph, unsigned lane_dim
         shape_strided(1, false);
     seeds[ITEM_LOCAL_ID + 1 - lane_dimension] = seeds[ITEM_GLOBAL_ID + 1 - lane_dimension] =
         shape_strided(0, several_rows);
-    seeds[ITEM_SLOT] = shape_strided(1, several_rows);
+    // Slots are consecutive along the plan's lanes only.
+    seeds[ITEM_SLOT] = view == ACROSS_ROWS ? shape_varying(false) : shape_strided(1, several_rows);
     return shapes_analyse(state->ir, graph, seeds, state->plan->simd.small_objects);
 }
 
@@ -153,7 +161,7 @@ static verdict judge(const planner *state, const candidate *forms, unsigned dime
     unsigned forced = state->work->facts->forced_width, size = state->work->local_size[dimension];
     unsigned width =
         forced > 1 ? (unsigned)min_u64(forced, SIMD_MAX_WIDTH) : natural_width(state, dimension);
-    const shapes *known = analyse(state, forms->interior_lanes, dimension, false);
+    const shapes *known = analyse(state, forms->interior_lanes, dimension, ONE_ROW);
     vector_cost vector = cost_of_vector(known, width);
     // Code that is mostly 64 bits wide fills the registers with half the lanes.
     if (!forced && width * sizeof(double) > state->ir->cpu->vector_bytes && width > 2) {
@@ -260,8 +268,8 @@ static void add_rows(const planner *state, region_plan *plan, region_traits alon
 {
     const group_plan *group = state->plan;
     simd_layout *layout = &plan->layout;
-    shapes *by_rows = analyse(state, plan->interior->graph, group->lane_dimension, true);
-    by_rows->across_rows = analyse(state, plan->interior->graph, group->row_dimension, false);
+    shapes *by_rows = analyse(state, plan->interior->graph, group->lane_dimension, SEVERAL_ROWS);
+    by_rows->across_rows = analyse(state, plan->interior->graph, group->row_dimension, ACROSS_ROWS);
     region_traits traits = cost_traits(by_rows, layout->width);
     if (traits.divergent_branches > alone.divergent_branches || (walks && !traits.rows_share_loads))
         return;
@@ -290,7 +298,7 @@ static void add_rows(const planner *state, region_plan *plan, region_traits alon
 static void shape_block(const planner *state, region_plan *plan, const cfg *graph, bool walks)
 {
     simd_layout *layout = &plan->layout;
-    plan->interior = analyse(state, graph, state->plan->lane_dimension, false);
+    plan->interior = analyse(state, graph, state->plan->lane_dimension, ONE_ROW);
     region_traits traits = cost_traits(plan->interior, layout->width);
     traits.rows_share_loads = false;
     // Each lane of a walk is a stream of its own, and more would thrash the caches.
@@ -328,12 +336,12 @@ static void lay_out_lanes(const planner *state, const candidate *forms)
     unsigned dimension = state->plan->lane_dimension, size = state->work->local_size[dimension];
     if (!state->plan->simd.quick && (!size || size >= plan->layout.width)) {
         const cfg *unrolled =
-            walks_unroll(state->ir, analyse(state, forms->interior_lanes, dimension, false));
+            walks_unroll(state->ir, analyse(state, forms->interior_lanes, dimension, ONE_ROW));
         shape_block(state, plan, unrolled ? unrolled : forms->interior_lanes, unrolled);
     }
     plan->has_edge = !plan->interior || !needs_no_edge(state, plan);
     if (plan->has_edge)
-        plan->edge = analyse(state, forms->lanes, dimension, false);
+        plan->edge = analyse(state, forms->lanes, dimension, ONE_ROW);
     plan->edge_is_masked =
         has_guard(plan, dimension) || !divides(state, dimension, plan->layout.width);
 }
