@@ -25,6 +25,7 @@ typedef struct weft_launch {
     const WEFT_GLOBAL void *arguments; // laid out by protocol/signature.h
     WEFT_GLOBAL void *program_data;    // the program-scope variables
     WEFT_GLOBAL void *command;         // the runtime's own, for imports such as printf
+    WEFT_GLOBAL void *parent;          // likewise, for those of weft/enqueue.h
 } weft_launch;
 
 // A `global` or `constant` pointer in the argument block.

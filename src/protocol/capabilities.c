@@ -35,6 +35,8 @@ const capability capabilities[] = {
     {"__opencl_c_images", CAPABILITY_FEATURE, V3},
     {"__opencl_c_3d_image_writes", CAPABILITY_FEATURE, V3},
     {"__opencl_c_read_write_images", CAPABILITY_FEATURE, V3},
+    {"__opencl_c_pipes", CAPABILITY_FEATURE, V3},
+    {"__opencl_c_device_enqueue", CAPABILITY_FEATURE, V3},
     {"__opencl_c_fp64", CAPABILITY_FEATURE, V3},
     {"__opencl_c_int64", CAPABILITY_FEATURE, V3},
 

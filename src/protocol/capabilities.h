@@ -37,6 +37,9 @@ enum device_limits {
     LIMIT_CONSTANT_BYTES = 16 << 20,
     LIMIT_PRINTF_BYTES = 16 << 20,
     LIMIT_GLOBAL_VARIABLE_BYTES = 16 << 20,
+    LIMIT_PIPE_ARGUMENTS = 128,
+    LIMIT_PIPE_PACKET_BYTES = 64 << 10,
+    LIMIT_DEVICE_QUEUE_BYTES = 256 << 20, // for all that one launch of the host's has pending
     LIMIT_SAMPLERS = 128,
     LIMIT_IMAGE_ARGUMENTS = 128, // of each access qualifier
     LIMIT_IMAGE_2D_SIDE = 16384,

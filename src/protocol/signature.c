@@ -46,6 +46,9 @@ static slot slot_of(const kernel_argument *argument)
         [ARGUMENT_LOCAL] = {sizeof(weft_local_argument), alignof(weft_local_argument)},
         [ARGUMENT_IMAGE] = {sizeof(weft_image), alignof(weft_image)},
         [ARGUMENT_SAMPLER] = {sizeof(uint64_t), alignof(uint64_t)},
+        [ARGUMENT_PIPE] = {sizeof(void *), alignof(void *)},
+        [ARGUMENT_QUEUE] = {sizeof(void *), alignof(void *)},
+        [ARGUMENT_CAPTURES] = {sizeof(void *), alignof(void *)},
     };
     if (argument->kind != ARGUMENT_VALUE)
         return slots[argument->kind];

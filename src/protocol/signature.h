@@ -10,11 +10,14 @@
 #include <stdint.h>
 
 typedef enum argument_kind {
-    ARGUMENT_VALUE,   // its own bytes in the argument block
-    ARGUMENT_BUFFER,  // a weft_buffer_argument
-    ARGUMENT_LOCAL,   // a weft_local_argument
-    ARGUMENT_IMAGE,   // a weft_image; the kernel's parameter points to it
-    ARGUMENT_SAMPLER, // 64 bits of CLK_* flags; the kernel's parameter is they, cast to a pointer
+    ARGUMENT_VALUE,    // its own bytes in the argument block
+    ARGUMENT_BUFFER,   // a weft_buffer_argument
+    ARGUMENT_LOCAL,    // a weft_local_argument
+    ARGUMENT_IMAGE,    // a weft_image; the kernel's parameter points to it
+    ARGUMENT_SAMPLER,  // 64 bits of CLK_* flags; the kernel's parameter is they, cast to a pointer
+    ARGUMENT_PIPE,     // a pointer to a weft_pipe
+    ARGUMENT_QUEUE,    // the handle of a queue on the device
+    ARGUMENT_CAPTURES, // a pointer to what an enqueued block captured
     ARGUMENT_KIND_COUNT
 } argument_kind;
 
@@ -88,6 +91,12 @@ bool signature_allows_sub_group_size(uint64_t size);
 // Places each argument in the argument block, whose size becomes a multiple of WEFT_ALIGNMENT.
 // Returns false if it would pass SIGNATURE_MAX_BLOCK_BYTES.
 bool signature_lay_out(kernel_signature *signature);
+
+// Whether the kernel is a block that other kernels enqueue, which applications cannot see.
+static inline bool signature_is_block(const kernel_signature *signature)
+{
+    return signature->argument_count && signature->arguments[0].kind == ARGUMENT_CAPTURES;
+}
 
 void signature_write(byte_buffer *output, const kernel_signature *signature);
 // Reads and lays out what signature_write wrote. The strings point into `input`, and none is NULL.

@@ -29,6 +29,8 @@ static const struct spirv_capability {
     {SpvCapabilitySampledBuffer, {"__opencl_c_images"}},
     {SpvCapabilityImageBuffer, {"__opencl_c_images"}},
     {SpvCapabilityImageReadWrite, {"__opencl_c_read_write_images"}},
+    {SpvCapabilityPipes, {"__opencl_c_pipes"}},
+    {SpvCapabilityDeviceEnqueue, {"__opencl_c_device_enqueue"}},
     {SpvCapabilityGenericPointer, {"__opencl_c_generic_address_space"}},
     {SpvCapabilityGroups, {"__opencl_c_work_group_collective_functions", "cl_khr_subgroups"}},
     {SpvCapabilitySubgroupDispatch, {"cl_khr_subgroups"}},

@@ -99,7 +99,6 @@ static cl_command_queue create_queue(cl_queue_properties name, cl_queue_properti
 
 TEST(queues)
 {
-    cl_queue_properties on_device = CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
     cl_event wrong = WRONG;
     EXPECT_ERRORS(
         MADE(clCreateCommandQueue(WRONG, fixture.device, 0, ERRCODE), CL_INVALID_CONTEXT),
@@ -108,11 +107,11 @@ TEST(queues)
         MADE(create_queue(0x7777, 0), CL_INVALID_VALUE),
         MADE(create_queue(CL_QUEUE_SIZE, 64), CL_INVALID_VALUE),
         MADE(create_queue(CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE), CL_INVALID_VALUE),
-        MADE(create_queue(CL_QUEUE_PROPERTIES, on_device), CL_INVALID_QUEUE_PROPERTIES),
         ROW(clFlush(WRONG), CL_INVALID_COMMAND_QUEUE),
         ROW(clFinish(WRONG), CL_INVALID_COMMAND_QUEUE),
         ROW(clGetCommandQueueInfo(queue, CL_QUEUE_SIZE, 0, NULL, NULL), CL_INVALID_COMMAND_QUEUE),
-        ROW(clSetDefaultDeviceCommandQueue(context, fixture.device, queue), CL_INVALID_OPERATION),
+        ROW(clSetDefaultDeviceCommandQueue(context, fixture.device, queue),
+            CL_INVALID_COMMAND_QUEUE),
         ROW(clEnqueueMarker(queue, NULL), CL_INVALID_VALUE),
         ROW(clEnqueueBarrier(WRONG), CL_INVALID_COMMAND_QUEUE),
         ROW(clEnqueueWaitForEvents(queue, 0, NULL), CL_INVALID_VALUE),
@@ -161,7 +160,9 @@ TEST(buffers)
         MADE(create_part(sealed, CL_MEM_READ_WRITE, 0, 1), CL_INVALID_VALUE),
         MADE(create_part(sealed, CL_MEM_HOST_READ_ONLY, 0, 1), CL_INVALID_VALUE),
         MADE(clCreateSubBuffer(buffer, 0, 0, bytes, ERRCODE), CL_INVALID_VALUE),
-        MADE(clCreatePipe(context, 0, 4, 4, NULL, ERRCODE), CL_INVALID_OPERATION),
+        MADE(clCreatePipe(context, CL_MEM_READ_ONLY, 4, 4, NULL, ERRCODE), CL_INVALID_VALUE),
+        MADE(clCreatePipe(context, 0, 4, 0, NULL, ERRCODE), CL_INVALID_PIPE_SIZE),
+        MADE(clCreatePipe(context, 0, 1 << 20, 4, NULL, ERRCODE), CL_INVALID_PIPE_SIZE),
         ROW(clGetPipeInfo(buffer, CL_PIPE_PACKET_SIZE, 0, NULL, NULL), CL_INVALID_MEM_OBJECT),
         ROW(clReleaseMemObject(WRONG), CL_INVALID_MEM_OBJECT),
         ROW(clGetMemObjectInfo(buffer, CL_MEM_SIZE, 1, bytes, NULL), CL_INVALID_VALUE),

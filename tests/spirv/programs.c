@@ -75,7 +75,7 @@ TEST(the_log_names_what_is_invalid_or_unsupported)
         const char *expected;
         module_parts parts;
     } cases[] = {
-        {"capability Pipes", {.capabilities = "OpCapability Pipes"}},
+        {"capability ImageMipmap", {.capabilities = "OpCapability ImageMipmap"}},
         {"extension SPV_KHR_multiview", {.capabilities = "OpExtension \"SPV_KHR_multiview\""}},
         {"set GLSL.std.450", {.capabilities = "%glsl = OpExtInstImport \"GLSL.std.450\""}},
         {"OpFAdd", {.body = "%sum = OpFAdd %int %one %two"}},

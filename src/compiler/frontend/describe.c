@@ -1,6 +1,7 @@
 #include "compiler/frontend/describe.h"
 
 #include "base/numbers.h"
+#include "compiler/frontend/blocks.h"
 #include "weft/sub_group.h"
 
 #include <llvm-c/Core.h>
@@ -93,7 +94,13 @@ static kernel_argument describe_argument(compiler_job *job, LLVMValueRef kernel,
         describe_value(kernel, index, &argument);
     else if (strcmp(argument.base_type_name, "sampler_t") == 0)
         argument.kind = ARGUMENT_SAMPLER;
-    else if ((argument.qualifiers & QUALIFIER_PIPE) || argument.space == SPACE_PRIVATE)
+    else if (blocks_is_block(kernel))
+        argument.kind = index == 0 ? ARGUMENT_CAPTURES : ARGUMENT_LOCAL;
+    else if (argument.qualifiers & QUALIFIER_PIPE)
+        argument.kind = ARGUMENT_PIPE;
+    else if (strcmp(argument.base_type_name, "queue_t") == 0)
+        argument.kind = ARGUMENT_QUEUE;
+    else if (argument.space == SPACE_PRIVATE)
         job_error(job, kernel, "the type of the kernel argument '%s' is not supported",
                   argument.name);
     else if (argument.access != ACCESS_NONE)

@@ -1,5 +1,6 @@
 #include "compiler/frontend/unit.h"
 
+#include "compiler/frontend/blocks.h"
 #include "compiler/frontend/calls.h"
 #include "compiler/frontend/describe.h"
 #include "compiler/frontend/variables.h"
@@ -150,8 +151,11 @@ bool unit_make_executable(compiler_job *job, program_unit *unit)
     VECTOR(kernel_signature) kernels = {0};
     call_graph *calls = calls_open(job, unit->module);
     IR_EACH_FUNCTION (function, unit->module) {
+        // A literal holds its block's function, which nothing calls through it.
+        blocks_replace_address(function, is_kernel(function) ? kernels.count : 0);
         if (!is_kernel(function))
             continue;
+        LLVMSetLinkage(function, LLVMExternalLinkage);
         kernel_signature signature = describe_kernel(job, function);
         calls_follow(calls, function, &signature);
         VECTOR_PUSH(&job->memory, &kernels, signature);

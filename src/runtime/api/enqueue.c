@@ -6,6 +6,8 @@
 bool check_queue(api_call *call, cl_command_queue queue)
 {
     return check_object(call, queue, OBJECT_QUEUE, "command_queue") &&
+           REQUIRE(call, !(queue->flags & CL_QUEUE_ON_DEVICE), CL_INVALID_COMMAND_QUEUE,
+                   "command_queue is on the device, where only kernels can use it") &&
            REQUIRE(call, queue_survived_fork(queue), CL_OUT_OF_RESOURCES,
                    "command_queue had unfinished commands when this process was forked");
 }

@@ -2,6 +2,7 @@
 #include "runtime/api/image.h"
 #include "runtime/api/kernel.h"
 #include "runtime/core/sampler.h"
+#include "runtime/queue/queue.h"
 
 #include <string.h>
 
@@ -54,7 +55,7 @@ static bool set_buffer(const setting *given)
     if (buffer) {
         if (!check_object_in_context(given->call, buffer, OBJECT_MEMORY, "*arg_value") ||
             !REQUIRE_OF(given, buffer->type == CL_MEM_OBJECT_BUFFER, CL_INVALID_MEM_OBJECT,
-                        "takes a buffer, not an image"))
+                        "takes a buffer, not an image or a pipe"))
             return false;
         record = (weft_buffer_argument){buffer->data, buffer->size};
     }
@@ -104,9 +105,36 @@ static bool set_sampler(const setting *given)
     return true;
 }
 
+static bool set_pipe(const setting *given)
+{
+    if (!check_size(given, sizeof(cl_mem)))
+        return false;
+    cl_mem pipe = given_handle(given);
+    if (!check_object_in_context(given->call, pipe, OBJECT_MEMORY, "*arg_value") ||
+        !REQUIRE_OF(given, pipe->type == CL_MEM_OBJECT_PIPE, CL_INVALID_MEM_OBJECT, "takes a pipe"))
+        return false;
+    kernel_set_memory(given->kernel, given->index, pipe, &pipe->data, sizeof pipe->data);
+    return true;
+}
+
+static bool set_queue(const setting *given)
+{
+    if (!check_size(given, sizeof(cl_command_queue)))
+        return false;
+    cl_command_queue queue = given_handle(given);
+    if (!REQUIRE_OF(given,
+                    object_is(queue, OBJECT_QUEUE) && queue->flags & CL_QUEUE_ON_DEVICE &&
+                        queue->header.context == given->call->context,
+                    CL_INVALID_DEVICE_QUEUE, "takes a queue on a device of its context"))
+        return false;
+    kernel_set_bytes(given->kernel, given->index, &queue, sizeof queue);
+    return true;
+}
+
 static bool (*const setters[ARGUMENT_KIND_COUNT])(const setting *given) = {
     [ARGUMENT_VALUE] = set_value, [ARGUMENT_BUFFER] = set_buffer,   [ARGUMENT_LOCAL] = set_local,
-    [ARGUMENT_IMAGE] = set_image, [ARGUMENT_SAMPLER] = set_sampler,
+    [ARGUMENT_IMAGE] = set_image, [ARGUMENT_SAMPLER] = set_sampler, [ARGUMENT_PIPE] = set_pipe,
+    [ARGUMENT_QUEUE] = set_queue,
 };
 
 bool check_argument_index(api_call *call, cl_kernel kernel, cl_uint index)

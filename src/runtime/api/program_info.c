@@ -39,11 +39,20 @@ static cl_int reply_per_device(const info_reply *reply, cl_program program, cl_p
     return error;
 }
 
+static size_t count_named_kernels(const program_binary *binary)
+{
+    size_t count = 0;
+    for (uint32_t i = 0; i < binary->kernel_count; i++)
+        count += !signature_is_block(&binary->kernels[i]);
+    return count;
+}
+
 static cl_int reply_kernel_names(const info_reply *reply, const program_binary *binary)
 {
     byte_buffer names = {0};
     for (uint32_t i = 0; i < binary->kernel_count; i++)
-        bytes_printf(&names, "%s%s", i ? ";" : "", binary->kernels[i].name);
+        if (!signature_is_block(&binary->kernels[i]))
+            bytes_printf(&names, "%s%s", names.size ? ";" : "", binary->kernels[i].name);
     cl_int error =
         names.failed ? api_out_of_memory(reply->call) : info_string(reply, bytes_text(&names));
     bytes_free(&names);
@@ -58,7 +67,7 @@ static cl_int reply_about_executable(const info_reply *reply, cl_program program
         return api_fail(reply->call, CL_INVALID_PROGRAM_EXECUTABLE, "the program is not built");
     cl_int error;
     if (name == CL_PROGRAM_NUM_KERNELS)
-        error = info_size(reply, executable->binary->kernel_count);
+        error = info_size(reply, count_named_kernels(executable->binary));
     else if (name == CL_PROGRAM_KERNEL_NAMES)
         error = reply_kernel_names(reply, executable->binary);
     else

@@ -1,5 +1,6 @@
 // Command queues, and the commands that only order others.
 #include "base/numbers.h"
+#include "protocol/capabilities.h"
 #include "runtime/api/enqueue.h"
 #include "runtime/api/event.h"
 #include "runtime/api/info.h"
@@ -22,9 +23,7 @@ static bool check_flags(api_call *call, cl_command_queue_properties flags, bool 
                    CL_INVALID_VALUE,
                    "only a queue on the device can have a size or be the default") &&
            REQUIRE(call, !on_device || flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
-                   CL_INVALID_VALUE, "a queue on the device must be out of order") &&
-           REQUIRE(call, !on_device, CL_INVALID_QUEUE_PROPERTIES,
-                   "queues on the device are not supported");
+                   CL_INVALID_VALUE, "a queue on the device must be out of order");
 }
 
 static bool check_home(api_call *call, cl_context context, cl_device_id device)
@@ -38,7 +37,7 @@ cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device,
 {
     api_call call = API_CALL;
     cl_command_queue queue = NULL;
-    if (check_home(&call, context, device) && check_flags(&call, properties, false))
+    if (check_home(&call, context, device) && check_host_flags(&call, properties))
         check_allocated(&call, queue = queue_create(context, device, properties));
     return api_return(&call, queue, errcode_ret);
 }
@@ -52,19 +51,43 @@ cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_devic
         FLAGS,
         SIZE
     };
-    property known[] = {[FLAGS] = {.name = CL_QUEUE_PROPERTIES}, [SIZE] = {.name = CL_QUEUE_SIZE}};
+    property known[] = {[FLAGS] = {.name = CL_QUEUE_PROPERTIES},
+                        [SIZE] = {.name = CL_QUEUE_SIZE, .value = LIMIT_DEVICE_QUEUE_BYTES}};
     size_t length;
     if (!check_home(&call, context, device) ||
         !properties_read(&call, properties, known, COUNT_OF(known), CL_INVALID_VALUE, &length) ||
-        !check_flags(&call, known[FLAGS].value, known[SIZE].given))
+        !check_flags(&call, known[FLAGS].value, known[SIZE].given) ||
+        !REQUIRE(&call, known[SIZE].value <= LIMIT_DEVICE_QUEUE_BYTES, CL_INVALID_VALUE,
+                 "CL_QUEUE_SIZE is above CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE"))
         return api_return(&call, NULL, errcode_ret);
 
-    cl_command_queue queue = queue_create(context, device, known[FLAGS].value);
+    bool is_default = known[FLAGS].value & CL_QUEUE_ON_DEVICE_DEFAULT;
+    cl_command_queue queue = is_default ? queue_default_on_device(context, device, true) : NULL;
+    if (queue)
+        return api_return(&call, queue, errcode_ret);
+    queue = queue_create(context, device, known[FLAGS].value);
     if (check_allocated(&call, queue) && properties) {
+        queue->device_bytes = known[SIZE].value;
+        if (is_default)
+            queue_make_default(queue);
         memcpy(queue->properties, properties, length * sizeof *properties);
         queue->property_length = length;
     }
     return api_return(&call, queue, errcode_ret);
+}
+
+cl_int clSetDefaultDeviceCommandQueue(cl_context context, cl_device_id device,
+                                      cl_command_queue command_queue)
+{
+    api_call call = API_CALL;
+    if (check_home(&call, context, device) &&
+        check_object(&call, command_queue, OBJECT_QUEUE, "command_queue") &&
+        REQUIRE(&call,
+                command_queue->flags & CL_QUEUE_ON_DEVICE && command_queue->device == device &&
+                    command_queue->header.context == context,
+                CL_INVALID_COMMAND_QUEUE, "command_queue is not on this device of this context"))
+        queue_make_default(command_queue);
+    return call.error;
 }
 
 cl_int clRetainCommandQueue(cl_command_queue command_queue)
@@ -98,8 +121,11 @@ cl_int clGetCommandQueueInfo(cl_command_queue command_queue, cl_command_queue_in
         return info_bytes(&reply, command_queue->properties,
                           command_queue->property_length * sizeof(cl_queue_properties));
     case CL_QUEUE_DEVICE_DEFAULT:
-        return info_pointer(&reply, NULL);
+        return info_pointer(&reply,
+                            queue_default_on_device(call.context, command_queue->device, false));
     case CL_QUEUE_SIZE:
+        if (command_queue->flags & CL_QUEUE_ON_DEVICE)
+            return info_uint(&reply, command_queue->device_bytes);
         return api_fail(&call, CL_INVALID_COMMAND_QUEUE, "only a queue on the device has a size");
     default:
         return info_unknown(&reply, param_name);

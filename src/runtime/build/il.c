@@ -56,10 +56,18 @@ static uint32_t *find(byte_buffer *module, uint32_t *previous, SpvOp opcode, uin
     return NULL;
 }
 
+// The instruction of either opcode that has this result id as its word `index`.
+static uint32_t *find_either(byte_buffer *module, SpvOp one, SpvOp other, uint32_t index,
+                             uint32_t id)
+{
+    uint32_t *found = find(module, NULL, one, 3, index, id);
+    return found ? found : find(module, NULL, other, 3, index, id);
+}
+
 static il_outcome set_constant(byte_buffer *module, uint32_t id, byte_span value)
 {
-    uint32_t *truth = find(module, NULL, SpvOpSpecConstantTrue, 3, 2, id);
-    if (truth || (truth = find(module, NULL, SpvOpSpecConstantFalse, 3, 2, id))) {
+    uint32_t *truth = find_either(module, SpvOpSpecConstantTrue, SpvOpSpecConstantFalse, 2, id);
+    if (truth) {
         if (value.size != 1)
             return IL_WRONG_SIZE;
         *truth = (*truth & ~SpvOpCodeMask) |
@@ -67,8 +75,9 @@ static il_outcome set_constant(byte_buffer *module, uint32_t id, byte_span value
         return IL_SPECIALISED;
     }
     uint32_t *number = find(module, NULL, SpvOpSpecConstant, 4, 2, id);
-    uint32_t *type = number ? find(module, NULL, SpvOpTypeInt, 3, 1, number[1]) : NULL;
-    if (!type && !(number && (type = find(module, NULL, SpvOpTypeFloat, 3, 1, number[1]))))
+    uint32_t *type =
+        number ? find_either(module, SpvOpTypeInt, SpvOpTypeFloat, 1, number[1]) : NULL;
+    if (!type)
         return IL_NO_SUCH_CONSTANT;
     size_t room = (length_of(number) - 3) * WORD;
     if (value.size != type[2] / 8 || value.size > room)
@@ -82,8 +91,7 @@ il_outcome il_specialise(byte_buffer *native, uint32_t spec_id, byte_span value)
 {
     il_outcome outcome = IL_NO_SUCH_CONSTANT;
     for (uint32_t *at = NULL; (at = find(native, at, SpvOpDecorate, 4, 3, spec_id));)
-        if (at[2] == SpvDecorationSpecId &&
-            (outcome = set_constant(native, at[1], value)) != IL_SPECIALISED)
-            break;
+        if (at[2] == SpvDecorationSpecId && outcome != IL_WRONG_SIZE)
+            outcome = set_constant(native, at[1], value);
     return outcome;
 }

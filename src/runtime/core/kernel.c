@@ -66,7 +66,7 @@ static cl_int find_signature(cl_program program, const char *name, const kernel_
         if (!executable)
             continue;
         const kernel_signature *signature = binary_find_kernel(executable->binary, name);
-        if (!signature)
+        if (!signature || signature_is_block(signature))
             is_missing = true;
         else if (!*found)
             *found = signature;

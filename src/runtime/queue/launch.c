@@ -10,6 +10,7 @@
 #include "runtime/queue/meetings.h"
 #include "runtime/queue/printf_output.h"
 #include "runtime/queue/reference.h"
+#include "weft/pipe.h"
 #include "weft/printf.h"
 #include "weft/races.h"
 
@@ -35,6 +36,7 @@ typedef struct launch {
     pool_range groups;
     const char *failure; // of the reference executor
     printf_output output;
+    weft_parent parent;
     alignas(WEFT_ALIGNMENT) char arguments[];
 } launch;
 
@@ -63,6 +65,19 @@ static const kernel_import imports[] = {
     {"__weft_collective_shuffle_64", (any_function *)meetings_shuffle_64},
     {"__weft_collective_combine_32", (any_function *)meetings_combine_32},
     {"__weft_collective_combine_64", (any_function *)meetings_combine_64},
+    {"weft_pipe_reserve", (any_function *)weft_pipe_reserve},
+    {"weft_pipe_commit", (any_function *)weft_pipe_commit},
+    {"weft_pipe_packet", (any_function *)weft_pipe_packet},
+    {"weft_pipe_count", (any_function *)weft_pipe_count},
+    {"weft_pipe_capacity", (any_function *)weft_pipe_capacity},
+    {"weft_enqueue", (any_function *)weft_enqueue},
+    {"weft_default_queue", (any_function *)weft_default_queue},
+    {"weft_block_group_items", (any_function *)weft_block_group_items},
+    {"weft_event_create", (any_function *)weft_event_create},
+    {"weft_event_retain", (any_function *)weft_event_retain},
+    {"weft_event_release", (any_function *)weft_event_release},
+    {"weft_event_set_status", (any_function *)weft_event_set_status},
+    {"weft_event_capture_times", (any_function *)weft_event_capture_times},
     {NULL, NULL},
 };
 
@@ -181,7 +196,7 @@ static cl_int run_timed(command *self)
     return status;
 }
 
-static cl_int run(command *self)
+static cl_int run_items(command *self)
 {
     launch *work = self->payload;
     cl_context context = self->event.header.context;
@@ -200,6 +215,14 @@ static cl_int run(command *self)
     return CL_OUT_OF_RESOURCES;
 }
 
+static cl_int run(command *self)
+{
+    launch *work = self->payload;
+    family children = {.root = self, .executable = work->target.executable};
+    work->parent.family = &children;
+    return children_run(&children, run_items(self));
+}
+
 static void dispose(command *self)
 {
     unit_drop(((launch *)self->payload)->target.executable);
@@ -207,10 +230,10 @@ static void dispose(command *self)
 
 static const command_kind launch_kind = {prepare, run, dispose};
 
-static launch_facts gather_facts(cl_kernel kernel, const ndrange *range, const char *arguments)
+static launch_facts gather_facts(uint32_t memory_facts, const ndrange *range, const char *arguments)
 {
     launch_facts facts = {
-        .flags = kernel_memory_facts(kernel) | VARIANT_SMALL_IDS | VARIANT_NO_OFFSET,
+        .flags = memory_facts | VARIANT_SMALL_IDS | VARIANT_NO_OFFSET,
         .items = ndrange_volume(range->global),
         .arguments = arguments,
     };
@@ -227,6 +250,32 @@ static launch_facts gather_facts(cl_kernel kernel, const ndrange *range, const c
     return facts;
 }
 
+static void initialise(command *self, const kernel_target *target, const ndrange *range,
+                       const char *arguments, uint64_t local_extent, uint32_t memory_facts)
+{
+    const kernel_signature *signature = target->variants->signature;
+    unit_hold(target->executable);
+
+    launch *work = self->payload;
+    memcpy(work->arguments, arguments, signature->block_bytes);
+    work->target = *target;
+    work->parent = (weft_parent){0};
+    work->range = *range;
+    work->facts = gather_facts(memory_facts, range, work->arguments);
+    work->record = (weft_launch){
+        .local_argument_bytes = local_extent,
+        .arguments = work->arguments,
+        .command = &work->output,
+        .parent = &work->parent,
+    };
+    self->task.name = signature->name;
+    uint64_t items = work->facts.items;
+    work->code = items <= TINY_CYCLES ? variants_find(target->variants, &work->facts) : NULL;
+    self->tiny = !items || is_tiny(work);
+    if (items && self->tiny)
+        share_out(self);
+}
+
 command *launch_create(const command_request *request, cl_kernel kernel,
                        const kernel_target *target, const ndrange *range)
 {
@@ -238,23 +287,28 @@ command *launch_create(const command_request *request, cl_kernel kernel,
     for (uint32_t i = 0; i < signature->argument_count; i++)
         if (kernel->slots[i].memory)
             command_hold(self, &kernel->slots[i].memory->header);
-    unit_hold(target->executable);
-
-    launch *work = self->payload;
-    memcpy(work->arguments, kernel->block, signature->block_bytes);
-    work->target = *target;
-    work->range = *range;
-    work->facts = gather_facts(kernel, range, work->arguments);
-    work->record = (weft_launch){
-        .local_argument_bytes = kernel->local_extent,
-        .arguments = work->arguments,
-        .command = &work->output,
-    };
-    self->task.name = signature->name;
-    uint64_t items = work->facts.items;
-    work->code = items <= TINY_CYCLES ? variants_find(target->variants, &work->facts) : NULL;
-    self->tiny = !items || is_tiny(work);
-    if (items && self->tiny)
-        share_out(self);
+    initialise(self, target, range, kernel->block, kernel->local_extent,
+               kernel_memory_facts(kernel));
     return self;
+}
+
+cl_int launch_run_block(const block_launch *block, weft_parent self)
+{
+    command *root = self.family->root;
+    command_request request = {root->event.queue, .type = CL_COMMAND_NDRANGE_KERNEL};
+    command *step = command_create(&request, &launch_kind,
+                                   sizeof(launch) + block->variants->signature->block_bytes, 0);
+    if (!step)
+        return CL_OUT_OF_HOST_MEMORY;
+    initialise(step, &(kernel_target){self.family->executable, block->variants}, &block->range,
+               block->arguments, block->local_extent, 0);
+    ((launch *)step->payload)->parent = self;
+    // Under this name, a thread that waits for the root may help with the block's range.
+    step->task.lane = root->task.lane;
+    step->task.ticket = root->task.ticket;
+    cl_int status = prepare(step);
+    if (status == CL_SUCCESS)
+        status = run_items(step);
+    command_discard(step);
+    return status;
 }

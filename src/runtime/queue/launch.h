@@ -8,9 +8,20 @@
 
 #include "runtime/core/kernel.h"
 #include "runtime/core/ndrange.h"
-#include "runtime/queue/command.h"
+#include "runtime/queue/children.h"
 
 // Copies the kernel's arguments. The range has a local size, and may have no items. Returns NULL
 // when memory runs out.
 command *launch_create(const command_request *request, cl_kernel kernel,
                        const kernel_target *target, const ndrange *range);
+
+// A kernel that another has enqueued.
+typedef struct block_launch {
+    variant_set *variants;
+    ndrange range;
+    const char *arguments;
+    uint64_t local_extent;
+} block_launch;
+
+// Runs the block's own items, as part of its family's command, and returns their status.
+cl_int launch_run_block(const block_launch *block, weft_parent self);

@@ -53,6 +53,31 @@ cl_command_queue queue_next_in_context(cl_context context, cl_command_queue prev
     return queue;
 }
 
+cl_command_queue queue_default_on_device(cl_context context, cl_device_id device, bool retain)
+{
+    lock_acquire(&context->queues_lock);
+    cl_command_queue queue = context->queues;
+    while (queue && !(queue->is_default && queue->device == device &&
+                      (!retain || object_try_hold(&queue->header))))
+        queue = queue->next;
+    lock_release(&context->queues_lock);
+    if (queue && retain) {
+        object_retain(&queue->header);
+        object_drop(&queue->header);
+    }
+    return queue;
+}
+
+void queue_make_default(cl_command_queue queue)
+{
+    cl_context context = queue->header.context;
+    lock_acquire(&context->queues_lock);
+    for (cl_command_queue each = context->queues; each; each = each->next)
+        if (each->device == queue->device)
+            each->is_default = each == queue;
+    lock_release(&context->queues_lock);
+}
+
 bool queue_survived_fork(cl_command_queue queue)
 {
     if (atomic_load(&queue->generation) == fork_generation())

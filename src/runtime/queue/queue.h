@@ -16,6 +16,8 @@ struct _cl_command_queue {
     cl_queue_properties properties[5]; // as given, with the final zero
     size_t property_length;
     cl_command_queue next, *link; // in the context's list; `*link` is this queue
+    cl_uint device_bytes;         // CL_QUEUE_SIZE of a queue on the device
+    bool is_default; // such a queue is its device's default; the context's queues_lock guards this
     bool only_records; // for a command buffer, which takes each command through its event
     unsigned number;   // in the trace
     pool_lane lane;
@@ -35,6 +37,11 @@ cl_command_queue queue_create(cl_context context, cl_device_id device,
 
 // Returns, held, the context's queue after `previous`, or its first if that is NULL, or NULL.
 cl_command_queue queue_next_in_context(cl_context context, cl_command_queue previous);
+
+// Returns the device's default queue on the device, or NULL. With `retain`, the application gets a
+// reference to it.
+cl_command_queue queue_default_on_device(cl_context context, cl_device_id device, bool retain);
+void queue_make_default(cl_command_queue queue);
 
 // False in a forked child if the queue had work in flight, which stayed with the parent's threads.
 bool queue_survived_fork(cl_command_queue queue);

@@ -220,6 +220,9 @@ static const void *parameter_for(const kernel_argument *argument, const char *bl
     case ARGUMENT_LOCAL:
         return local + ((const weft_local_argument *)bytes)->offset;
     case ARGUMENT_SAMPLER:
+    case ARGUMENT_PIPE:
+    case ARGUMENT_QUEUE:
+    case ARGUMENT_CAPTURES:
         return (const void *)*(const uint64_t *)bytes;
     default:
         return bytes;

@@ -74,6 +74,26 @@ LLVMValueRef spirv_call_symbol(spirv_reader *reader, const char *symbol, LLVMTyp
     return call;
 }
 
+LLVMValueRef spirv_call_plain(spirv_reader *reader, const char *symbol, LLVMValueRef *values,
+                              unsigned count)
+{
+    LLVMTypeRef *types = ARENA_NEW(reader->memory, LLVMTypeRef, count);
+    for (unsigned i = 0; i < count; i++)
+        types[i] = LLVMTypeOf(values[i]);
+    LLVMTypeRef result = reader->current->type ? spirv_result_type(reader) : reader->none;
+    return spirv_call_symbol(reader, symbol, LLVMFunctionType(result, types, count, false), values,
+                             count);
+}
+
+LLVMValueRef spirv_call_with_operands(spirv_reader *reader, const char *symbol, uint32_t first)
+{
+    unsigned count = reader->current->count - first;
+    LLVMValueRef *values = ARENA_NEW(reader->memory, LLVMValueRef, count);
+    for (unsigned i = 0; i < count; i++)
+        values[i] = spirv_operand(reader, first + i);
+    return spirv_call_plain(reader, symbol, values, count);
+}
+
 LLVMValueRef spirv_call(spirv_reader *reader, LLVMTypeRef result, const char *name,
                         const spirv_argument *arguments, unsigned count)
 {

@@ -42,6 +42,12 @@ LLVMValueRef spirv_call(spirv_reader *reader, LLVMTypeRef result, const char *na
 LLVMValueRef spirv_call_symbol(spirv_reader *reader, const char *symbol, LLVMTypeRef type,
                                LLVMValueRef *values, unsigned count);
 
+// The same for a function that takes these values, and returns the current instruction's result.
+LLVMValueRef spirv_call_plain(spirv_reader *reader, const char *symbol, LLVMValueRef *values,
+                              unsigned count);
+// The same for the instruction's operands from `first` on.
+LLVMValueRef spirv_call_with_operands(spirv_reader *reader, const char *symbol, uint32_t first);
+
 // Calls an LLVM intrinsic that is overloaded on the type of its first argument.
 LLVMValueRef spirv_call_intrinsic(spirv_reader *reader, const char *name, LLVMValueRef *values,
                                   unsigned count);

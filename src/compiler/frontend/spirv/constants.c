@@ -9,6 +9,13 @@ LLVMValueRef spirv_integer(spirv_reader *reader, LLVMTypeRef type, uint64_t numb
     return spirv_splat(reader, type, LLVMConstInt(spirv_scalar(type), number & mask, false));
 }
 
+LLVMValueRef spirv_resize(spirv_reader *reader, LLVMValueRef value, LLVMTypeRef type)
+{
+    spirv_require(reader, LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMIntegerTypeKind,
+                  "an operand is not an integer");
+    return LLVMBuildIntCast2(reader->builder, value, type, false, "");
+}
+
 static LLVMValueRef truth(spirv_reader *reader)
 {
     return LLVMConstInt(reader->i1, reader->rule->detail, false);

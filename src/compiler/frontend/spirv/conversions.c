@@ -93,10 +93,7 @@ static LLVMValueRef cast_if_inside(spirv_reader *reader)
                          : storage == SpvStorageClassWorkgroup    ? "__to_local"
                                                                   : "__to_private";
     LLVMValueRef pointer = spirv_operand(reader, 0);
-    LLVMTypeRef parameter = LLVMTypeOf(pointer);
-    return spirv_call_symbol(reader, symbol,
-                             LLVMFunctionType(spirv_result_type(reader), &parameter, 1, false),
-                             &pointer, 1);
+    return spirv_call_plain(reader, symbol, &pointer, 1);
 }
 
 // A fence on all memory suits every pointer.

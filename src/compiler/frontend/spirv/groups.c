@@ -14,25 +14,18 @@ static bool in_work_group(spirv_reader *reader)
     return scope == SpvScopeWorkgroup;
 }
 
-static LLVMValueRef resized(spirv_reader *reader, LLVMValueRef value, LLVMTypeRef type)
-{
-    spirv_require(reader, LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMIntegerTypeKind,
-                  "an operand is not an integer");
-    return LLVMBuildIntCast2(reader->builder, value, type, false, "");
-}
-
 // OpenCL C passes booleans as ints.
 static spirv_argument value_at(spirv_reader *reader, uint32_t index)
 {
     LLVMValueRef value = spirv_operand(reader, index);
     if (LLVMTypeOf(value) == reader->i1)
-        return spirv_signed(resized(reader, value, reader->i32));
+        return spirv_signed(spirv_resize(reader, value, reader->i32));
     return spirv_argument_at(reader, index, reader->rule->detail & SIGNED);
 }
 
 static spirv_argument lane_at(spirv_reader *reader, uint32_t index)
 {
-    return spirv_unsigned(resized(reader, spirv_operand(reader, index), reader->i32));
+    return spirv_unsigned(spirv_resize(reader, spirv_operand(reader, index), reader->i32));
 }
 
 static LLVMValueRef call(spirv_reader *reader, const char *operation,
@@ -65,7 +58,8 @@ static LLVMValueRef broadcast(spirv_reader *reader)
     spirv_require(reader, dimensions <= 3, "the local id has too many dimensions");
     spirv_argument arguments[4] = {value_at(reader, 1)};
     for (unsigned i = 0; i < dimensions; i++)
-        arguments[1 + i] = spirv_unsigned(resized(reader, spirv_lane(reader, id, i), reader->i64));
+        arguments[1 + i] =
+            spirv_unsigned(spirv_resize(reader, spirv_lane(reader, id, i), reader->i64));
     return call(reader, "broadcast", arguments, 1 + dimensions);
 }
 
@@ -120,11 +114,12 @@ static LLVMValueRef copy_asynchronously(spirv_reader *reader)
     spirv_require(reader, in_work_group(reader), "the execution scope must be Workgroup");
     spirv_argument from = spirv_argument_at(reader, FROM, false);
     from.is_const = true;
-    return SPIRV_CALL(reader, spirv_result_type(reader), "async_work_group_strided_copy",
-                      spirv_argument_at(reader, TO, false), from,
-                      spirv_unsigned(resized(reader, spirv_operand(reader, COUNT), reader->i64)),
-                      spirv_unsigned(resized(reader, spirv_operand(reader, STRIDE), reader->i64)),
-                      spirv_named(spirv_operand(reader, EVENT), "ocl_event"));
+    return SPIRV_CALL(
+        reader, spirv_result_type(reader), "async_work_group_strided_copy",
+        spirv_argument_at(reader, TO, false), from,
+        spirv_unsigned(spirv_resize(reader, spirv_operand(reader, COUNT), reader->i64)),
+        spirv_unsigned(spirv_resize(reader, spirv_operand(reader, STRIDE), reader->i64)),
+        spirv_named(spirv_operand(reader, EVENT), "ocl_event"));
 }
 
 static LLVMValueRef wait_for_events(spirv_reader *reader)
@@ -135,9 +130,7 @@ static LLVMValueRef wait_for_events(spirv_reader *reader)
         lane_at(reader, 1).value,
         LLVMBuildPointerCast(reader->builder, spirv_operand(reader, 2), generic, ""),
     };
-    LLVMTypeRef type =
-        LLVMFunctionType(reader->none, (LLVMTypeRef[]){reader->i32, generic}, 2, false);
-    return spirv_call_symbol(reader, "_Z17wait_group_eventsiPU3AS49ocl_event", type, values, 2);
+    return spirv_call_plain(reader, "_Z17wait_group_eventsiPU3AS49ocl_event", values, 2);
 }
 
 const spirv_rule spirv_group_rules[] = {

@@ -53,6 +53,8 @@ static const char *type_name(spirv_reader *reader, uint32_t id, bool outermost)
         return arena_printf(reader->memory, "%s_t", spirv_image_type_name(reader, type));
     case SpvOpTypeSampler:
         return "sampler_t";
+    case SpvOpTypeQueue:
+        return "queue_t";
     case SpvOpTypeStruct:
         return arena_printf(reader->memory, "struct %s",
                             !given                              ? "unnamed"
@@ -73,9 +75,10 @@ static const char *access_name(const spirv_instruction *type)
         ACCESS_OPERAND = 7
     };
     static const char *const names[] = {"read_only", "write_only", "read_write"};
-    if (type->opcode != SpvOpTypeImage)
+    if (type->opcode != SpvOpTypeImage && type->opcode != SpvOpTypePipe)
         return "none";
-    return names[type->count > ACCESS_OPERAND ? type->operands[ACCESS_OPERAND] % 3 : 0];
+    uint32_t operand = type->opcode == SpvOpTypeImage ? ACCESS_OPERAND : 0;
+    return names[type->count > operand ? type->operands[operand] % 3 : 0];
 }
 
 static const char *qualifiers(spirv_reader *reader, uint32_t id, unsigned space)
@@ -95,7 +98,8 @@ static void describe_argument(spirv_reader *reader, uint32_t id, LLVMMetadataRef
     const spirv_instruction *type = spirv_definition(reader, type_id);
     bool copied = spirv_parameter_has(reader, id, SpvFunctionParameterAttributeByVal);
     bool is_pointer = type->opcode == SpvOpTypePointer && !copied;
-    unsigned space = is_pointer || type->opcode == SpvOpTypeImage
+    bool is_pipe = type->opcode == SpvOpTypePipe;
+    unsigned space = is_pointer || is_pipe || type->opcode == SpvOpTypeImage
                          ? LLVMGetPointerAddressSpace(spirv_type(reader, type_id))
                          : SPACE_PRIVATE;
     spirv_require(reader,
@@ -107,7 +111,9 @@ static void describe_argument(spirv_reader *reader, uint32_t id, LLVMMetadataRef
     row[ACCESS] = text(reader, access_name(type));
     row[TYPE] = row[BASE_TYPE] =
         text(reader, type_name(reader, copied ? spirv_word_of(reader, type, 1) : type_id, true));
-    row[QUALIFIERS] = text(reader, is_pointer ? qualifiers(reader, id, space) : "");
+    row[QUALIFIERS] = text(reader, is_pointer ? qualifiers(reader, id, space)
+                                   : is_pipe  ? "pipe"
+                                              : "");
     row[NAME] = text(reader, name ? name : "");
 }
 
@@ -192,10 +198,42 @@ static void define_stub(spirv_reader *reader, LLVMValueRef kernel, LLVMValueRef 
     LLVMGetParams(kernel, arguments);
     LLVMPositionBuilderAtEnd(reader->builder,
                              LLVMAppendBasicBlockInContext(reader->context, kernel, ""));
+    if (count) // a block's captures are always behind a generic pointer
+        arguments[0] = LLVMBuildPointerCast(reader->builder, arguments[0],
+                                            LLVMTypeOf(LLVMGetParam(function, 0)), "");
     LLVMSetInstructionCallConv(LLVMBuildCall2(reader->builder, LLVMGlobalGetValueType(function),
                                               function, arguments, count, ""),
                                LLVMSPIRFUNCCallConv);
     LLVMBuildRetVoid(reader->builder);
+}
+
+LLVMValueRef spirv_block_kernel(spirv_reader *reader, uint32_t id)
+{
+    spirv_entity *entity = spirv_entity_of(reader, id);
+    if (entity->block_kernel)
+        return entity->block_kernel;
+    LLVMValueRef function = entity->value;
+    spirv_require(reader, function && LLVMIsAFunction(function) && LLVMCountParams(function),
+                  "Invoke is not a function with a parameter");
+    unsigned count = LLVMCountParams(function);
+    LLVMTypeRef *types = ARENA_NEW(reader->memory, LLVMTypeRef, count);
+    LLVMGetParamTypes(LLVMGlobalGetValueType(function), types);
+    for (unsigned i = 0; i < count; i++)
+        spirv_require(reader,
+                      LLVMGetTypeKind(types[i]) == LLVMPointerTypeKind &&
+                          (i == 0 || LLVMGetPointerAddressSpace(types[i]) == SPACE_LOCAL),
+                      "Invoke must take a pointer, and then only Workgroup pointers");
+    types[0] = LLVMPointerTypeInContext(reader->context, SPIRV_GENERIC_SPACE);
+
+    // Internal, so that a link renames it if need be.
+    LLVMValueRef kernel = LLVMAddFunction(reader->module, "__block_kernel",
+                                          LLVMFunctionType(reader->none, types, count, false));
+    LLVMSetLinkage(kernel, LLVMInternalLinkage);
+    LLVMSetFunctionCallConv(kernel, LLVMSPIRKERNELCallConv);
+    LLVMBasicBlockRef block = LLVMGetInsertBlock(reader->builder);
+    define_stub(reader, kernel, function);
+    LLVMPositionBuilderAtEnd(reader->builder, block);
+    return entity->block_kernel = kernel;
 }
 
 void spirv_add_kernel(spirv_reader *reader, const spirv_instruction *entry_point)

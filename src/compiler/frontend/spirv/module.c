@@ -17,6 +17,7 @@ static const spirv_rule *const rule_tables[] = {
     spirv_annotation_rules, spirv_type_rules,       spirv_constant_rules,   spirv_function_rules,
     spirv_memory_rules,     spirv_arithmetic_rules, spirv_conversion_rules, spirv_composite_rules,
     spirv_atomic_rules,     spirv_group_rules,      spirv_image_rules,      spirv_extended_rules,
+    spirv_pipe_rules,       spirv_enqueue_rules,
 };
 
 static const void *rule_key(SpvOp opcode)

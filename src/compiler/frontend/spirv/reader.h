@@ -39,8 +39,9 @@ typedef struct spirv_entity {
     const spirv_instruction *definition;
     const char *name;
     VECTOR(spirv_decoration) decorations;
-    LLVMTypeRef type;   // of a type
-    LLVMValueRef value; // of a value or a label
+    LLVMTypeRef type;          // of a type
+    LLVMValueRef value;        // of a value or a label
+    LLVMValueRef block_kernel; // of a function that is enqueued
 } spirv_entity;
 
 typedef struct spirv_reader spirv_reader;
@@ -78,7 +79,7 @@ struct spirv_reader {
 extern const spirv_rule spirv_annotation_rules[], spirv_type_rules[], spirv_constant_rules[],
     spirv_function_rules[], spirv_memory_rules[], spirv_arithmetic_rules[],
     spirv_conversion_rules[], spirv_composite_rules[], spirv_atomic_rules[], spirv_group_rules[],
-    spirv_image_rules[], spirv_extended_rules[];
+    spirv_image_rules[], spirv_extended_rules[], spirv_pipe_rules[], spirv_enqueue_rules[];
 
 // module.c
 
@@ -153,6 +154,9 @@ LLVMValueRef spirv_lane(spirv_reader *reader, LLVMValueRef vector, unsigned lane
 // An integer, or a vector of equal ones.
 LLVMValueRef spirv_integer(spirv_reader *reader, LLVMTypeRef type, uint64_t number);
 
+// Zero-extends or truncates a scalar integer.
+LLVMValueRef spirv_resize(spirv_reader *reader, LLVMValueRef value, LLVMTypeRef type);
+
 // functions.c
 
 // Declares every function, since calls may come before their callees.
@@ -172,6 +176,9 @@ uint32_t spirv_parameter(spirv_reader *reader, const spirv_instruction *declarat
 
 // Adds the stub of an OpEntryPoint, whose function has been declared.
 void spirv_add_kernel(spirv_reader *reader, const spirv_instruction *entry_point);
+
+// The kernel through which a function is enqueued.
+LLVMValueRef spirv_block_kernel(spirv_reader *reader, uint32_t id);
 
 // work_items.c
 

@@ -145,6 +145,10 @@ static LLVMTypeRef make_type(spirv_reader *reader)
     case SpvOpTypeImage:
     case SpvOpTypeSampler:
     case SpvOpTypeEvent:
+    case SpvOpTypePipe:
+    case SpvOpTypeReserveId:
+    case SpvOpTypeQueue:
+    case SpvOpTypeDeviceEvent:
         return pointer_to(reader, reader->rule->detail);
     case SpvOpTypeSampledImage: {
         LLVMTypeRef pair[] = {pointer_to(reader, SPACE_GLOBAL), pointer_to(reader, SPACE_CONSTANT)};
@@ -183,6 +187,10 @@ const spirv_rule spirv_type_rules[] = {
     {SpvOpTypeImage, declare_type, .detail = SPACE_GLOBAL},
     {SpvOpTypeSampler, declare_type, .detail = SPACE_CONSTANT},
     {SpvOpTypeEvent, declare_type, .detail = SPACE_PRIVATE},
+    {SpvOpTypePipe, declare_type, .detail = SPACE_GLOBAL},
+    {SpvOpTypeReserveId, declare_type, .detail = SPACE_PRIVATE},
+    {SpvOpTypeQueue, declare_type, .detail = SPACE_PRIVATE},
+    {SpvOpTypeDeviceEvent, declare_type, .detail = SPACE_PRIVATE},
     {SpvOpTypeForwardPointer, .translate = declare_forward_pointer},
     {0},
 };
