@@ -93,9 +93,9 @@ TEST(async_copies_move_more_elements_than_the_group_has_items)
         size_t vector = (element->size + (element->size == 3)) * element->bytes;
         for (size_t i = 0; i < 150; i++) {
             const uint8_t *expected = input + (i / 50 * 150 + (49 - i % 50) * 3) * vector;
-            assert_memory_equal(output + 2 * i * vector, expected, vector);
+            assert_memory_equal(output + 2 * i * vector, expected, element->size * element->bytes);
             assert_int_equal(output[(2 * i + 1) * vector], UNTOUCHED);
-            assert_memory_equal(output + (1000 + i) * vector, expected, vector);
+            assert_memory_equal(output + (1000 + i) * vector, expected, element->size * element->bytes);
         }
     }
 }
