@@ -18,6 +18,7 @@ const capability capabilities[] = {
     {"cl_khr_spirv_no_integer_wrap_decoration", CAPABILITY_API_EXTENSION, V1},
     {"cl_khr_spirv_queries", CAPABILITY_API_EXTENSION, V1},
     {"cl_khr_extended_versioning", CAPABILITY_API_EXTENSION, V1},
+    {"cl_ext_cxx_for_opencl", CAPABILITY_API_EXTENSION, V1},
     {"cl_khr_suggested_local_work_size", CAPABILITY_API_EXTENSION, V1},
     {"cl_arm_printf", CAPABILITY_API_EXTENSION, CAPABILITY_VERSION(2, 0, 0)},
     {"cl_khr_command_buffer", CAPABILITY_API_EXTENSION, CAPABILITY_VERSION(0, 9, 8)},

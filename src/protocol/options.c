@@ -52,8 +52,16 @@ static const switch_option switches[] = {
 
 static const struct {
     const char *name;
+    const char *other_spelling;
     unsigned version;
-} languages[] = {{"CL1.0", 100}, {"CL1.1", 110}, {"CL1.2", 120}, {"CL2.0", 200}, {"CL3.0", 300}};
+    bool cxx;
+} languages[] = {
+    {"CL1.0", "cl1.0", 100, false},        {"CL1.1", "cl1.1", 110, false},
+    {"CL1.2", "cl1.2", 120, false},        {"CL2.0", "cl2.0", 200, false},
+    {"CL3.0", "cl3.0", 300, false},        {"CL3.1", "cl3.1", 310, false},
+    {"CLC++", "clc++", 200, true},         {"CLC++1.0", "clc++1.0", 200, true},
+    {"CLC++2021", "clc++2021", 300, true},
+};
 
 typedef struct parser {
     const char *next;
@@ -159,10 +167,10 @@ static bool read_language(parser *state)
         value = bytes_text(&state->word);
     }
     for (size_t i = 0; i < COUNT_OF(languages); i++) {
-        if (strlen(value) == strlen(languages[i].name) &&
-            (strncmp(value, "CL", 2) == 0 || strncmp(value, "cl", 2) == 0) &&
-            strcmp(value + 2, languages[i].name + 2) == 0) {
+        if (strcmp(value, languages[i].name) == 0 ||
+            strcmp(value, languages[i].other_spelling) == 0) {
             state->options->language_version = languages[i].version;
+            state->options->cxx = languages[i].cxx;
             return true;
         }
     }

@@ -33,7 +33,8 @@ enum option_flags {
 
 typedef struct build_options {
     uint32_t flags;
-    unsigned language_version; // of -cl-std, such as 120; zero without it
+    unsigned language_version; // of OpenCL C, such as 120; zero without -cl-std
+    bool cxx;                  // C++ for OpenCL, in the version that builds on that one
     byte_buffer arguments;     // for Clang, each ended by a NUL
 } build_options;
 

@@ -9,7 +9,10 @@ enum block_tag {
     BLOCK_BYTES = 1,
     BLOCK_INITIAL,
     BLOCK_POINTERS,
+    BLOCK_HAS_CONSTRUCTOR,
 };
+
+const kernel_signature variables_constructor = {.name = "weft.construct", .attributes = ""};
 
 void variables_write(byte_buffer *list, uint32_t tag, const variable_block *block)
 {
@@ -17,6 +20,7 @@ void variables_write(byte_buffer *list, uint32_t tag, const variable_block *bloc
     record_put_number(list, BLOCK_BYTES, block->bytes);
     record_put(list, BLOCK_INITIAL, block->initial);
     record_put(list, BLOCK_POINTERS, block->pointers);
+    record_put_number(list, BLOCK_HAS_CONSTRUCTOR, block->has_constructor);
     record_end(list, begun);
 }
 
@@ -33,6 +37,7 @@ bool variables_read(byte_span contents, variable_block *block)
         .bytes = record_get_number(contents, BLOCK_BYTES),
         .initial = record_get(contents, BLOCK_INITIAL),
         .pointers = record_get(contents, BLOCK_POINTERS),
+        .has_constructor = record_get_number(contents, BLOCK_HAS_CONSTRUCTOR),
     };
     if (!record_list_is_readable(contents) || block->bytes > VARIABLES_MAX_BYTES ||
         block->initial.size > block->bytes || block->pointers.size % sizeof(uint64_t) != 0)

@@ -2,7 +2,7 @@
 // Each device has its own copy, which kernels reach through weft_launch.program_data.
 #pragma once
 
-#include "base/bytes.h"
+#include "protocol/signature.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -16,7 +16,11 @@ typedef struct variable_block {
     uint64_t bytes;     // zero for a program without such variables
     byte_span initial;  // how the block starts; the rest is zero
     byte_span pointers; // 64-bit offsets of the words in `initial` that hold an offset in the block
+    bool has_constructor;
 } variable_block;
+
+// The hidden kernel that constructs a C++ program's objects in a new copy of the block.
+extern const kernel_signature variables_constructor;
 
 // As one record of protocol/record.h. Reading fails if any offset is out of range.
 void variables_write(byte_buffer *list, uint32_t tag, const variable_block *block);

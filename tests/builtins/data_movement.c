@@ -95,7 +95,8 @@ TEST(async_copies_move_more_elements_than_the_group_has_items)
             const uint8_t *expected = input + (i / 50 * 150 + (49 - i % 50) * 3) * vector;
             assert_memory_equal(output + 2 * i * vector, expected, element->size * element->bytes);
             assert_int_equal(output[(2 * i + 1) * vector], UNTOUCHED);
-            assert_memory_equal(output + (1000 + i) * vector, expected, element->size * element->bytes);
+            assert_memory_equal(output + (1000 + i) * vector, expected,
+                                element->size * element->bytes);
         }
     }
 }

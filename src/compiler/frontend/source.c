@@ -30,8 +30,6 @@ static const char *const common_arguments[] = {
     "-disable-llvm-verifier",
     // Passing a variable that was never set must stay harmless.
     "-no-enable-noundef-analysis",
-    // Programs expect a plain `inline` function to be defined. See share_inline_functions.
-    "-fgnu89-inline",
     // Strings given to clCreateProgramWithSource often count their NULs.
     "-Wno-null-character",
     // Programs that see these take the device for one that reads SPIR.
@@ -40,6 +38,7 @@ static const char *const common_arguments[] = {
     "-U__SPIR64__",
     "-U__SPIR64",
     "-D__OPENCL_VERSION__=300",
+    "-DCL_VERSION_3_1=310",
     "-D__WEFT__",
     ("-include" DECLARATIONS_NAME),
 };
@@ -57,6 +56,12 @@ static void add_argument(compilation *state, const char *argument)
     VECTOR_PUSH(&state->job->memory, &state->arguments, argument);
 }
 
+// Clang declares these extensions' functions by their feature macros, under every language version.
+static bool is_part_of_extension(const char *feature)
+{
+    return strstr(feature, "_integer_dot_product_") || strstr(feature, "_kernel_clock_");
+}
+
 static void add_capabilities(compilation *state, unsigned version)
 {
     arena *memory = &state->job->memory;
@@ -66,18 +71,37 @@ static void add_capabilities(compilation *state, unsigned version)
             continue;
         add_argument(state, arena_printf(memory, "-cl-ext=+%s", row->name));
         // Clang defines only the macros that it knows.
-        if (row->kind == CAPABILITY_LANGUAGE_EXTENSION || version >= 300)
+        if (row->kind == CAPABILITY_LANGUAGE_EXTENSION || version >= 300 ||
+            is_part_of_extension(row->name))
             add_argument(state, arena_printf(memory, "-D%s", row->name));
     }
     if (capability_present("__opencl_c_images"))
         add_argument(state, "-D__IMAGE_SUPPORT__");
 }
 
+static void add_language(compilation *state, unsigned version, bool cxx)
+{
+    arena *memory = &state->job->memory;
+    if (cxx) {
+        add_argument(state, version == 200 ? "-cl-std=CLC++1.0" : "-cl-std=CLC++2021");
+        add_argument(state, "-fc++-static-destructors=none");
+        return;
+    }
+    unsigned known = min_u64(version, 300); // 3.1 only makes some extensions part of the core
+    add_argument(state, arena_printf(memory, "-cl-std=CL%u.%u", known / 100, known / 10 % 10));
+    if (known != version) {
+        add_argument(state, "-U__OPENCL_C_VERSION__");
+        add_argument(state, arena_printf(memory, "-D__OPENCL_C_VERSION__=%u", version));
+    }
+    // Programs expect a plain `inline` function to be defined. See share_inline_functions.
+    add_argument(state, "-fgnu89-inline");
+}
+
 static void add_arguments(compilation *state, const build_options *options)
 {
     arena *memory = &state->job->memory;
     unsigned version = options->language_version ? options->language_version : 120;
-    add_argument(state, arena_printf(memory, "-cl-std=CL%u.%u", version / 100, version / 10 % 10));
+    add_language(state, version, options->cxx);
     add_argument(state, "-fbracket-depth");
     add_argument(state, arena_printf(memory, "%d", BUILD_MAX_NESTING));
     add_argument(state, options->flags & OPTION_DEBUG ? "-debug-info-kind=standalone"

@@ -2,6 +2,7 @@
 
 #include "compiler/frontend/blocks.h"
 #include "compiler/frontend/calls.h"
+#include "compiler/frontend/constructors.h"
 #include "compiler/frontend/describe.h"
 #include "compiler/frontend/variables.h"
 #include "compiler/ir/ir.h"
@@ -149,6 +150,7 @@ static void drop_unused(LLVMModuleRef module)
 bool unit_make_executable(compiler_job *job, program_unit *unit)
 {
     VECTOR(kernel_signature) kernels = {0};
+    LLVMValueRef constructor = constructors_gather(job, unit->module);
     call_graph *calls = calls_open(job, unit->module);
     IR_EACH_FUNCTION (function, unit->module) {
         // A literal holds its block's function, which nothing calls through it.
@@ -160,8 +162,13 @@ bool unit_make_executable(compiler_job *job, program_unit *unit)
         calls_follow(calls, function, &signature);
         VECTOR_PUSH(&job->memory, &kernels, signature);
     }
+    if (constructor) {
+        calls_follow(calls, constructor, &(kernel_signature){0});
+        LLVMSetFunctionCallConv(constructor, LLVMSPIRKERNELCallConv);
+    }
     hide_all_but_kernels(job, unit->module);
     unit->variables = variables_extract(job, unit->module);
+    unit->variables.has_constructor = constructor != NULL;
     drop_unused(unit->module);
     unit->kind = BINARY_EXECUTABLE;
     unit->kernels = kernels.items;

@@ -7,6 +7,7 @@
 
 #include <llvm-c/Core.h>
 #include <llvm-c/DebugInfo.h>
+#include <string.h>
 
 void generate_print_module(LLVMModuleRef module, byte_buffer *output)
 {
@@ -60,6 +61,9 @@ static void run_back_end(compiler_job *job, const generate_order *order,
 void generate_kernel(compiler_job *job, const generate_order *order, byte_buffer *output)
 {
     const kernel_signature *kernel = binary_find_kernel(order->binary, order->kernel);
+    if (order->binary->variables.has_constructor &&
+        strcmp(order->kernel, variables_constructor.name) == 0)
+        kernel = &variables_constructor;
     bool quick =
         (order->facts.flags & VARIANT_QUICK) || (order->binary->flags & OPTION_NO_OPTIMISATION);
     const target *cpu = targets_get(order->cpu, quick);

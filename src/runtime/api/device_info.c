@@ -42,6 +42,7 @@ typedef struct fixed_answer {
 static const fixed_answer fixed_answers[] = {
     {CL_DEVICE_NUMERIC_VERSION, UINT, PLATFORM_NUMERIC_VERSION, NULL},
     {CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR, UINT, CL_MAKE_VERSION(1, 2, 0), NULL},
+    {CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT, UINT, CL_MAKE_VERSION(1, 0, 0), NULL},
     {CL_DEVICE_AVAILABLE, UINT, CL_TRUE, NULL},
     {CL_DEVICE_COMPILER_AVAILABLE, UINT, CL_TRUE, NULL},
     {CL_DEVICE_LINKER_AVAILABLE, UINT, CL_TRUE, NULL},
@@ -215,13 +216,30 @@ static cl_int info_vector_width(const info_reply *reply, cl_device_info query)
 
 static cl_int info_language_versions(const info_reply *reply)
 {
-    static const cl_name_version versions[] = {
-        {CL_MAKE_VERSION(1, 0, 0), "OpenCL C"},
-        {CL_MAKE_VERSION(1, 1, 0), "OpenCL C"},
-        {CL_MAKE_VERSION(1, 2, 0), "OpenCL C"},
-        {CL_MAKE_VERSION(3, 0, 0), "OpenCL C"},
+    // A version is listed once the device has what it makes mandatory.
+    static const struct {
+        cl_version version;
+        const char *needs[4];
+    } languages[] = {
+        {CL_MAKE_VERSION(1, 0, 0), {NULL}},
+        {CL_MAKE_VERSION(1, 1, 0), {NULL}},
+        {CL_MAKE_VERSION(1, 2, 0), {NULL}},
+        {CL_MAKE_VERSION(2, 0, 0), {"__opencl_c_pipes", "__opencl_c_device_enqueue"}},
+        {CL_MAKE_VERSION(3, 0, 0), {NULL}},
+        {CL_MAKE_VERSION(3, 1, 0),
+         {"cl_khr_subgroup_extended_types", "cl_khr_subgroup_rotate", "cl_khr_subgroup_shuffle",
+          "cl_khr_subgroup_shuffle_relative"}},
     };
-    return info_bytes(reply, versions, sizeof versions);
+    cl_name_version versions[COUNT_OF(languages)];
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(languages); i++) {
+        bool complete = true;
+        for (size_t n = 0; n < COUNT_OF(languages[i].needs) && languages[i].needs[n]; n++)
+            complete &= capability_present(languages[i].needs[n]);
+        if (complete)
+            versions[count++] = (cl_name_version){languages[i].version, "OpenCL C"};
+    }
+    return info_bytes(reply, versions, count * sizeof *versions);
 }
 
 // A name-based UUID. A sub-device's also depends on its units.

@@ -1,14 +1,6 @@
 #include "runtime/core/unit.h"
 
-#include "runtime/host/pages.h"
-
 #include <stdlib.h>
-
-typedef struct instance {
-    struct instance *next;
-    cl_device_id device;
-    pages memory;
-} instance;
 
 unit *unit_create(program_binary *binary)
 {
@@ -19,8 +11,9 @@ unit *unit_create(program_binary *binary)
     }
     atomic_init(&self->holds, 1);
     self->binary = binary;
-    self->instances_lock = (lock){0};
-    self->instances = NULL;
+    self->copies_lock = (lock){0};
+    self->copies = NULL;
+    variants_init(&self->constructor, binary, &variables_constructor);
     for (uint32_t i = 0; i < binary->kernel_count; i++)
         variants_init(&self->kernels[i], binary, &binary->kernels[i]);
     return self;
@@ -39,7 +32,8 @@ void unit_drop(unit *self)
         return;
     for (uint32_t i = 0; i < self->binary->kernel_count; i++)
         variants_free(&self->kernels[i]);
-    for (instance *copy = self->instances, *next; copy; copy = next) {
+    variants_free(&self->constructor);
+    for (variable_copy *copy = self->copies, *next; copy; copy = next) {
         next = copy->next;
         pages_free(&copy->memory);
         free(copy);
@@ -48,31 +42,31 @@ void unit_drop(unit *self)
     free(self);
 }
 
-static instance *add_instance(unit *self, cl_device_id device)
+static variable_copy *add_copy(unit *self, cl_device_id device)
 {
     const variable_block *variables = &self->binary->variables;
-    instance *copy = malloc(sizeof *copy);
+    variable_copy *copy = malloc(sizeof *copy);
     if (!copy)
         return NULL;
-    *copy = (instance){.next = self->instances, .device = device};
+    *copy = (variable_copy){.next = self->copies, .device = device};
     if (!pages_allocate(&copy->memory, variables->bytes, VARIABLES_ALIGNMENT)) {
         free(copy);
         return NULL;
     }
     variables_initialise(variables, copy->memory.data);
-    return self->instances = copy;
+    return self->copies = copy;
 }
 
-void *unit_variables(unit *self, cl_device_id device)
+variable_copy *unit_variables(unit *self, cl_device_id device)
 {
-    lock_acquire(&self->instances_lock);
-    instance *copy = self->instances;
+    lock_acquire(&self->copies_lock);
+    variable_copy *copy = self->copies;
     while (copy && copy->device != device)
         copy = copy->next;
     if (!copy)
-        copy = add_instance(self, device);
-    lock_release(&self->instances_lock);
-    return copy ? copy->memory.data : NULL;
+        copy = add_copy(self, device);
+    lock_release(&self->copies_lock);
+    return copy;
 }
 
 variant_set *unit_find_kernel(unit *self, const char *name)

@@ -5,14 +5,25 @@
 #pragma once
 
 #include "runtime/core/variants.h"
+#include "runtime/host/pages.h"
 #include "weft/opencl.h"
+
+// The program-scope variables of one device.
+typedef struct variable_copy {
+    struct variable_copy *next;
+    cl_device_id device;
+    pages memory;
+    lock construction_lock; // guards `constructed`
+    bool constructed;
+} variable_copy;
 
 typedef struct unit {
     atomic_uint holds;
     program_binary *binary;
-    lock instances_lock;
-    struct instance *instances; // of the program-scope variables
-    variant_set kernels[];      // one for each of the binary's
+    lock copies_lock;
+    variable_copy *copies;
+    variant_set constructor;
+    variant_set kernels[]; // one for each of the binary's
 } unit;
 
 // Takes the binary, and starts with one hold. When memory runs out, frees it and returns NULL.
@@ -24,7 +35,7 @@ void unit_drop(unit *self);
 
 // Returns the device's own copy of the program-scope variables, which the first call sets up, or
 // NULL when memory runs out. The binary must have such variables.
-void *unit_variables(unit *self, cl_device_id device);
+variable_copy *unit_variables(unit *self, cl_device_id device);
 
 // Returns NULL if there is no such kernel.
 variant_set *unit_find_kernel(unit *self, const char *name);

@@ -7,6 +7,7 @@
 #include "runtime/host/clock.h"
 #include "runtime/host/cpu.h"
 #include "runtime/host/profile.h"
+#include "runtime/queue/constructor.h"
 #include "runtime/queue/meetings.h"
 #include "runtime/queue/printf_output.h"
 #include "runtime/queue/reference.h"
@@ -150,9 +151,12 @@ static cl_int prepare(command *self)
     launch *work = self->payload;
     unit *executable = work->target.executable;
     if (executable->binary->variables.bytes) {
-        work->record.program_data = unit_variables(executable, self->event.queue->device);
-        if (!work->record.program_data)
+        variable_copy *copy = unit_variables(executable, self->event.queue->device);
+        if (!copy)
             return CL_OUT_OF_HOST_MEMORY;
+        if (!constructor_run_once(executable, copy, self->event.header.context, imports))
+            return CL_OUT_OF_RESOURCES;
+        work->record.program_data = copy->memory.data;
     }
     if (self->tiny)
         return CL_SUCCESS;
