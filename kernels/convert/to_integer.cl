@@ -26,7 +26,7 @@
             x = x == x ? x : (S##n)0;                                                    \
         x = x > least ? x : least;                                                       \
         if (BITS(D) < DIGITS(S))                                                         \
-            return CAST(D##n, n, x < greatest ? x : greatest);                           \
+            return CAST(D##n, n, __builtin_elementwise_minnum(x, greatest));             \
         return CONDITION_FOR(D, n, x < greatest) ? CAST(D##n, n, x) : (D##n)GREATEST(D); \
     }
 
