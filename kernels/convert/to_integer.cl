@@ -24,7 +24,7 @@
         S##n least = (S)LEAST(D), greatest = (S)GREATEST(D);                             \
         if (LEAST(D) < 0)                                                                \
             x = x == x ? x : (S##n)0;                                                    \
-        x = x > least ? x : least;                                                       \
+        x = __builtin_elementwise_maximumnum(x, least);                                  \
         if (BITS(D) < DIGITS(S))                                                         \
             return CAST(D##n, n, __builtin_elementwise_minnum(x, greatest));             \
         return CONDITION_FOR(D, n, x < greatest) ? CAST(D##n, n, x) : (D##n)GREATEST(D); \
