@@ -31,7 +31,7 @@ file(WRITE ${OUTPUT}.d "${target}: ${rule}\n")
 
 if(SHARED)
   file(GLOB packer_sources ${ROOT}/src/compiler/packer/* ${ROOT}/src/compiler/frontend/clang/*
-    ${ROOT}/src/compiler/lower/library_archive.h)
+    ${ROOT}/src/compiler/ir/query.c ${ROOT}/src/compiler/lower/library_archive.h)
   set(key "${LLVM_VERSION} ${SOURCE}")
   foreach(file ${inputs} ${packer_sources})
     file(SHA1 ${file} hash)

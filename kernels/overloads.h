@@ -6,8 +6,9 @@
 //     #define DEFINE_TWICE(T, n) OVERLOAD T##n twice(T##n x) { return x + x; }
 //     EACH_FLOAT(EACH_SIZE, DEFINE_TWICE)
 //
-// Clang declares a built-in only while the file has not declared that name. After the first
-// definition of a name, calls see just the overloads defined so far, so define callees first.
+// In the library, Clang declares a built-in only while the file has not declared that name. After
+// the first definition of a name, calls see just the overloads defined so far, so define callees
+// first.
 #pragma once
 
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable

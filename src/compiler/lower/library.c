@@ -3,13 +3,11 @@
 // program's own function never stands in for a built-in that another built-in calls.
 #include "compiler/lower/library.h"
 
-#include "base/vector.h"
+#include "compiler/ir/ir.h"
 #include "compiler/lower/library_archive.h"
 
 #include <llvm-c/BitReader.h>
-#include <llvm-c/Core.h>
 #include <llvm-c/Linker.h>
-#include <llvm-c/Target.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,28 +30,21 @@ bool library_defines(const char *name)
     return find_symbol(name) != NULL;
 }
 
-static const char *name_of(LLVMValueRef value)
-{
-    size_t length;
-    return LLVMGetValueName2(value, &length);
-}
-
 // The library's definition of a function or variable that is only declared, or else NULL.
 static const library_symbol *missing_definition(LLVMValueRef global)
 {
-    return LLVMIsDeclaration(global) ? find_symbol(name_of(global)) : NULL;
+    return LLVMIsDeclaration(global) ? find_symbol(ir_name(global)) : NULL;
 }
 
 static const library_symbol *first_missing_definition(LLVMModuleRef module)
 {
-    const library_symbol *symbol = NULL;
-    for (LLVMValueRef function = LLVMGetFirstFunction(module); function && !symbol;
-         function = LLVMGetNextFunction(function))
-        symbol = missing_definition(function);
-    for (LLVMValueRef variable = LLVMGetFirstGlobal(module); variable && !symbol;
-         variable = LLVMGetNextGlobal(variable))
-        symbol = missing_definition(variable);
-    return symbol;
+    IR_EACH_FUNCTION (function, module)
+        if (missing_definition(function))
+            return missing_definition(function);
+    IR_EACH_GLOBAL (variable, module)
+        if (missing_definition(variable))
+            return missing_definition(variable);
+    return NULL;
 }
 
 // The library is part of this executable, so no input can make it fail to load or link.
@@ -84,12 +75,10 @@ static void link_piece(LLVMModuleRef gathered, const library_symbol *symbol)
 
 static void make_definitions_internal(LLVMModuleRef module)
 {
-    for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
-         function = LLVMGetNextFunction(function))
+    IR_EACH_FUNCTION (function, module)
         if (!LLVMIsDeclaration(function))
             LLVMSetLinkage(function, LLVMInternalLinkage);
-    for (LLVMValueRef variable = LLVMGetFirstGlobal(module); variable;
-         variable = LLVMGetNextGlobal(variable))
+    IR_EACH_GLOBAL (variable, module)
         if (!LLVMIsDeclaration(variable))
             LLVMSetLinkage(variable, LLVMInternalLinkage);
 }
@@ -102,11 +91,10 @@ void library_link(LLVMModuleRef module)
 
     arena memory = {0};
     VECTOR(const char *) wanted = {0};
-    for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
-         function = LLVMGetNextFunction(function)) {
+    IR_EACH_FUNCTION (function, module) {
         const library_symbol *symbol = missing_definition(function);
-        if (symbol && LLVMGetFirstUse(function)) {
-            LLVMAddFunction(gathered, name_of(function), LLVMGlobalGetValueType(function));
+        if (symbol && ir_is_used(function)) {
+            LLVMAddFunction(gathered, ir_name(function), LLVMGlobalGetValueType(function));
             VECTOR_PUSH(&memory, &wanted, library_archive_at(&weft_library, symbol->name));
         }
     }

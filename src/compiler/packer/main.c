@@ -2,6 +2,7 @@
 #include "base/numbers.h"
 #include "compiler/frontend/clang/bridge.h"
 #include "compiler/packer/pieces.h"
+#include "compiler/packer/tidy.h"
 
 #include <llvm-c/Core.h>
 #include <stdio.h>
@@ -38,6 +39,7 @@ static bool compile(archive *library, const char *source, char **extra, size_t e
         return false;
 
     LLVMContextRef context = LLVMGetModuleContext(result.module);
+    tidy_module(result.module);
     pieces_add_module(library, result.module, source);
     LLVMContextDispose(context);
     return true;
