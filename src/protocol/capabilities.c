@@ -70,7 +70,6 @@ const capability capabilities[] = {
     {"__opencl_c_generic_address_space", CAPABILITY_FEATURE, V3},
     {"__opencl_c_program_scope_global_variables", CAPABILITY_FEATURE, V3},
     {"__opencl_c_work_group_collective_functions", CAPABILITY_FEATURE, V3},
-    {"cl_khr_async_work_group_copy_fence", CAPABILITY_LANGUAGE_EXTENSION, V1},
     {"cl_khr_extended_async_copies", CAPABILITY_LANGUAGE_EXTENSION, V1},
     {"cl_khr_extended_bit_ops", CAPABILITY_LANGUAGE_EXTENSION, V1},
     {"cl_khr_expect_assume", CAPABILITY_LANGUAGE_EXTENSION, V1},
