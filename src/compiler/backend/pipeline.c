@@ -3,6 +3,7 @@
 
 #include "compiler/backend/debugging.h"
 #include "compiler/backend/info.h"
+#include "compiler/backend/lone_lanes.h"
 #include "compiler/backend/reference.h"
 #include "compiler/group/group.h"
 #include "compiler/lower/buffers.h"
@@ -79,6 +80,7 @@ static void finish(const backend_job *job, ir_unit *ir, const group_plan *plan)
     if (!is_quick(job) && !job->cpu->has_mask_registers)
         simd_widen_masks(ir);
     lower_alignment(ir);
+    lone_lanes_store_as_scalars(ir);
 }
 
 static const char *transform(const backend_job *job, ir_unit *ir)
