@@ -170,6 +170,61 @@ TEST(execution_modes_are_kernel_attributes)
     assert_cl(clReleaseProgram(program));
 }
 
+// The kernel copies its first value to the second through a pipe, and five children count it up.
+TEST(pipes_and_enqueued_functions)
+{
+    cl_program program = program_of(assemble((module_parts){
+        .capabilities = "OpCapability Pipes OpCapability DeviceEnqueue OpCapability GenericPointer",
+        .modes = "OpEntryPoint Kernel %relay \"relay\"",
+        .globals =
+            "%reader = OpTypePipe ReadOnly %writer = OpTypePipe WriteOnly "
+            "%queue = OpTypeQueue %event = OpTypeDeviceEvent "
+            "%any_int = OpTypePointer Generic %int %any_char = OpTypePointer Generic %char "
+            "%any_event = OpTypePointer Generic %event %none = OpConstantNull %any_event "
+            "%slot = OpTypePointer Function %global_int "
+            "%any_slot = OpTypePointer Generic %global_int "
+            "%three = OpConstant %int 3 %four = OpConstant %int 4 %eight = OpConstant %int 8 "
+            "%nought = OpConstant %long 0 %five = OpConstant %long 5 "
+            "%sizes = OpTypeArray %long %three %range = OpTypeStruct %int %sizes %sizes %sizes "
+            "%child_type = OpTypeFunction %void %any_char "
+            "%relay_type = OpTypeFunction %void %global_int %writer %reader %queue",
+        .functions =
+            "%child = OpFunction %void None %child_type %captures = OpFunctionParameter %any_char "
+            "%l1 = OpLabel %at = OpBitcast %any_slot %captures %counter = OpLoad %global_int %at "
+            "%old = OpAtomicIIncrement %int %counter %one %zero OpReturn OpFunctionEnd "
+            "%relay = OpFunction %void None %relay_type %values = OpFunctionParameter %global_int "
+            "%to = OpFunctionParameter %writer %from = OpFunctionParameter %reader "
+            "%q = OpFunctionParameter %queue %l2 = OpLabel %copy = OpVariable %slot Function "
+            "%first = OpPtrCastToGeneric %any_int %values %next = OpPtrAccessChain %any_int %first "
+            "%one "
+            "%put = OpWritePipe %int %to %first %four %four %got = OpReadPipe %int %from %next "
+            "%four %four "
+            "OpStore %copy %values %any_copy = OpPtrCastToGeneric %any_slot %copy "
+            "%bytes = OpBitcast %any_char %any_copy %items = OpBuildNDRange %range %five %nought "
+            "%nought "
+            "%sent = OpEnqueueKernel %int %q %zero %items %zero %none %none %child %bytes %eight "
+            "%eight "
+            "OpReturn OpFunctionEnd",
+    }));
+    build(program);
+    uint32_t values[RESULTS] = {30};
+    cl_mem pipe = clCreatePipe(fixture.context, 0, sizeof *values, 1, NULL, NULL);
+    cl_mem objects[] = {fixture_buffer(sizeof values, values), pipe, pipe};
+    cl_command_queue queue =
+        fixture_queue(CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    cl_kernel kernel = clCreateKernel(program, "relay", NULL);
+    fixture_set_buffers(kernel, COUNT_OF(objects), objects);
+    assert_cl(clSetKernelArg(kernel, 3, sizeof queue, &queue));
+    fixture_run(kernel, 1, 1);
+    fixture_read(objects[0], sizeof values, values);
+    assert_memory_equal(values, ((uint32_t[RESULTS]){35, 30}), sizeof values);
+    assert_cl(clReleaseKernel(kernel));
+    assert_cl(clReleaseCommandQueue(queue));
+    assert_cl(clReleaseMemObject(pipe));
+    assert_cl(clReleaseMemObject(objects[0]));
+    assert_cl(clReleaseProgram(program));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -179,6 +234,7 @@ int main(void)
         cmocka_unit_test(the_log_names_what_is_invalid_or_unsupported),
         cmocka_unit_test(specialisation_constants),
         cmocka_unit_test(modules_link_with_source),
+        cmocka_unit_test(pipes_and_enqueued_functions),
         cmocka_unit_test(execution_modes_are_kernel_attributes),
     };
     return cmocka_run_group_tests(tests, fixture_open, fixture_close);

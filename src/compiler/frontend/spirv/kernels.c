@@ -247,6 +247,10 @@ void spirv_add_kernel(spirv_reader *reader, const spirv_instruction *entry_point
         spirv_fail(reader, "the name '%s' is empty, reserved or already in use", name);
 
     LLVMValueRef function = spirv_entity_of(reader, id)->value;
+    // Khronos's translator lists enqueued functions too. Each gets its kernel where it is enqueued.
+    LLVMTypeRef generic = LLVMPointerTypeInContext(reader->context, SPIRV_GENERIC_SPACE);
+    if (LLVMCountParams(function) && LLVMTypeOf(LLVMGetParam(function, 0)) == generic)
+        return;
     LLVMValueRef kernel = LLVMAddFunction(reader->module, name, LLVMGlobalGetValueType(function));
     LLVMSetFunctionCallConv(kernel, LLVMSPIRKERNELCallConv);
     if (reader->uniform_groups)
