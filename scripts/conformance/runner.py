@@ -26,6 +26,10 @@ class Job:
         return f"{self.suite.name}/{self.test}"
 
     @property
+    def arguments(self) -> list[str]:
+        return [self.test, *self.options] if self.suite.options_last else [*self.options, self.test]
+
+    @property
     def key(self) -> str:
         """An outcome in one mode does not count for another."""
         return " ".join([self.name, *self.options])
@@ -78,7 +82,7 @@ class Runner:
             if self.stopped:
                 return "interrupted"
             process = subprocess.Popen(
-                [str(program), *job.options, job.test],
+                [str(program), *job.arguments],
                 cwd=program.parent,
                 env=os.environ | settings,
                 stdin=subprocess.DEVNULL,

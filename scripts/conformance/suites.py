@@ -27,6 +27,8 @@ class Suite:
     quick: str = ""
     """Arguments that shorten the run, which --full leaves out."""
     arguments: str = ""
+    options_last: bool = False
+    """Whether the suite wants its arguments after the sub-test's name."""
     slow_prefix: str | None = None
     """Begins the names of the sub-tests that only --full runs."""
     names: Callable[[], list[str]] | None = None
@@ -65,23 +67,48 @@ SUITES = [
     Suite("vectors"),
     Suite("contractions"),
     Suite("integer_ops", quick="-w"),
-    Suite("conversions", quick="-w", names=conversion_names),
-    Suite("half", quick="-w"),
+    Suite("conversions", quick="-w -[4096]", names=conversion_names),
+    Suite("half", quick="-w -[4096]"),
     Suite("math_brute_force", "math_brute_force/test_bruteforce", quick="-w -[512]"),
     Suite("mem_host_flags"),
     Suite("multiple_device_context", "multiple_device_context/test_multiples"),
     Suite("device_partition"),
     Suite("device_timer"),
     Suite("thread_dimensions", slow_prefix="full_"),
-    Suite("allocations", quick="5%", arguments="single"),
-    Suite("images/clGetInfo", "images/clGetInfo/test_cl_get_info"),
-    Suite("images/clReadWriteImage", "images/clReadWriteImage/test_cl_read_write_images"),
-    Suite("images/clCopyImage", "images/clCopyImage/test_cl_copy_images"),
-    Suite("images/clFillImage", "images/clFillImage/test_cl_fill_images"),
-    Suite("images/kernel_image_methods"),
-    Suite("images/kernel_read_write", "images/kernel_read_write/test_image_streams"),
-    Suite("images/samplerlessReads", "images/samplerlessReads/test_samplerless_reads"),
-    Suite("c11_atomics", quick="-w"),
+    Suite("allocations", quick="1%", arguments="single"),
+    Suite("images/clGetInfo", "images/clGetInfo/test_cl_get_info", quick="small_images"),
+    Suite(
+        "images/clReadWriteImage",
+        "images/clReadWriteImage/test_cl_read_write_images",
+        quick="small_images",
+        arguments="use_pitches",
+    ),
+    Suite(
+        "images/clCopyImage",
+        "images/clCopyImage/test_cl_copy_images",
+        quick="small_images CL_UNORM_INT16",
+        arguments="use_pitches",
+    ),
+    Suite(
+        "images/clFillImage",
+        "images/clFillImage/test_cl_fill_images",
+        quick="small_images",
+        arguments="use_pitches",
+    ),
+    Suite("images/kernel_image_methods", quick="CL_UNORM_INT16"),
+    Suite(
+        "images/kernel_read_write",
+        "images/kernel_read_write/test_image_streams",
+        quick="CL_RGBA CL_UNORM_INT8",
+    ),
+    Suite(
+        "images/samplerlessReads", "images/samplerlessReads/test_samplerless_reads", quick="CL_RG"
+    ),
+    Suite(
+        "c11_atomics",
+        quick="-noGlobalVariables -noGenericAddressSpace -internalIterations 100",
+        options_last=True,
+    ),
     Suite("generic_address_space"),
     Suite("non_uniform_work_group"),
     Suite("workgroups"),

@@ -38,7 +38,7 @@ OPERATIONS = {
     "sumElems": (gray, cv2.sumElems, 0),
     "minMaxLoc": (real, lambda m: cv2.minMaxLoc(m)[:2], 0),
     "dft": (real, lambda m: cv2.dft(m, flags=cv2.DFT_SCALE | cv2.DFT_COMPLEX_OUTPUT), 1e-5),
-    "gemm": (real, lambda m: cv2.gemm(m, m, 1, None, 0, flags=cv2.GEMM_2_T), 1e-2),
+    "gemm": (real[:, :480].copy(), lambda m: cv2.gemm(m, m, 1, m, 0.5), 1e-2),
 }
 
 
