@@ -26,12 +26,14 @@ typedef struct weft_launch {
     WEFT_GLOBAL void *program_data;    // the program-scope variables
     WEFT_GLOBAL void *command;         // the runtime's own, for imports such as printf
     WEFT_GLOBAL void *parent;          // likewise, for those of weft/enqueue.h
+    WEFT_GLOBAL void *faults;          // likewise, for those of weft/faults.h
 } weft_launch;
 
 // A `global` or `constant` pointer in the argument block.
 typedef struct weft_buffer_argument {
     WEFT_GLOBAL void *address;
     weft_u64 bytes;
+    weft_u64 is_read_only;
 } weft_buffer_argument;
 
 // A `local` pointer in the argument block.

@@ -95,7 +95,7 @@ static const setting table[] = {
     {"WEFT_BUILD_SECONDS", parse_count, &values.build_seconds, "a positive number"},
     {"WEFT_CACHE_DIR", parse_text, &values.cache_dir, "a folder"},
     {"WEFT_CACHE_SIZE", parse_bytes, &values.cache_bytes, "a size such as 500M or 2G"},
-    {"WEFT_CHECK", parse_choice, &values.check, "0, race"},
+    {"WEFT_CHECK", parse_choice, &values.check, "0, 1, race"},
     {"WEFT_CHECK_LOG", parse_text, &values.check_log, "a file"},
     {"WEFT_CPU", parse_listed_text, &values.cpu, "sse2, avx, avx2, avx512, aarch64"},
     {"WEFT_DEVICE_TYPE", parse_choice, &values.device_type, "cpu, gpu, accelerator"},

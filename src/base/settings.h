@@ -16,6 +16,7 @@ enum settings_executor {
 };
 enum settings_check {
     SETTINGS_UNCHECKED,
+    SETTINGS_CHECK_ACCESSES,
     SETTINGS_CHECK_RACES
 };
 

@@ -19,7 +19,8 @@ static const char run_usage[] =
     "Runs a program with Weft as its only OpenCL platform.\n"
     "\n"
     "  --as-gpu     answer to programs that ask for a GPU\n"
-    "  --check=race report data races and divergent barriers, and then exit with 1\n"
+    "  --check      report bad accesses and divergent barriers, and then exit with 1\n"
+    "  --check=race the same, and data races, far more slowly\n"
     "  --profile    end with a table of kernels: calls, time, build time and vector width\n"
     "  --reference  run kernels untransformed, one work-item after another\n"
     "  --trace FILE write a timeline that Perfetto opens\n"
@@ -31,6 +32,7 @@ static const struct shorthand {
 } shorthands[] = {
     {"--as-gpu", "WEFT_DEVICE_TYPE", "gpu"},
     {"--profile", "WEFT_PROFILE", "1"},
+    {"--check", "WEFT_CHECK", "1"},
     {"--check=race", "WEFT_CHECK", "race"},
     {"--reference", "WEFT_EXECUTOR", "reference"},
     {"--trace", "WEFT_TRACE", NULL},

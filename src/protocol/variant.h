@@ -23,8 +23,10 @@ enum variant_flags {
     VARIANT_NO_OFFSET = 1 << 6,
     // There are only a few items for each core, so each must be fast by itself.
     VARIANT_FEW_ITEMS = 1 << 12,
-    // With VARIANT_REFERENCE: the code reports its accesses to the race checker.
+    // With VARIANT_REFERENCE and the next: the code reports its accesses to the race checker.
     VARIANT_CHECK_RACES = 1 << 7,
+    // The code tests its accesses and barriers, as weft/faults.h describes.
+    VARIANT_CHECKED = 1 << 8,
 };
 
 enum {

@@ -1,8 +1,10 @@
-foreach(program races subject)
+foreach(program faults races subject)
   add_executable(test-tools-${program} ${program}.c)
   target_link_libraries(test-tools-${program} PRIVATE weft-test-support)
   add_dependencies(test-tools-${program} weft)
 endforeach()
+weft_add_test(tools/faults test-tools-faults)
+weft_add_test(tools/faults_in_lanes env WEFT_WIDTH=8 $<TARGET_FILE:test-tools-faults>)
 weft_add_test(tools/races test-tools-races)
 
 if(WEFT_SANITIZE)

@@ -1,19 +1,15 @@
 // WEFT_CHECK=race: what it reports, and what it must leave alone.
 #include "base/numbers.h"
-#include "support/fixture.h"
+#include "reports.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 enum {
     GROUP = 8,
     ITEMS = 2 * GROUP
 };
-
-static char report[4096];
 
 // Launches the body, which starts on line 3, twice. Returns whether the launches failed.
 static bool check(const char *body)
@@ -30,26 +26,10 @@ static bool check(const char *body)
     fixture_set_buffers(kernel, 1, &buffer);
     assert_cl(clSetKernelArg(kernel, 1, GROUP * sizeof(cl_int), NULL));
 
-    int file = memfd_create("stderr", 0), saved = dup(STDERR_FILENO);
-    dup2(file, STDERR_FILENO);
-    cl_int status[2];
-    for (int i = 0; i < 2; i++) {
-        cl_event done;
-        assert_cl(clEnqueueNDRangeKernel(fixture.queue, kernel, 1, NULL, &(size_t){ITEMS},
-                                         &(size_t){GROUP}, 0, NULL, &done));
-        assert_cl(clFinish(fixture.queue));
-        status[i] = fixture_status(done);
-        assert_cl(clReleaseEvent(done));
-    }
-    dup2(saved, STDERR_FILENO);
-    memset(report, 0, sizeof report);
-    assert_true(pread(file, report, sizeof report - 1, 0) >= 0);
-    close(file);
-    close(saved);
+    bool failed = launch_twice(kernel, ITEMS, GROUP);
     assert_cl(clReleaseMemObject(buffer));
     assert_cl(clReleaseKernel(kernel));
-    assert_int_equal(status[0], status[1]);
-    return status[0] < 0;
+    return failed;
 }
 
 TEST(a_missing_barrier_names_both_lines_once)
@@ -75,6 +55,8 @@ TEST(faults_are_found)
         {"((global char *)out)[i / 2] = i;", "1 byte of global memory at offset 0"},
         {"int *p = l % 2 ? (int *)given : (int *)tile; *p = i;", "local memory at offset 0 of"},
         {"if (i < 8) given[l] = 1;" BARRIER "out[i] = given[l];", "never written"},
+        {"out[i << 26] = 1;", "offset 268435456 of argument 0 'out', which has 256 bytes"},
+        {"int own[2] = {0}; out[i] = own[i];", "offset 8 of a private variable"},
         {"atomic_inc(&tile[0]);", "never written"},
         {"if (l < 4)\n" BARRIER "\nelse\n" BARRIER, "work-item 4 (group 0) waits at <source>:6"},
         {"if (l == 0) return;" BARRIER, "work-item 0 (group 0) returns without reaching it"},

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-static void summarise(const group_plan *plan, weft_info *info)
+void info_summarise(const group_plan *plan, weft_info *info)
 {
     simd_layout layout = plan->main_layout;
     if (plan->split->work->kernel->sub_group_size)
@@ -35,7 +35,7 @@ void info_export(const group_plan *plan)
     info.block[plan->lane_dimension] = plan->main_layout.width * plan->main_layout.columns;
     info.block[plan->row_dimension] = plan->main_layout.rows;
     group_scratch_needs(plan, &info.scratch_bytes, &info.scratch_item_bytes);
-    summarise(plan, &info);
+    info_summarise(plan, &info);
     info_add_symbol(work->ir, &info);
 }
 

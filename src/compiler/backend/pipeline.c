@@ -5,8 +5,11 @@
 #include "compiler/backend/info.h"
 #include "compiler/backend/lone_lanes.h"
 #include "compiler/backend/reference.h"
+#include "compiler/backend/report.h"
 #include "compiler/group/group.h"
+#include "compiler/group/stops.h"
 #include "compiler/lower/buffers.h"
+#include "compiler/lower/checks.h"
 #include "compiler/lower/library.h"
 #include "compiler/lower/math_forms.h"
 #include "compiler/lower/printf.h"
@@ -51,6 +54,10 @@ static void lower(const backend_job *job, item *work)
     lower_printf(job->memory, job->module);
     lower_cpu_questions(ir);
     lower_divisions(ir);
+    if (item_knows(work, VARIANT_CHECKED)) {
+        lower_checks(ir, job->binary, job->kernel, job->facts);
+        LLVMStripModuleDebugInfo(job->module);
+    }
     lower_calls(work);
     lower_aliasing(work);
     lower_locals(work);
@@ -63,6 +70,7 @@ static void lower(const backend_job *job, item *work)
     IR_EACH_FUNCTION (function, ir->module)
         lower_block_copies(ir, function);
     lower_sub_group_waits(work);
+    stops_record(work);
     lower_private_arrays(work);
     work->bypasses_buffers = buffers_are_bypassed(work);
     if (!is_quick(job)) {
@@ -90,6 +98,8 @@ static const char *transform(const backend_job *job, ir_unit *ir)
         return arena_printf(job->memory, "the program has no kernel '%s' of this signature",
                             job->kernel->name);
     ir_run_passes(ir, NULL, "globaldce");
+    if (item_knows(&work, VARIANT_CHECKED))
+        checks_prepare(ir);
     lower_math_forms(job->module);
     library_link(job->module);
     target_adopt_module(job->cpu, job->module);
@@ -98,6 +108,10 @@ static const char *transform(const backend_job *job, ir_unit *ir)
     // From here on the item function, and every copy of it, lasts only as long as it is called.
     LLVMSetLinkage(work.function, LLVMInternalLinkage);
     group_plan *plan = plan_groups(regions_split(&work), !job->optimise);
+    if (job->report) {
+        report_plan(plan, job->binary, job->report);
+        return NULL;
+    }
     LLVMValueRef entry = group_build_entry(plan);
     info_export(plan);
 
@@ -111,7 +125,7 @@ static const char *transform(const backend_job *job, ir_unit *ir)
 const char *backend_transform(const backend_job *job)
 {
     bool is_reference = job->facts->flags & VARIANT_REFERENCE;
-    if (!is_reference)
+    if (!is_reference && !job->report && !(job->facts->flags & VARIANT_CHECKED))
         LLVMStripModuleDebugInfo(job->module);
     target_adopt_module(job->cpu, job->module);
     ir_unit ir;

@@ -2,6 +2,7 @@
 
 #include "compiler/backend/debugging.h"
 #include "compiler/backend/info.h"
+#include "compiler/lower/checks.h"
 #include "compiler/lower/item.h"
 #include "compiler/lower/library.h"
 #include "compiler/lower/math_forms.h"
@@ -75,6 +76,8 @@ const char *reference_transform(const backend_job *job, ir_unit *ir)
         return "the program has no kernel of this signature";
     item_hide_all_but(wrap_kernel(ir, kernel, job->kernel), job->module);
     ir_run_passes(ir, NULL, "globaldce");
+    if (job->facts->flags & VARIANT_CHECKED)
+        checks_prepare(ir);
     lower_math_forms(job->module);
     library_link(job->module);
     target_adopt_module(job->cpu, job->module);
@@ -84,6 +87,8 @@ const char *reference_transform(const backend_job *job, ir_unit *ir)
     lower_divisions(ir);
     if (job->facts->flags & VARIANT_CHECK_RACES)
         lower_race_checks(ir, job->binary);
+    if (job->facts->flags & VARIANT_CHECKED)
+        lower_checks(ir, job->binary, job->kernel, job->facts);
     if (job->binary->flags & OPTION_DEBUG)
         debugging_prepare(ir, job->binary);
     lower_static_local_tests(ir);

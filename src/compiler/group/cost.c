@@ -20,9 +20,9 @@ static const double uncertain_branch = 1.5;
 static const double own_vectors_factor = 0.25; // for a loop that LLVM vectorises within an item
 static const double idle_lane_factor = 1.5;    // in a loop that lanes leave one by one
 
-static double block_weight(const cfg_block *block)
+static double block_weight(const ir_unit *ir, const cfg_block *block)
 {
-    double weight = 1;
+    double weight = cfg_is_rare(ir, block) ? 0 : 1;
     for (unsigned depth = min_u64(cfg_depth(block), 3); depth > 0; depth--)
         weight *= LOOP_WEIGHT;
     return weight;
@@ -103,14 +103,14 @@ double cost_of_scalar(const ir_unit *ir, const cfg *graph, const shapes *known)
     double cycles = 0;
     for (const cfg_block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
         double weight =
-            block_weight(block) *
+            block_weight(ir, block) *
             (graph == known->graph && walks_suit_one_item(known, block) ? own_vectors_factor : 1);
         IR_EACH_INSTRUCTION (instruction, block->llvm)
             cycles += weight * scalar_cost(ir, instruction);
     }
     for (unsigned i = 0; i < known->graph->count; i++)
         if (known->flow[i].branch_diverges)
-            cycles += block_weight(&known->graph->blocks[i]) * uncertain_branch;
+            cycles += block_weight(ir, &known->graph->blocks[i]) * uncertain_branch;
     return cycles;
 }
 
@@ -134,7 +134,7 @@ static vector_cost access_cost(const shapes *known, const field_group *group, un
     return (vector_cost){cycles, .sparse_cycles = cycles};
 }
 
-static bool takes_turns(const shapes *known, LLVMValueRef instruction)
+bool cost_takes_turns(const shapes *known, LLVMValueRef instruction)
 {
     if (LLVMIsACallInst(instruction))
         return !simd_call_widens(known, instruction);
@@ -153,7 +153,7 @@ static vector_cost instruction_cost(const shapes *known, LLVMValueRef instructio
     const field_group *group = map_get(groups, instruction);
     if (group)
         return group->leader == instruction ? access_cost(known, group, width) : (vector_cost){0};
-    if (takes_turns(known, instruction)) {
+    if (cost_takes_turns(known, instruction)) {
         double cycles = width * (serial_lane + scalar_cost(ir, instruction));
         return (vector_cost){cycles, .serial_cycles = cycles};
     }
@@ -177,7 +177,7 @@ vector_cost cost_of_vector(const shapes *known, unsigned width)
     map groups = {0};
     for (const cfg_block *block = known->graph->blocks;
          block < known->graph->blocks + known->graph->count; block++) {
-        double weight = block_weight(block) *
+        double weight = block_weight(known->ir, block) *
                         (is_in_divergent_loop(known, block) ? idle_lane_factor : 1) / width;
         fields_find(known, block->llvm, &groups);
         IR_EACH_INSTRUCTION (instruction, block->llvm) {

@@ -18,6 +18,8 @@ typedef struct vector_cost {
 // `known` says which branches depend on the item, and so are hard to predict.
 double cost_of_scalar(const ir_unit *ir, const cfg *graph, const shapes *known);
 vector_cost cost_of_vector(const shapes *known, unsigned width);
+// Whether lanes run the instruction one after another. It must not be an access that widens.
+bool cost_takes_turns(const shapes *known, LLVMValueRef instruction);
 
 // What decides how many vectors should run together.
 typedef struct region_traits {

@@ -27,7 +27,7 @@ static void isolate_barriers_and_branches(const item *work, const cfg *graph)
         bridge_split_block(*start);
 }
 
-static const shapes *analyse_uniformity(const item *work, const cfg *graph)
+const shapes *regions_analyse_uniformity(const item *work, const cfg *graph)
 {
     shape seeds[ITEM_PARAMETER_COUNT];
     for (unsigned p = 0; p < ITEM_PARAMETER_COUNT; p++)
@@ -209,7 +209,7 @@ partition *regions_split(item *work)
 
     isolate_barriers_and_branches(work, cfg_build(ir, work->function));
     split->graph = cfg_build(ir, work->function);
-    split->uniformity = analyse_uniformity(work, split->graph);
+    split->uniformity = regions_analyse_uniformity(work, split->graph);
     choose_regions(split);
     regions_find_carried(split);
     if (split->has_dropouts)

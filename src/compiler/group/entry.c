@@ -1,6 +1,7 @@
 // The entry point: a loop over groups, and in it a block for each region that jumps to the next.
 #include "base/numbers.h"
 #include "compiler/group/group.h"
+#include "compiler/group/stops.h"
 #include "compiler/group/sub_groups.h"
 #include "compiler/lower/tallies.h"
 #include "weft/launch.h"
@@ -44,17 +45,6 @@ static LLVMValueRef launch_field(const entry_builder *out, LLVMTypeRef type, siz
                                       field + dimension * sizeof(uint64_t));
     ir_tag(out->ir, load, "invariant.load");
     return load;
-}
-
-static LLVMValueRef load_argument_block(const entry_builder *out)
-{
-    ir_unit *ir = out->ir;
-    LLVMValueRef block = launch_field(out, ir->pointer, offsetof(weft_launch, arguments), 0);
-    LLVMValueRef bytes = ir_integer(ir->i64, out->plan->split->work->kernel->block_bytes);
-    LLVMValueRef alignment = ir_integer(ir->i64, WEFT_ALIGNMENT);
-    ir_set_metadata(ir, block, "dereferenceable", LLVMMDNodeInContext(ir->context, &bytes, 1));
-    ir_set_metadata(ir, block, "align", LLVMMDNodeInContext(ir->context, &alignment, 1));
-    return block;
 }
 
 static void find_first_group(entry_builder *out, LLVMValueRef number)
@@ -231,6 +221,8 @@ static void run_group(entry_builder *out)
         if (i != 0)
             LLVMPositionBuilderAtEnd(ir->builder, starts[i]);
         run_region(out, &out->plan->regions[i]);
+        if (split->work->records_stops)
+            stops_compare(out->plan, out->arguments, starts[REGION_RETURN]);
         jump_to_next_region(out, split->regions.items[i], starts);
     }
     LLVMPositionBuilderAtEnd(ir->builder, starts[REGION_RETURN]);
@@ -250,7 +242,8 @@ static LLVMValueRef begin_entry(entry_builder *out)
     out->arguments[ITEM_LAUNCH] = LLVMGetParam(entry, 0);
     out->arguments[ITEM_LOCAL] = LLVMGetParam(entry, 1);
     out->arguments[ITEM_SCRATCH] = LLVMGetParam(entry, 2);
-    out->arguments[ITEM_ARGUMENTS] = load_argument_block(out);
+    out->arguments[ITEM_ARGUMENTS] =
+        item_load_arguments(ir, out->arguments[ITEM_LAUNCH], out->plan->split->work->kernel);
     out->arguments[ITEM_STATE] = ir_variable(
         ir, LLVMArrayType2(ir->i32, divide_up(out->plan->split->state_bytes, sizeof(uint32_t))));
     out->arguments[ITEM_SLOT] = ir_integer(ir->i32, 0);

@@ -2,6 +2,8 @@
 // each exit stores what the next one needs.
 #include "compiler/group/regions.h"
 
+#include <llvm-c/DebugInfo.h>
+
 typedef struct extractor {
     partition *split;
     ir_unit *ir;
@@ -192,8 +194,9 @@ static void copy_terminator(extractor *out, const cfg_block *block)
     LLVMBasicBlockRef second = follow_edge(out, block, block->successors.items[1]);
     LLVMValueRef branch =
         LLVMBuildCondBr(ir->builder, current_value(out, ir_condition(block->llvm)), first, second);
-    ir_set_metadata(ir, branch, "prof",
-                    ir_metadata(ir, LLVMGetBasicBlockTerminator(block->llvm), "prof"));
+    LLVMValueRef original = LLVMGetBasicBlockTerminator(block->llvm);
+    ir_set_metadata(ir, branch, "prof", ir_metadata(ir, original, "prof"));
+    LLVMInstructionSetDebugLoc(branch, LLVMInstructionGetDebugLoc(original));
 }
 
 static void copy_block(extractor *out, const cfg_block *block, map *phis)

@@ -206,7 +206,9 @@ static void weigh_blocks(finder *find)
 // The weight of what runs only if a branch goes to `side`.
 static uint64_t work_behind(const finder *find, const cfg_block *side)
 {
-    return side->predecessors.count == 1 ? find->work_below[side->index] : 0;
+    return side->predecessors.count == 1 && !cfg_is_rare(find->ir, side)
+               ? find->work_below[side->index]
+               : 0;
 }
 
 enum {

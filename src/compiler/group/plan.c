@@ -36,6 +36,7 @@ typedef struct verdict {
     unsigned width;
     double cycles;
     const char *scalar_reason;
+    const shapes *rejected;
 } verdict;
 
 typedef struct planner {
@@ -174,7 +175,7 @@ static verdict judge(const planner *state, const candidate *forms, unsigned dime
     }
     double vector_cycles = vector.cycles * (size ? (double)round_up(size, width) / size : 1);
     if (forced > 1)
-        return (verdict){width, vector_cycles, NULL};
+        return (verdict){.width = width, .cycles = vector_cycles};
 
     const char *reason = forced ? "WEFT_WIDTH is 1" : obstacle(state, forms, known, dimension);
     if (has_register_sized_values(state->ir, forms->whole->function))
@@ -184,7 +185,8 @@ static verdict judge(const planner *state, const candidate *forms, unsigned dime
         reason = why_scalar_is_cheaper(vector);
     if (admits_one_item(forms->plan, dimension))
         scalar_cycles /= LOOP_WEIGHT;
-    return reason ? (verdict){1, scalar_cycles, reason} : (verdict){width, vector_cycles, NULL};
+    return reason ? (verdict){1, scalar_cycles, reason, known}
+                  : (verdict){.width = width, .cycles = vector_cycles};
 }
 
 // Returns a verdict for each region, and their total cost.
@@ -194,7 +196,7 @@ static double judge_all(const planner *state, unsigned dimension, verdict *verdi
     VECTOR_EACH (part, &state->plan->split->regions) {
         const candidate *forms = &state->candidates[(*part)->number];
         verdict *own = &verdicts[(*part)->number];
-        *own = forms->plan->runs_once ? (verdict){1, 0, "no item has work of its own"}
+        *own = forms->plan->runs_once ? (verdict){1, 0, "no item has work of its own", NULL}
                                       : judge(state, forms, dimension);
         for (unsigned depth = (*part)->start ? min_u64(cfg_depth((*part)->start), 2) : 0; depth > 0;
              depth--)
@@ -407,6 +409,8 @@ group_plan *plan_groups(const partition *split, bool keep_scalar)
     unsigned main = 0;
     for (unsigned i = 0; i < split->regions.count; i++) {
         plan->regions[i].layout.width = verdicts[i].width;
+        plan->regions[i].scalar_reason = verdicts[i].scalar_reason;
+        plan->regions[i].rejected = verdicts[i].rejected;
         if (verdicts[i].width > 1)
             lay_out_lanes(&state, &state.candidates[i]);
         else if (!plan->regions[i].runs_once)

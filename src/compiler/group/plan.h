@@ -13,6 +13,8 @@ typedef struct region_plan {
     bool has_edge;          // there may be other items
     const shapes *edge;     // the code for one vector of those; NULL to call the region's function
     bool edge_is_masked;
+    const char *scalar_reason; // if it is one lane wide
+    const shapes *rejected;    // and then the code that lanes would have run
     struct turn_taking *turns; // if its sub-groups may wait for each other
 } region_plan;
 

@@ -172,6 +172,29 @@ LLVMValueRef ir_call(ir_unit *ir, LLVMValueRef function, LLVMValueRef *arguments
     return call;
 }
 
+LLVMValueRef ir_call_named(ir_unit *ir, const char *name, LLVMTypeRef result,
+                           LLVMValueRef *arguments, unsigned count)
+{
+    LLVMValueRef function = LLVMGetNamedFunction(ir->module, name);
+    if (!function) {
+        LLVMTypeRef *types = ARENA_NEW(ir->memory, LLVMTypeRef, count);
+        for (unsigned i = 0; i < count; i++)
+            types[i] = LLVMTypeOf(arguments[i]);
+        function = LLVMAddFunction(ir->module, name, LLVMFunctionType(result, types, count, false));
+    }
+    return ir_call(ir, function, arguments);
+}
+
+LLVMValueRef ir_string(const ir_unit *ir, const char *text)
+{
+    LLVMValueRef bytes = LLVMConstStringInContext2(ir->context, text, strlen(text), false);
+    LLVMValueRef global = LLVMAddGlobal(ir->module, LLVMTypeOf(bytes), "text");
+    LLVMSetInitializer(global, bytes);
+    LLVMSetLinkage(global, LLVMPrivateLinkage);
+    LLVMSetGlobalConstant(global, true);
+    return global;
+}
+
 LLVMValueRef ir_intrinsic(ir_unit *ir, const char *name, LLVMTypeRef *overloads, unsigned count)
 {
     return LLVMGetIntrinsicDeclaration(ir->module, LLVMLookupIntrinsicID(name, strlen(name)),
@@ -190,6 +213,7 @@ LLVMValueRef ir_copy(ir_unit *ir, LLVMValueRef instruction, const LLVMValueRef *
     for (unsigned i = 0; i < ir_input_count(instruction); i++)
         LLVMSetOperand(copy, i, inputs[i]);
     LLVMInsertIntoBuilder(ir->builder, copy);
+    LLVMInstructionSetDebugLoc(copy, LLVMInstructionGetDebugLoc(instruction));
     return copy;
 }
 

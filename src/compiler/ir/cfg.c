@@ -195,3 +195,19 @@ unsigned cfg_depth(const cfg_block *block)
 {
     return block->loop ? block->loop->depth : 0;
 }
+
+bool cfg_is_rare(const ir_unit *ir, const cfg_block *block)
+{
+    if (block->predecessors.count != 1 || block->predecessors.items[0]->successors.count != 2)
+        return false;
+    const cfg_block *from = block->predecessors.items[0];
+    LLVMValueRef profile = ir_metadata(ir, LLVMGetBasicBlockTerminator(from->llvm), "prof");
+    unsigned count = profile ? LLVMGetMDNodeNumOperands(profile) : 0;
+    if (count < 3)
+        return false;
+    LLVMValueRef *fields = ARENA_NEW(ir->memory, LLVMValueRef, count);
+    LLVMGetMDNodeOperands(profile, fields);
+    unsigned side = from->successors.items[1] == block;
+    return 100 * LLVMConstIntGetZExtValue(fields[count - 2 + side]) <
+           LLVMConstIntGetZExtValue(fields[count - 1 - side]);
+}

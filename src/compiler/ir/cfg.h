@@ -46,3 +46,5 @@ bool cfg_dominates(const cfg_block *above, const cfg_block *below);
 bool cfg_contains(const cfg_loop *loop, const cfg_block *block);
 bool cfg_is_header(const cfg_block *block);
 unsigned cfg_depth(const cfg_block *block);
+// Whether the only branch to the block is marked as hardly ever taken.
+bool cfg_is_rare(const ir_unit *ir, const cfg_block *block);

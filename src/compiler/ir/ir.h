@@ -136,6 +136,11 @@ LLVMValueRef ir_scaled_offset(ir_unit *ir, LLVMValueRef pointer, LLVMValueRef in
 LLVMValueRef ir_byte_offset(ir_unit *ir, LLVMValueRef pointer, LLVMValueRef bytes);
 LLVMValueRef ir_load_field(ir_unit *ir, LLVMTypeRef type, LLVMValueRef record, uint64_t offset);
 LLVMValueRef ir_call(ir_unit *ir, LLVMValueRef function, LLVMValueRef *arguments);
+// Declares the function first, unless the module has it.
+LLVMValueRef ir_call_named(ir_unit *ir, const char *name, LLVMTypeRef result,
+                           LLVMValueRef *arguments, unsigned count);
+// A constant with an address of its own.
+LLVMValueRef ir_string(const ir_unit *ir, const char *text);
 LLVMValueRef ir_intrinsic(ir_unit *ir, const char *name, LLVMTypeRef *overloads, unsigned count);
 // Calls a two-operand intrinsic that is overloaded on their type, such as "llvm.umin".
 LLVMValueRef ir_combine(ir_unit *ir, const char *name, LLVMValueRef a, LLVMValueRef b);

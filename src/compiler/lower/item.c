@@ -86,6 +86,17 @@ int item_argument_at(const item *work, LLVMValueRef pointer)
     return found;
 }
 
+LLVMValueRef item_load_arguments(ir_unit *ir, LLVMValueRef launch, const kernel_signature *kernel)
+{
+    LLVMValueRef block = ir_load_field(ir, ir->pointer, launch, offsetof(weft_launch, arguments));
+    LLVMValueRef bytes = ir_integer(ir->i64, kernel->block_bytes);
+    LLVMValueRef alignment = ir_integer(ir->i64, WEFT_ALIGNMENT);
+    ir_tag(ir, block, "invariant.load");
+    ir_set_metadata(ir, block, "dereferenceable", LLVMMDNodeInContext(ir->context, &bytes, 1));
+    ir_set_metadata(ir, block, "align", LLVMMDNodeInContext(ir->context, &alignment, 1));
+    return block;
+}
+
 uint64_t item_reserve(item *work, uint64_t bytes, uint64_t alignment)
 {
     uint64_t offset = round_up(work->slot_bytes, alignment);

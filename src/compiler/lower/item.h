@@ -41,6 +41,8 @@ typedef struct item {
     bool ignores_groups;
     bool merges_groups; // it depends on its groups only through ids, which it now computes itself
     bool bypasses_buffers; // see buffers.h
+    bool records_stops;    // see group/stops.h
+    uint64_t stops_offset;
     VECTOR(struct tally) tallies;
     uint32_t local_size[3]; // zero when only known at run time
     uint64_t local_bytes;   // of the kernel's own variables
@@ -63,6 +65,8 @@ LLVMValueRef item_begin_function(const item *work, const char *name, const LLVMT
                                  unsigned extra_count);
 // The argument that `pointer` points into, or -1 if it is not a fixed place in the argument block.
 int item_argument_at(const item *work, LLVMValueRef pointer);
+// Builds the address of the argument block from that of the weft_launch.
+LLVMValueRef item_load_arguments(ir_unit *ir, LLVMValueRef launch, const kernel_signature *kernel);
 // Reserves scratch memory in every slot, and returns its offset there.
 uint64_t item_reserve(item *work, uint64_t bytes, uint64_t alignment);
 // Builds, in `function`, the address of the area that holds `offset` of all slots.

@@ -15,15 +15,6 @@ typedef struct instrumenter {
     map site_numbers; // by file, a map by line
 } instrumenter;
 
-static LLVMValueRef add_string(const ir_unit *ir, const char *text)
-{
-    LLVMValueRef bytes = LLVMConstStringInContext2(ir->context, text, strlen(text), false);
-    LLVMValueRef global = LLVMAddGlobal(ir->module, LLVMTypeOf(bytes), "race.text");
-    LLVMSetInitializer(global, bytes);
-    LLVMSetLinkage(global, LLVMPrivateLinkage);
-    return global;
-}
-
 static void export_records(const ir_unit *ir, const char *name, const ir_values *records)
 {
     LLVMValueRef array =
@@ -34,7 +25,7 @@ static void export_records(const ir_unit *ir, const char *name, const ir_values 
 static void add_site(instrumenter *pass, const char *description)
 {
     const ir_unit *ir = pass->ir;
-    LLVMValueRef fields[] = {add_string(ir, description), ir_integer(ir->i64, 0)};
+    LLVMValueRef fields[] = {ir_string(ir, description), ir_integer(ir->i64, 0)};
     VECTOR_PUSH(ir->memory, &pass->sites, LLVMConstStructInContext(ir->context, fields, 2, false));
 }
 
@@ -57,19 +48,6 @@ static LLVMValueRef site_of(instrumenter *pass, LLVMValueRef instruction)
     return map_get(lines, line);
 }
 
-static LLVMValueRef call_import(ir_unit *ir, const char *name, LLVMTypeRef result,
-                                LLVMValueRef *arguments, unsigned count)
-{
-    LLVMValueRef function = LLVMGetNamedFunction(ir->module, name);
-    if (!function) {
-        LLVMTypeRef *types = ARENA_NEW(ir->memory, LLVMTypeRef, count);
-        for (unsigned i = 0; i < count; i++)
-            types[i] = LLVMTypeOf(arguments[i]);
-        function = LLVMAddFunction(ir->module, name, LLVMFunctionType(result, types, count, false));
-    }
-    return ir_call(ir, function, arguments);
-}
-
 static bool is_shared(LLVMValueRef address)
 {
     unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(address));
@@ -85,7 +63,7 @@ static void report_access(instrumenter *pass, LLVMValueRef instruction, LLVMValu
         return;
     unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(address));
     LLVMValueRef is_local = space == IR_GENERIC
-                                ? call_import(ir, "__weft_is_local", ir->i1, &address, 1)
+                                ? ir_call_named(ir, "__weft_is_local", ir->i1, &address, 1)
                                 : ir_integer(ir->i1, space == IR_LOCAL);
     LLVMValueRef arguments[] = {
         LLVMBuildPointerCast(ir->builder, address, ir->pointer, ""),
@@ -96,7 +74,7 @@ static void report_access(instrumenter *pass, LLVMValueRef instruction, LLVMValu
         stored ? LLVMBuildPointerCast(ir->builder, stored, ir->pointer, "")
                : LLVMConstNull(ir->pointer),
     };
-    call_import(ir, "weft_race_access", ir->none, arguments, COUNT_OF(arguments));
+    ir_call_named(ir, "weft_race_access", ir->none, arguments, COUNT_OF(arguments));
 }
 
 static LLVMValueRef only_user(LLVMValueRef value)
@@ -178,9 +156,10 @@ static void instrument(instrumenter *pass, LLVMValueRef instruction)
         report_access(pass, instruction, LLVMGetOperand(instruction, 0), bytes, WEFT_ACCESS_WRITES,
                       from);
     } else if (ir_opcode(instruction) == LLVMFence) {
-        call_import(ir, "weft_race_fence", ir->none, NULL, 0);
+        ir_call_named(ir, "weft_race_fence", ir->none, NULL, 0);
     } else if (callee && !LLVMGetIntrinsicID(callee) && LLVMInstructionGetDebugLoc(instruction)) {
-        call_import(ir, "weft_race_call", ir->none, &(LLVMValueRef){site_of(pass, instruction)}, 1);
+        ir_call_named(ir, "weft_race_call", ir->none, &(LLVMValueRef){site_of(pass, instruction)},
+                      1);
     }
 }
 
@@ -194,7 +173,7 @@ static void export_local_variables(const ir_unit *ir)
             continue;
         const char *name = ir_name(global), *dot = strchr(name, '.'); // after the kernel's name
         LLVMValueRef values[] = {
-            add_string(ir, dot ? dot + 1 : name),
+            ir_string(ir, dot ? dot + 1 : name),
             global,
             ir_integer(ir->i64, (int64_t)ir_size(ir, LLVMGlobalGetValueType(global))),
         };

@@ -14,25 +14,28 @@ static const char usage[] =
     "  -o, --output FILE   instead of standard output\n"
     "  --emit FORM         check (only diagnostics, or with -o the binary), binary, front-end, "
     "ir,\n"
-    "                      assembly or shared\n"
+    "                      assembly, report or shared\n"
+    "  --report            say what the vectoriser makes of each line, and why; without --flags,\n"
+    "                      for a launch on small, disjoint buffers\n"
     "  --options TEXT      as for clBuildProgram\n"
     "  --kernel NAME       default: each kernel in turn\n"
     "  --cpu NAME          sse2, avx, avx2, avx512 or aarch64; default: this machine's\n"
     "  --local-size X,Y,Z  the size of every group; Y and Z default to 1\n"
     "  --width LANES       instead of the cost model's choice\n"
-    "  --flags LIST        of small-ids, small-buffers, disjoint, streaming, quick, reference and\n"
-    "                      no-offset, with commas between\n"
+    "  --flags LIST        of small-ids, small-buffers, disjoint, streaming, quick, reference,\n"
+    "                      no-offset, races and checked, with commas between\n"
     "  --word OFFSET=VALUE four known bytes of the argument block\n";
 
 enum {
     EXIT_USAGE = 2
 };
 
-static const char *const form_names[] = {"ir",        "assembly", "shared",
+static const char *const form_names[] = {"ir",        "assembly", "report", "shared",
                                          "front-end", "binary",   "check"};
 // In the order of the bits of variant_flags.
-static const char *const flag_names[] = {"small-ids", "small-buffers", "disjoint", "streaming",
-                                         "quick",     "reference",     "no-offset"};
+static const char *const flag_names[] = {"small-ids", "small-buffers", "disjoint",
+                                         "streaming", "quick",         "reference",
+                                         "no-offset", "races",         "checked"};
 
 static int find_name(const char *const *names, size_t count, const char *name)
 {
@@ -99,6 +102,9 @@ static bool read_option(int option, char *value, command *wanted)
     case 'e':
         wanted->form = find_name(form_names, COUNT_OF(form_names), value);
         return wanted->form >= 0;
+    case 'r':
+        wanted->form = OUTPUT_REPORT;
+        return true;
     case 'o':
         wanted->output_path = value;
         return true;
@@ -125,17 +131,12 @@ static _Noreturn void refuse(const char *program)
 command command_read(int argc, char **argv)
 {
     static const struct option known[] = {
-        {"emit", required_argument, NULL, 'e'},
-        {"help", no_argument, NULL, 'h'},
-        {"output", required_argument, NULL, 'o'},
-        {"options", required_argument, NULL, 'b'},
-        {"kernel", required_argument, NULL, 'k'},
-        {"cpu", required_argument, NULL, 'c'},
-        {"local-size", required_argument, NULL, 'l'},
-        {"width", required_argument, NULL, 'w'},
-        {"flags", required_argument, NULL, 'f'},
-        {"word", required_argument, NULL, 'v'},
-        {0},
+        {"emit", required_argument, NULL, 'e'},    {"report", no_argument, NULL, 'r'},
+        {"help", no_argument, NULL, 'h'},          {"output", required_argument, NULL, 'o'},
+        {"options", required_argument, NULL, 'b'}, {"kernel", required_argument, NULL, 'k'},
+        {"cpu", required_argument, NULL, 'c'},     {"local-size", required_argument, NULL, 'l'},
+        {"width", required_argument, NULL, 'w'},   {"flags", required_argument, NULL, 'f'},
+        {"word", required_argument, NULL, 'v'},    {0},
     };
     command wanted = {.form = OUTPUT_IR};
     for (int option, row = 0; (option = getopt_long(argc, argv, "ho:", known, &row)) != -1;) {
@@ -153,5 +154,13 @@ command command_read(int argc, char **argv)
         refuse(argv[0]);
     }
     wanted.path = argv[optind];
+    uint32_t *flags = &wanted.order.facts.flags;
+    if (wanted.form == OUTPUT_REPORT && *flags & (VARIANT_REFERENCE | VARIANT_CHECKED)) {
+        fprintf(stderr, "%s: there is no report on reference or checked code\n", argv[0]);
+        refuse(argv[0]);
+    }
+    if (wanted.form == OUTPUT_REPORT && !*flags)
+        *flags = VARIANT_SMALL_IDS | VARIANT_SMALL_BUFFERS | VARIANT_DISJOINT_BUFFERS |
+                 VARIANT_NO_OFFSET;
     return wanted;
 }

@@ -40,7 +40,8 @@ static void run_back_end(compiler_job *job, const generate_order *order,
     LLVMModuleRef module = unit_parse_kernel(job, order->binary->bitcode, kernel->name);
     if (!module)
         return;
-    if (!(order->binary->flags & OPTION_DEBUG) && !(order->facts.flags & VARIANT_CHECK_RACES))
+    if (!(order->binary->flags & OPTION_DEBUG) && !(order->facts.flags & VARIANT_CHECKED) &&
+        order->form != OUTPUT_REPORT)
         LLVMStripModuleDebugInfo(module);
     backend_job back_end = {
         .memory = &job->memory,
@@ -49,10 +50,11 @@ static void run_back_end(compiler_job *job, const generate_order *order,
         .binary = order->binary,
         .kernel = kernel,
         .facts = &order->facts,
+        .report = order->form == OUTPUT_REPORT ? output : NULL,
         .optimise = !(order->binary->flags & OPTION_NO_OPTIMISATION),
     };
     const char *error = backend_transform(&back_end);
-    if (!error)
+    if (!error && !back_end.report)
         error = write_output(&back_end, order->form, output);
     if (error)
         job_error(job, NULL, "in the kernel '%s': %s", kernel->name, error);

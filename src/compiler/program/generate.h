@@ -8,6 +8,7 @@
 typedef enum output_form {
     OUTPUT_IR, // after the back end's transformation
     OUTPUT_ASSEMBLY,
+    OUTPUT_REPORT, // on what the vectoriser makes of each line
     OUTPUT_SHARED_OBJECT,
 } output_form;
 

@@ -52,22 +52,6 @@ static void find_post_dominators(scheduler *plan)
     }
 }
 
-static bool is_rare(const ir_unit *ir, const cfg_block *block)
-{
-    if (block->predecessors.count != 1 || block->predecessors.items[0]->successors.count != 2)
-        return false;
-    const cfg_block *from = block->predecessors.items[0];
-    LLVMValueRef profile = ir_metadata(ir, LLVMGetBasicBlockTerminator(from->llvm), "prof");
-    unsigned count = profile ? LLVMGetMDNodeNumOperands(profile) : 0;
-    if (count < 3)
-        return false;
-    LLVMValueRef *fields = ARENA_NEW(ir->memory, LLVMValueRef, count);
-    LLVMGetMDNodeOperands(profile, fields);
-    unsigned side = from->successors.items[1] == block;
-    return 100 * LLVMConstIntGetZExtValue(fields[count - 2 + side]) <
-           LLVMConstIntGetZExtValue(fields[count - 1 - side]);
-}
-
 static void attach(scheduler *plan, schedule_node *node)
 {
     const cfg_loop *level = node->body ? node->block->loop->parent : node->block->loop;
@@ -89,7 +73,7 @@ static void attach(scheduler *plan, schedule_node *node)
         node->entry = ENTRY_IF_ANY_LANE;
     else
         node->entry = after_parent == node->block->index ? ENTRY_ALWAYS : ENTRY_IF_REACHED;
-    node->is_rare = is_rare(plan->known->ir, node->block);
+    node->is_rare = cfg_is_rare(plan->known->ir, node->block);
 }
 
 // What it costs to run an instruction that no lane needs.

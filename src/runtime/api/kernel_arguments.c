@@ -57,7 +57,8 @@ static bool set_buffer(const setting *given)
             !REQUIRE_OF(given, buffer->type == CL_MEM_OBJECT_BUFFER, CL_INVALID_MEM_OBJECT,
                         "takes a buffer, not an image or a pipe"))
             return false;
-        record = (weft_buffer_argument){buffer->data, buffer->size};
+        record =
+            (weft_buffer_argument){buffer->data, buffer->size, buffer->flags & CL_MEM_READ_ONLY};
     }
     kernel_set_memory(given->kernel, given->index, buffer, &record, sizeof record);
     return true;

@@ -141,7 +141,7 @@ void kernel_set_memory(cl_kernel kernel, cl_uint index, cl_mem memory, const voi
 
 void kernel_set_pointer(cl_kernel kernel, cl_uint index, const void *pointer)
 {
-    weft_buffer_argument record = {(void *)pointer, pointer ? UINT64_MAX : 0};
+    weft_buffer_argument record = {(void *)pointer, .bytes = pointer ? UINT64_MAX : 0};
     kernel_set_memory(kernel, index, NULL, &record, sizeof record);
     kernel->slots[index].is_address = pointer != NULL;
 }

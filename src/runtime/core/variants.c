@@ -202,10 +202,11 @@ static void add_words(variant *described, const char *block, uint32_t offset, un
 static variant describe(const variant_set *set, const launch_facts *facts,
                         const specialisation *level)
 {
+    uint32_t checks = settings_get()->check ? VARIANT_CHECKED : 0;
     if (set->reference_flags)
-        return (variant){.flags = set->reference_flags};
+        return (variant){.flags = set->reference_flags | checks};
     const kernel_signature *signature = set->signature;
-    variant described = {.flags = level->flags, .forced_width = settings_get()->width};
+    variant described = {.flags = level->flags | checks, .forced_width = settings_get()->width};
     if (!level->full && !described.forced_width)
         described.flags |= VARIANT_QUICK;
     if (level->local_size)
@@ -296,7 +297,7 @@ static uint32_t choose_reference_flags(const program_binary *binary)
 {
     if (settings_get()->check == SETTINGS_CHECK_RACES)
         return VARIANT_REFERENCE | VARIANT_CHECK_RACES;
-    bool debugged = binary->flags & OPTION_DEBUG &&
+    bool debugged = !settings_get()->check && binary->flags & OPTION_DEBUG &&
                     (binary->flags & OPTION_NO_OPTIMISATION || debugger_is_attached());
     return debugged || settings_get()->executor == SETTINGS_REFERENCE ? VARIANT_REFERENCE : 0;
 }

@@ -8,6 +8,7 @@
 #include "runtime/host/cpu.h"
 #include "runtime/host/profile.h"
 #include "runtime/queue/constructor.h"
+#include "runtime/queue/faults.h"
 #include "runtime/queue/meetings.h"
 #include "runtime/queue/printf_output.h"
 #include "runtime/queue/reference.h"
@@ -38,6 +39,7 @@ typedef struct launch {
     const char *failure; // of the reference executor
     printf_output output;
     weft_parent parent;
+    fault_list faults;
     alignas(WEFT_ALIGNMENT) char arguments[];
 } launch;
 
@@ -45,6 +47,8 @@ typedef void any_function(void);
 
 static const kernel_import imports[] = {
     {WEFT_PRINTF_SYMBOL, (any_function *)weft_printf},
+    {WEFT_BAD_ACCESS_SYMBOL, (any_function *)weft_bad_access},
+    {WEFT_BARRIER_CHECK_SYMBOL, (any_function *)weft_items_parted},
     {"__weft_launch", (any_function *)reference_launch},
     {"__weft_global_id", (any_function *)reference_global_id},
     {"__weft_local_id", (any_function *)reference_local_id},
@@ -210,9 +214,12 @@ static cl_int run_items(command *self)
         log_launch(work);
 
     work->failure = NULL;
+    work->faults = (fault_list){0};
     printf_output_open(&work->output, context);
     cl_int status = run_timed(self);
     printf_output_close(&work->output);
+    if (faults_close(&work->faults, &work->range, name_of(work)))
+        work->failure = "WEFT_CHECK found a fault, which it reports on standard error";
     if (!work->failure)
         return status;
     context_report(context, "kernel %s failed: %s", name_of(work), work->failure);
@@ -270,6 +277,7 @@ static void initialise(command *self, const kernel_target *target, const ndrange
         .local_argument_bytes = local_extent,
         .arguments = work->arguments,
         .command = &work->output,
+        .faults = &work->faults,
         .parent = &work->parent,
     };
     self->task.name = signature->name;

@@ -1,0 +1,228 @@
+#include "compiler/backend/report.h"
+
+#include "compiler/backend/info.h"
+#include "compiler/group/cost.h"
+#include "compiler/lower/sites.h"
+#include "compiler/shape/causes.h"
+#include "compiler/simd/access.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct remark {
+    unsigned line, order;
+    const char *site, *text;
+} remark;
+
+typedef struct reporter {
+    const ir_unit *ir;
+    const program_binary *binary;
+    const group_plan *plan;
+    const region_plan *part;
+    const shapes *known;
+    VECTOR(remark) remarks;
+} reporter;
+
+#define FORMAT(out, ...) arena_printf((out)->ir->memory, __VA_ARGS__)
+
+static unsigned line_of(LLVMValueRef value)
+{
+    return value && LLVMIsAInstruction(value) ? LLVMGetDebugLocLine(value) : 0;
+}
+
+// What LLVM has merged from several lines has none, and neither has anything in SPIR-V.
+static void add(reporter *out, LLVMValueRef instruction, const char *text)
+{
+    unsigned line = line_of(instruction);
+    const char *site = line ? site_describe(out->ir, out->binary, instruction) : NULL;
+    VECTOR_PUSH(out->ir->memory, &out->remarks,
+                {line, out->remarks.count, site ? site : "no single line", text});
+}
+
+static const char *why(const reporter *out, LLVMValueRef value, LLVMValueRef user)
+{
+    cause found = cause_of(out->known, value);
+    unsigned line = line_of(found.origin);
+    return line && line != line_of(user) ? FORMAT(out, "%s (line %u)", found.text, line)
+                                         : found.text;
+}
+
+// NULL for the compiler's own accesses, such as those to arguments.
+static const char *object_name(const reporter *out, LLVMValueRef access)
+{
+    item part = *out->plan->split->work;
+    part.function = out->known->graph->function;
+    LLVMValueRef base = address_of(out->ir, ir_accessed_address(access)).base;
+    while (LLVMIsAPHINode(base) && LLVMCountIncoming(base) == 1)
+        base = address_of(out->ir, LLVMGetIncomingValue(base, 0)).base;
+    int argument = LLVMIsALoadInst(base) ? item_argument_at(&part, LLVMGetOperand(base, 0)) : -1;
+    if (argument >= 0)
+        return FORMAT(out, "'%s'", part.kernel->arguments[argument].name);
+    LLVMValueRef scope = ir_metadata(out->ir, access, "alias.scope");
+    if (scope == part.scopes.inside[ALIAS_SAVED_VALUES] ||
+        scope == part.scopes.inside[ALIAS_TALLY_HEADERS])
+        return NULL;
+    if (base == LLVMGetParam(part.function, ITEM_SCRATCH))
+        return "private memory";
+    for (unsigned p = 0; p <= ITEM_STATE; p++)
+        if (p != ITEM_LOCAL && base == LLVMGetParam(part.function, p))
+            return NULL;
+    static const char *const spaces[] = {"private memory", "global memory", "constant memory",
+                                         "local memory", "memory"};
+    unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(base));
+    return spaces[space < IR_GENERIC ? space : IR_GENERIC];
+}
+
+// The same choices as simd/memory.c makes.
+static const char *describe_access(const reporter *out, const field_group *group)
+{
+    LLVMValueRef access = group->leader, pointer = ir_accessed_address(access);
+    const char *sparse = LLVMIsALoadInst(access) ? "gathered" : "scattered";
+    shape lanes = access_form_of(out->known, pointer).lanes;
+    int64_t size = (int64_t)ir_size(out->ir, ir_accessed_type(access));
+    bool suits = lanes.stride == 0 || fields_are_dense(out->ir, group, lanes.stride);
+    if (!suits && shape_is_strided(lanes))
+        return FORMAT(out, "%s: items are %" PRId64 " bytes apart", sparse, lanes.stride);
+    if (!suits || lanes.kind == SHAPE_VARYING)
+        return FORMAT(out, "%s: the address %s", sparse, why(out, pointer, access));
+
+    const char *form = lanes.stride == 0 ? "one address for all lanes" : "contiguous";
+    if (lanes.stride && lanes.stride != size * group->count)
+        form = FORMAT(out, "strided by %" PRId64 " bytes", lanes.stride);
+    else if (lanes.stride && group->count > 1)
+        form = FORMAT(out, "contiguous, in records of %u that are shuffled", group->count);
+    if (shape_is_strided(lanes))
+        return form;
+    return FORMAT(out, "%s where a test allows, else %s: the address %s", form, sparse,
+                  why(out, pointer, access));
+}
+
+static void report_access(reporter *out, LLVMValueRef access, const field_group *group)
+{
+    const char *object = object_name(out, access), *form = "scalar: lanes take turns";
+    if (!object || (group && group->leader != access))
+        return;
+    if (shape_is_strided(shape_of(out->known, access)))
+        form = "scalar, once for all lanes";
+    else if (group)
+        form = describe_access(out, group);
+    else if (simd_atomic_is_shared(out->known, access))
+        form = "scalar, combined for all lanes";
+    const char *verb = LLVMIsAtomic(access)      ? "atomic on"
+                       : LLVMIsALoadInst(access) ? "load from"
+                                                 : "store to";
+    add(out, access,
+        FORMAT(out, "%s %s %s %s", verb, object, out->part->scalar_reason ? "would be" : "is",
+               form));
+}
+
+static void report_turns(reporter *out, LLVMValueRef instruction)
+{
+    const char *what = "64-bit division";
+    if (LLVMIsAMemIntrinsic(instruction))
+        what = "copy of a large struct or array";
+    else if (ir_callee(instruction))
+        what = FORMAT(out, "call of %s", ir_name(ir_callee(instruction)));
+    add(out, instruction, FORMAT(out, "%s is scalar: lanes take turns", what));
+}
+
+static void report_branch(reporter *out, const cfg_block *block)
+{
+    if (!out->known->flow[block->index].branch_diverges ||
+        cfg_is_rare(out->ir, block->successors.items[0]) ||
+        cfg_is_rare(out->ir, block->successors.items[1]))
+        return;
+    LLVMValueRef condition = ir_condition(block->llvm),
+                 branch = LLVMGetBasicBlockTerminator(block->llvm);
+    LLVMValueRef place = line_of(branch) ? branch : condition;
+    bool leaves = !cfg_contains(block->loop, block->successors.items[0]) ||
+                  !cfg_contains(block->loop, block->successors.items[1]);
+    add(out, place,
+        FORMAT(out, "%s: the condition %s",
+               leaves ? "loop diverges, so lanes wait for the slowest"
+                      : "branch diverges, so lanes may run both sides",
+               why(out, condition, place)));
+}
+
+static void report_block(reporter *out, const cfg_block *block)
+{
+    map groups = {0};
+    fields_find(out->known, block->llvm, &groups);
+    IR_EACH_INSTRUCTION (instruction, block->llvm) {
+        if (ir_accessed_address(instruction))
+            report_access(out, instruction, map_get(&groups, instruction));
+        else if (!shape_is_strided(shape_of(out->known, instruction)) &&
+                 !ir_calls(instruction, "__weft_") && cost_takes_turns(out->known, instruction))
+            report_turns(out, instruction);
+    }
+    if (block->successors.count == 2)
+        report_branch(out, block);
+}
+
+static void report_region(reporter *out, const region_plan *part)
+{
+    out->part = part;
+    out->known = part->scalar_reason ? part->rejected
+                 : part->interior    ? part->interior
+                                     : part->edge;
+    if (!out->known)
+        return;
+    VECTOR_EACH (rule, &part->guards)
+        if (line_of(rule->test))
+            add(out, rule->test, "test of an id becomes a bound of the loop over items");
+    unsigned first = out->remarks.count;
+    // Rare blocks are those of built-in functions, for arguments such as infinity.
+    for (unsigned i = 0; i < out->known->graph->count; i++)
+        if (!cfg_is_rare(out->ir, &out->known->graph->blocks[i]))
+            report_block(out, &out->known->graph->blocks[i]);
+    if (part->scalar_reason && out->plan->split->regions.count > 1 && first < out->remarks.count) {
+        remark note = out->remarks.items[first];
+        note.order = 0;
+        note.text =
+            FORMAT(out, "the code up to the next barrier stays scalar: %s", part->scalar_reason);
+        VECTOR_PUSH(out->ir->memory, &out->remarks, note);
+    }
+}
+
+static int compare_remarks(const void *left, const void *right)
+{
+    const remark *a = left, *b = right;
+    if (a->line != b->line)
+        return a->line < b->line ? -1 : 1;
+    int by_file = strcmp(a->site, b->site);
+    return by_file ? by_file : (a->order > b->order) - (a->order < b->order);
+}
+
+// Unrolling and inlining repeat a line's remarks.
+static void print_remarks(const reporter *out, byte_buffer *output)
+{
+    const remark *line_start = NULL;
+    VECTOR_EACH (each, &out->remarks) {
+        if (!line_start || strcmp(line_start->site, each->site) != 0) {
+            line_start = each;
+            bytes_printf(output, "  %s\n", each->site);
+        }
+        const remark *same = line_start;
+        while (strcmp(same->text, each->text) != 0)
+            same++;
+        if (same == each)
+            bytes_printf(output, "    - %s\n", each->text);
+    }
+}
+
+void report_plan(const group_plan *plan, const program_binary *binary, byte_buffer *output)
+{
+    const item *work = plan->split->work;
+    weft_info info;
+    info_summarise(plan, &info);
+    bytes_printf(output, "%skernel %s: %s\n", output->size ? "\n" : "", work->kernel->name,
+                 info.summary);
+
+    reporter out = {work->ir, binary, .plan = plan};
+    for (unsigned i = 0; i < plan->split->regions.count; i++)
+        report_region(&out, &plan->regions[i]);
+    if (out.remarks.count)
+        qsort(out.remarks.items, out.remarks.count, sizeof(remark), compare_remarks);
+    print_remarks(&out, output);
+}

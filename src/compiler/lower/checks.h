@@ -1,0 +1,17 @@
+// Makes a kernel test each memory access first, and report a bad one instead of making it, as
+// weft/faults.h describes. The tests are ordinary rare branches, so either executor runs them.
+#pragma once
+
+#include "compiler/ir/ir.h"
+#include "protocol/binary.h"
+#include "protocol/variant.h"
+
+// On each call of ITEM_BARRIER: its line, as a string.
+#define CHECKS_LINE_TAG "weft.line"
+
+// Runs before the built-ins are linked. All of the program's own functions will be inlined.
+void checks_prepare(ir_unit *ir);
+
+// Runs after that, but before any optimisation, which would take a bad access for impossible.
+void lower_checks(ir_unit *ir, const program_binary *binary, const kernel_signature *kernel,
+                  const variant *facts);
