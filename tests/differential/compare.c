@@ -32,6 +32,9 @@ static bool used_forced_width(const worker *subject)
     if (strncmp(subject->setting, forcing, strlen(forcing)) != 0 ||
         strstr(subject->log, "the size of a sub-group"))
         return true;
+    // Some kernels fold away to nothing.
+    if (strstr(subject->log, "no item has work of its own"))
+        return true;
     const char *width = strstr(subject->log, reported);
     return width && strtol(width + strlen(reported), NULL, 10) ==
                         strtol(subject->setting + strlen(forcing), NULL, 10);
