@@ -15,6 +15,14 @@
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
 
+// The queries of OpenCL 3.1 have the values of the extensions that they come from.
+#ifndef CL_VERSION_3_1
+cl_int clGetKernelSuggestedLocalWorkSize(cl_command_queue queue, cl_kernel kernel, cl_uint work_dim,
+                                         const size_t *global_work_offset,
+                                         const size_t *global_work_size,
+                                         size_t *suggested_local_work_size);
+#endif
+
 #ifndef CL_ICD2_TAG_KHR
 #define CL_ICD2_TAG_KHR ((intptr_t)0x4F50454E434C3331)
 void *clIcdGetFunctionAddressForPlatformKHR(cl_platform_id platform, const char *func_name);

@@ -37,7 +37,7 @@ static const char *const common_arguments[] = {
     "-U__SPIR",
     "-U__SPIR64__",
     "-U__SPIR64",
-    "-D__OPENCL_VERSION__=300",
+    "-D__OPENCL_VERSION__=310",
     "-DCL_VERSION_3_1=310",
     "-D__WEFT__",
     ("-include" DECLARATIONS_NAME),

@@ -83,50 +83,61 @@ static void *refuse_after_5(IGNORED(a), IGNORED(b), IGNORED(c), IGNORED(d), IGNO
 
 #define SLOT(name) .name = (name),
 
-cl_icd_dispatch icd_dispatch = {.clGetPlatformIDs = clIcdGetPlatformIDsKHR,
-                                .clUnloadCompiler = clUnloadCompiler,
-                                .clCreateFromGLBuffer = (void *)refuse_after_3,
-                                .clCreateFromGLTexture2D = (void *)refuse_after_5,
-                                .clCreateFromGLTexture3D = (void *)refuse_after_5,
-                                .clCreateFromGLRenderbuffer = (void *)refuse_after_3,
-                                .clGetGLObjectInfo = (void *)refuse,
-                                .clGetGLTextureInfo = (void *)refuse,
-                                .clEnqueueAcquireGLObjects = (void *)refuse,
-                                .clEnqueueReleaseGLObjects = (void *)refuse,
-                                .clGetGLContextInfoKHR = (void *)refuse,
-                                .clGetDeviceIDsFromD3D10KHR = (void *)refuse,
-                                .clCreateFromD3D10BufferKHR = (void *)refuse_after_3,
-                                .clCreateFromD3D10Texture2DKHR = (void *)refuse_after_4,
-                                .clCreateFromD3D10Texture3DKHR = (void *)refuse_after_4,
-                                .clEnqueueAcquireD3D10ObjectsKHR = (void *)refuse,
-                                .clEnqueueReleaseD3D10ObjectsKHR = (void *)refuse,
-                                .clCreateSubDevicesEXT = (void *)refuse,
-                                .clRetainDeviceEXT = (void *)refuse,
-                                .clReleaseDeviceEXT = (void *)refuse,
-                                .clCreateEventFromGLsyncKHR = (void *)refuse_after_2,
-                                .clCreateFromGLTexture = (void *)refuse_after_5,
-                                .clGetDeviceIDsFromD3D11KHR = (void *)refuse,
-                                .clCreateFromD3D11BufferKHR = (void *)refuse_after_3,
-                                .clCreateFromD3D11Texture2DKHR = (void *)refuse_after_4,
-                                .clCreateFromD3D11Texture3DKHR = (void *)refuse_after_4,
-                                .clCreateFromDX9MediaSurfaceKHR = (void *)refuse_after_5,
-                                .clEnqueueAcquireD3D11ObjectsKHR = (void *)refuse,
-                                .clEnqueueReleaseD3D11ObjectsKHR = (void *)refuse,
-                                .clGetDeviceIDsFromDX9MediaAdapterKHR = (void *)refuse,
-                                .clEnqueueAcquireDX9MediaSurfacesKHR = (void *)refuse,
-                                .clEnqueueReleaseDX9MediaSurfacesKHR = (void *)refuse,
-                                .clCreateFromEGLImageKHR = (void *)refuse_after_5,
-                                .clEnqueueAcquireEGLObjectsKHR = (void *)refuse,
-                                .clEnqueueReleaseEGLObjectsKHR = (void *)refuse,
-                                .clCreateEventFromEGLSyncKHR = (void *)refuse_after_3,
-                                .clGetKernelSubGroupInfoKHR = (void *)clGetKernelSubGroupInfo,
-                                CORE_ENTRY_POINTS(SLOT)};
+struct dispatch_table {
+    cl_icd_dispatch declared;
+    void *added_by_3_1; // where the headers are older, and end before that slot
+};
+
+struct dispatch_table icd_dispatch = {
+    .added_by_3_1 = (void *)clGetKernelSuggestedLocalWorkSize,
+    .declared = {
+#ifdef CL_API_SUFFIX__VERSION_3_1
+        .clGetKernelSuggestedLocalWorkSize = (void *)clGetKernelSuggestedLocalWorkSize,
+#endif
+        .clGetPlatformIDs = clIcdGetPlatformIDsKHR,
+        .clUnloadCompiler = clUnloadCompiler,
+        .clCreateFromGLBuffer = (void *)refuse_after_3,
+        .clCreateFromGLTexture2D = (void *)refuse_after_5,
+        .clCreateFromGLTexture3D = (void *)refuse_after_5,
+        .clCreateFromGLRenderbuffer = (void *)refuse_after_3,
+        .clGetGLObjectInfo = (void *)refuse,
+        .clGetGLTextureInfo = (void *)refuse,
+        .clEnqueueAcquireGLObjects = (void *)refuse,
+        .clEnqueueReleaseGLObjects = (void *)refuse,
+        .clGetGLContextInfoKHR = (void *)refuse,
+        .clGetDeviceIDsFromD3D10KHR = (void *)refuse,
+        .clCreateFromD3D10BufferKHR = (void *)refuse_after_3,
+        .clCreateFromD3D10Texture2DKHR = (void *)refuse_after_4,
+        .clCreateFromD3D10Texture3DKHR = (void *)refuse_after_4,
+        .clEnqueueAcquireD3D10ObjectsKHR = (void *)refuse,
+        .clEnqueueReleaseD3D10ObjectsKHR = (void *)refuse,
+        .clCreateSubDevicesEXT = (void *)refuse,
+        .clRetainDeviceEXT = (void *)refuse,
+        .clReleaseDeviceEXT = (void *)refuse,
+        .clCreateEventFromGLsyncKHR = (void *)refuse_after_2,
+        .clCreateFromGLTexture = (void *)refuse_after_5,
+        .clGetDeviceIDsFromD3D11KHR = (void *)refuse,
+        .clCreateFromD3D11BufferKHR = (void *)refuse_after_3,
+        .clCreateFromD3D11Texture2DKHR = (void *)refuse_after_4,
+        .clCreateFromD3D11Texture3DKHR = (void *)refuse_after_4,
+        .clCreateFromDX9MediaSurfaceKHR = (void *)refuse_after_5,
+        .clEnqueueAcquireD3D11ObjectsKHR = (void *)refuse,
+        .clEnqueueReleaseD3D11ObjectsKHR = (void *)refuse,
+        .clGetDeviceIDsFromDX9MediaAdapterKHR = (void *)refuse,
+        .clEnqueueAcquireDX9MediaSurfacesKHR = (void *)refuse,
+        .clEnqueueReleaseDX9MediaSurfacesKHR = (void *)refuse,
+        .clCreateFromEGLImageKHR = (void *)refuse_after_5,
+        .clEnqueueAcquireEGLObjectsKHR = (void *)refuse,
+        .clEnqueueReleaseEGLObjectsKHR = (void *)refuse,
+        .clCreateEventFromEGLSyncKHR = (void *)refuse_after_3,
+        .clGetKernelSubGroupInfoKHR = (void *)clGetKernelSubGroupInfo,
+        CORE_ENTRY_POINTS(SLOT)}};
 
 // clang-format off
 #define EXTENSION_ENTRY_POINTS(X) \
     X(clIcdGetPlatformIDsKHR) X(clIcdGetFunctionAddressForPlatformKHR) \
     X(clIcdSetPlatformDispatchDataKHR) \
-    X(clSetKernelArgDevicePointerEXT) X(clGetKernelSuggestedLocalWorkSizeKHR) \
+    X(clSetKernelArgDevicePointerEXT) \
     X(clCreateSemaphoreWithPropertiesKHR) X(clEnqueueSignalSemaphoresKHR) \
     X(clEnqueueWaitSemaphoresKHR) X(clGetSemaphoreInfoKHR) X(clRetainSemaphoreKHR) \
     X(clReleaseSemaphoreKHR) X(clGetSemaphoreHandleForTypeKHR) \
@@ -138,12 +149,16 @@ cl_icd_dispatch icd_dispatch = {.clGetPlatformIDs = clIcdGetPlatformIDsKHR,
 
 #define NAMED(name) {#name, (void *)(name)},
 
-static const entry_point core[] = {CORE_ENTRY_POINTS(NAMED) NAMED(clUnloadCompiler){NULL, NULL}};
+static const entry_point core[] = {
+    {"clGetKernelSuggestedLocalWorkSize", (void *)clGetKernelSuggestedLocalWorkSize},
+    {"clUnloadCompiler", (void *)clUnloadCompiler},
+    CORE_ENTRY_POINTS(NAMED){NULL, NULL}};
 
 static const entry_point extensions[] = {
     {"clGetPlatformInfo", (void *)clGetPlatformInfo}, // ocl-icd asks for it in this way
     {"clCreateCommandQueueWithPropertiesKHR", (void *)clCreateCommandQueueWithProperties},
     {"clGetKernelSubGroupInfoKHR", (void *)clGetKernelSubGroupInfo},
+    {"clGetKernelSuggestedLocalWorkSizeKHR", (void *)clGetKernelSuggestedLocalWorkSize},
     {"clCreateProgramWithILKHR", (void *)clCreateProgramWithIL},
     EXTENSION_ENTRY_POINTS(NAMED){NULL, NULL}};
 
@@ -161,8 +176,8 @@ static void announce_version_2(void)
 {
     if (platform_was_listed())
         return;
-    icd_dispatch.clGetPlatformIDs = (void *)CL_ICD2_TAG_KHR;
-    icd_dispatch.clUnloadCompiler = (void *)CL_ICD2_TAG_KHR;
+    icd_dispatch.declared.clGetPlatformIDs = (void *)CL_ICD2_TAG_KHR;
+    icd_dispatch.declared.clUnloadCompiler = (void *)CL_ICD2_TAG_KHR;
 }
 
 API_EXPORT void *clGetExtensionFunctionAddress(const char *func_name)

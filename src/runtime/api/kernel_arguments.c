@@ -67,8 +67,7 @@ static bool set_buffer(const setting *given)
 static bool set_local(const setting *given)
 {
     if (!REQUIRE_OF(given, !given->value, CL_INVALID_ARG_VALUE,
-                    "is in local memory, so arg_value must be NULL") ||
-        !REQUIRE_OF(given, given->size, CL_INVALID_ARG_SIZE, "needs a size other than zero"))
+                    "is in local memory, so arg_value must be NULL"))
         return false;
     kernel_set_local(given->kernel, given->index, given->size);
     return true;

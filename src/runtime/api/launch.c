@@ -146,10 +146,10 @@ cl_int clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint wait_coun
     return enqueue_kernel(&call, &request, kernel, &(ndrange_request){1, NULL, &one, &one});
 }
 
-cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue queue, cl_kernel kernel,
-                                            cl_uint work_dim, const size_t *global_work_offset,
-                                            const size_t *global_work_size,
-                                            size_t *suggested_local_work_size)
+cl_int clGetKernelSuggestedLocalWorkSize(cl_command_queue queue, cl_kernel kernel, cl_uint work_dim,
+                                         const size_t *global_work_offset,
+                                         const size_t *global_work_size,
+                                         size_t *suggested_local_work_size)
 {
     api_call call = API_CALL;
     ndrange_request sizes = {work_dim, global_work_offset, global_work_size, NULL};

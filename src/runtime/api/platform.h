@@ -6,8 +6,8 @@
 
 #define PLATFORM_NAME "Weft"
 #define PLATFORM_PROFILE "FULL_PROFILE"
-#define PLATFORM_VERSION "OpenCL 3.0 Weft " WEFT_VERSION
-#define PLATFORM_NUMERIC_VERSION CL_MAKE_VERSION(3, 0, 0)
+#define PLATFORM_VERSION "OpenCL 3.1 Weft " WEFT_VERSION
+#define PLATFORM_NUMERIC_VERSION CL_MAKE_VERSION(3, 1, 0)
 
 // Whether a loader has asked for the platform yet.
 bool platform_was_listed(void);

@@ -27,7 +27,7 @@ typedef enum object_type {
 } object_type;
 
 typedef struct object {
-    const struct _cl_icd_dispatch *dispatch; // the loader reads these two
+    const struct dispatch_table *dispatch; // the loader reads these two
     void *dispatch_data;
     object_type type;
     atomic_uint references; // the application's
@@ -38,7 +38,7 @@ typedef struct object {
 } object;
 
 // Defined with the entry points.
-extern struct _cl_icd_dispatch icd_dispatch;
+extern struct dispatch_table icd_dispatch;
 
 // Starts an object with one reference of the application's, and holds `context`.
 void object_init(object *self, object_type type, cl_context context, void (*destroy)(object *));
