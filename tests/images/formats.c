@@ -39,10 +39,18 @@ static const struct data_type {
 };
 
 static const char *const order_components[] = {
-    [CL_R - CL_R] = "r",         [CL_A - CL_R] = "a",       [CL_RG - CL_R] = "rg",
-    [CL_RA - CL_R] = "ra",       [CL_RGBA - CL_R] = "rgba", [CL_BGRA - CL_R] = "bgra",
-    [CL_ARGB - CL_R] = "argb",   [CL_ABGR - CL_R] = "abgr", [CL_INTENSITY - CL_R] = "r",
-    [CL_LUMINANCE - CL_R] = "r", [CL_DEPTH - CL_R] = "r",   [CL_sRGBA - CL_R] = "rgba",
+    [0] = "r",
+    [CL_A - CL_R] = "a",
+    [CL_RG - CL_R] = "rg",
+    [CL_RA - CL_R] = "ra",
+    [CL_RGBA - CL_R] = "rgba",
+    [CL_BGRA - CL_R] = "bgra",
+    [CL_ARGB - CL_R] = "argb",
+    [CL_ABGR - CL_R] = "abgr",
+    [CL_INTENSITY - CL_R] = "r",
+    [CL_LUMINANCE - CL_R] = "r",
+    [CL_DEPTH - CL_R] = "r",
+    [CL_sRGBA - CL_R] = "rgba",
     [CL_sBGRA - CL_R] = "bgra",
 };
 
@@ -85,7 +93,8 @@ static int64_t stored_value(channel field, const uint8_t *texel)
     for (int bit = 0; bit < field.bits; bit++)
         value |= (int64_t)(texel[(field.start + bit) / 8] >> (field.start + bit) % 8 & 1) << bit;
     bool is_signed = field.kind == 's' || field.kind == 'i';
-    return is_signed && value >> (field.bits - 1) ? value - (1LL << field.bits) : value;
+    int64_t range = 1LL << field.bits;
+    return is_signed && 2 * value >= range ? value - range : value;
 }
 
 static double greatest(channel field)

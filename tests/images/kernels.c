@@ -101,7 +101,8 @@ TEST(offsets_beyond_two_gigabytes)
         skip();
     char *texels = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    assert_true(texels != MAP_FAILED);
+    if (texels == MAP_FAILED)
+        abort();
     texels[2 * pitch] = 42;
     cl_image_desc description = planar(2, 3);
     description.image_row_pitch = pitch;

@@ -41,7 +41,8 @@ static guarded_image guarded_open(const image_type *type, bool at_end)
     for (int axis = 0; axis < 3; axis++)
         bytes += (type->extent[axis] - 1) * self.pitches[axis];
     self.pages = mmap(NULL, 3 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    assert_int_equal(mprotect(self.pages + page, page, PROT_READ | PROT_WRITE), 0);
+    if (self.pages == MAP_FAILED || mprotect(self.pages + page, page, PROT_READ | PROT_WRITE))
+        abort();
     memset(self.pages + page, 0xff, page);
     self.texels = self.pages + (at_end ? 2 * page - bytes : page);
     for (long i = 0; i < 8 * 8 * 8; i++) {
@@ -233,7 +234,10 @@ TEST(writes_outside_the_image_are_dropped)
         make_points(type, (sampling){0}, points);
         size_t page = sysconf(_SC_PAGESIZE);
         guarded_image expected = self;
-        char *copy = memcpy(malloc(page), self.pages + page, page);
+        char *copy = malloc(page);
+        if (!copy)
+            abort();
+        memcpy(copy, self.pages + page, page);
         expected.texels = copy + (self.texels - self.pages - page);
         for (int i = 0; i < POINTS; i++) {
             long at[3] = {0};

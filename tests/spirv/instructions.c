@@ -11,6 +11,11 @@ typedef struct example {
 #define FLOAT_RESULT " %r = OpBitcast %int %f"
 #define BOOL_RESULT " %r = OpSelect %int %t %one %zero"
 #define PAIR {.globals = "%pair = OpTypeStruct %int %int"}
+#define BITS \
+    {.capabilities = "OpCapability BitInstructions OpExtension \"SPV_KHR_bit_instructions\""}
+#define PACKED_DOT                                                                             \
+    {.capabilities = "OpCapability DotProductKHR OpCapability DotProductInput4x8BitPackedKHR " \
+                     "OpExtension \"SPV_KHR_integer_dot_product\""}
 #define HIGH_HALF " %r = OpCompositeExtract %int %p 1"
 
 enum {
@@ -51,6 +56,14 @@ static const example examples[] = {
     {"%v = OpCompositeConstruct %int2 %a %b %w = OpCompositeConstruct %int2 %a %a %e = OpIEqual %bool2 %v %w "
      "%any = OpAny %bool %e %all = OpAll %bool %e %t = OpLogicalNotEqual %bool %any %all" BOOL_RESULT, 1, 2, 1,
      {.globals = "%bool2 = OpTypeVector %bool 2"}},
+    {"%t = OpULessThan %bool %a %b OpAssumeTrueKHR %t %r = OpExpectKHR %int %a %zero", 3, 4, 3,
+     {.capabilities = "OpCapability ExpectAssumeKHR OpExtension \"SPV_KHR_expect_assume\""}},
+    {"%r = OpSDotKHR %int %a %b PackedVectorFormat4x8BitKHR", 0x01ff0203, 0x04050607, 4 - 5 + 12 + 21, PACKED_DOT},
+    {"%r = OpSUDotKHR %int %a %b PackedVectorFormat4x8BitKHR", 0xff, 0xff, -255, PACKED_DOT},
+    {"%r = OpUDotAccSatKHR %int %a %a %b PackedVectorFormat4x8BitKHR", 0xff, -9, -1, PACKED_DOT},
+    {"%r = OpBitFieldSExtract %int %a %b %two", 0x20, 4, -2, BITS},
+    {"%r = OpBitFieldInsert %int %a %two %b %two", 0xff, 4, 0xef, BITS},
+    {"%r = OpBitReverse %int %a", 6, 0, 0x60000000, BITS},
     // Vectors of two lengths, and a lane that is left undefined.
     {"%v = OpCompositeConstruct %int2 %a %b %w = OpCompositeConstruct %int4 %v %two %one "
      "%s = OpVectorShuffle %int2 %v %w 0xffffffff 3 %r = OpCompositeExtract %int %s 1", 8, 9, .expected = 9},

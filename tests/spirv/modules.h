@@ -19,7 +19,8 @@ static inline module read_all(FILE *stream)
     enum {
         MOST_BYTES = 4 << 20
     };
-    assert_non_null(stream);
+    if (!stream)
+        abort();
     module result = {calloc(MOST_BYTES, 1), 0};
     result.size = fread(result.bytes, 1, MOST_BYTES - 1, stream);
     return result;
@@ -54,8 +55,10 @@ static inline const char *or_nothing(const char *text)
 static inline module assemble_for(const char *version, module_parts parts)
 {
     char path[] = "/tmp/weft-test-XXXXXX", command[256];
-    FILE *file = fdopen(mkstemp(path), "w");
-    assert_non_null(file);
+    int descriptor = mkstemp(path);
+    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
+    if (!file)
+        abort();
     fprintf(file, module_template, or_nothing(parts.capabilities), or_nothing(parts.modes),
             or_nothing(parts.decorations), or_nothing(parts.globals), or_nothing(parts.functions),
             or_nothing(parts.body));

@@ -210,8 +210,10 @@ TEST(pipes_and_enqueued_functions)
     uint32_t values[RESULTS] = {30};
     cl_mem pipe = clCreatePipe(fixture.context, 0, sizeof *values, 1, NULL, NULL);
     cl_mem objects[] = {fixture_buffer(sizeof values, values), pipe, pipe};
+    cl_queue_properties on_device[] = {
+        CL_QUEUE_PROPERTIES, CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 0};
     cl_command_queue queue =
-        fixture_queue(CL_QUEUE_ON_DEVICE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+        clCreateCommandQueueWithProperties(fixture.context, fixture.device, on_device, NULL);
     cl_kernel kernel = clCreateKernel(program, "relay", NULL);
     fixture_set_buffers(kernel, COUNT_OF(objects), objects);
     assert_cl(clSetKernelArg(kernel, 3, sizeof queue, &queue));

@@ -14,7 +14,8 @@ void spirv_set_linkage(spirv_reader *reader, uint32_t id, LLVMValueRef global, b
         LLVMSetLinkage(global, LLVMInternalLinkage);
         return;
     }
-    spirv_require(reader, name, "a declaration has no linkage");
+    if (!name)
+        spirv_fail(reader, "a declaration has no linkage");
     if (strncmp(name, "llvm.", strlen("llvm.")) == 0 ||
         strncmp(name, "__weft_", strlen("__weft_")) == 0)
         spirv_fail(reader, "the name %s is reserved", name);
