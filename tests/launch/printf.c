@@ -1,11 +1,11 @@
 // printf in kernels, to standard output and to the callback of cl_arm_printf.
 #include "base/numbers.h"
+#include "support/capture.h"
 #include "support/fixture.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 static char output[1 << 16];
@@ -14,17 +14,9 @@ static char output[1 << 16];
 static void capture(const char *source, size_t items)
 {
     cl_kernel kernel = fixture_kernel(source, "-w", "k");
-    fflush(stdout);
-    int file = memfd_create("stdout", 0), saved = dup(STDOUT_FILENO);
-    assert_true(file >= 0 && saved >= 0);
-    dup2(file, STDOUT_FILENO);
+    capture_begin(STDOUT_FILENO);
     fixture_run(kernel, items, 0);
-    dup2(saved, STDOUT_FILENO);
-    ssize_t length = pread(file, output, sizeof output - 1, 0);
-    assert_true(length >= 0);
-    output[length] = '\0';
-    close(file);
-    close(saved);
+    snprintf(output, sizeof output, "%s", capture_end());
     assert_cl(clReleaseKernel(kernel));
 }
 

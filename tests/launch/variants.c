@@ -1,10 +1,9 @@
 // Which code a launch gets, as WEFT_LOG reports it, and that code is never used beyond its facts.
+#include "support/capture.h"
 #include "support/fixture.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 enum {
@@ -12,36 +11,16 @@ enum {
     PATIENCE = 5000
 };
 
-static int log_file;
-static off_t log_read;
-
-// The driver's latest line about a new variant since the last call, or an empty string.
-static const char *new_variant(void)
-{
-    static char found[128];
-    off_t end = lseek(log_file, 0, SEEK_END);
-    char *text = calloc(1, end - log_read + 1);
-    assert_int_equal(pread(log_file, text, end - log_read, log_read), end - log_read);
-    log_read = end;
-    found[0] = '\0';
-    for (char *line = text; (line = strstr(line, "weft: variant ")); line++)
-        sscanf(line, "weft: variant %*u of %*s %127[^\n]", found);
-    free(text);
-    return found;
-}
-
-// Runs a launch with the log diverted, and returns the variant that it made.
+// Runs a launch, and returns what the log says of the variant that it made, or an empty string.
 static const char *launch(cl_kernel kernel, size_t offset, size_t global, size_t local)
 {
-    int saved = dup(STDERR_FILENO);
-    dup2(log_file, STDERR_FILENO);
+    capture_begin(STDERR_FILENO);
     cl_int error =
         clEnqueueNDRangeKernel(fixture.queue, kernel, 1, &offset, &global, &local, 0, NULL, NULL);
     clFinish(fixture.queue);
-    dup2(saved, STDERR_FILENO);
-    close(saved);
+    char *line = strstr(capture_end(), " of k: ");
     assert_cl(error);
-    return new_variant();
+    return line ? strtok(line + strlen(" of k: "), "\n") : "";
 }
 
 static cl_int element(cl_mem buffer, size_t index)
@@ -168,7 +147,6 @@ TEST(overlap_is_decided_on_addresses)
 int main(void)
 {
     setenv("WEFT_LOG", "info", 1);
-    log_file = memfd_create("log", 0);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(small_launches_earn_full_code_by_use),
         cmocka_unit_test(ever_new_local_sizes_end_in_general_code),

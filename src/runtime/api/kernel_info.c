@@ -30,7 +30,7 @@ cl_int clGetKernelInfo(cl_kernel kernel, cl_kernel_info param_name, size_t param
 }
 
 // Argument information is always kept, with or without -cl-kernel-arg-info.
-cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_index, cl_kernel_arg_info param_name,
+cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_indx, cl_kernel_arg_info param_name,
                           size_t param_value_size, void *param_value, size_t *param_value_size_ret)
 {
     static const cl_kernel_arg_address_qualifier spaces[SPACE_COUNT] = {
@@ -41,9 +41,9 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint arg_index, cl_kernel_arg_inf
     };
     api_call call = API_CALL;
     if (!check_object(&call, kernel, OBJECT_KERNEL, "kernel") ||
-        !check_argument_index(&call, kernel, arg_index))
+        !check_argument_index(&call, kernel, arg_indx))
         return call.error;
-    const kernel_argument *argument = &kernel->signature->arguments[arg_index];
+    const kernel_argument *argument = &kernel->signature->arguments[arg_indx];
     info_reply reply = {&call, param_value_size, param_value, param_value_size_ret};
     switch (param_name) {
     case CL_KERNEL_ARG_ADDRESS_QUALIFIER:

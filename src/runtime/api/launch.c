@@ -125,24 +125,27 @@ static cl_int enqueue_kernel(api_call *call, const command_request *request, cl_
     return enqueue_submit(call, request, launch_create(request, kernel, target, &range));
 }
 
-cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint work_dim,
+cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim,
                               const size_t *global_work_offset, const size_t *global_work_size,
-                              const size_t *local_work_size, cl_uint wait_count,
-                              const cl_event *wait_list, cl_event *event)
+                              const size_t *local_work_size, cl_uint num_events_in_wait_list,
+                              const cl_event *event_wait_list, cl_event *event)
 {
     api_call call = API_CALL;
-    command_request request = {queue, CL_COMMAND_NDRANGE_KERNEL, wait_count, wait_list, event,
-                               false};
+    command_request request = {
+        command_queue, CL_COMMAND_NDRANGE_KERNEL, num_events_in_wait_list, event_wait_list, event,
+        false};
     ndrange_request sizes = {work_dim, global_work_offset, global_work_size, local_work_size};
     return enqueue_kernel(&call, &request, kernel, &sizes);
 }
 
-cl_int clEnqueueTask(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count,
-                     const cl_event *wait_list, cl_event *event)
+cl_int clEnqueueTask(cl_command_queue command_queue, cl_kernel kernel,
+                     cl_uint num_events_in_wait_list, const cl_event *event_wait_list,
+                     cl_event *event)
 {
     static const size_t one = 1;
     api_call call = API_CALL;
-    command_request request = {queue, CL_COMMAND_TASK, wait_count, wait_list, event, false};
+    command_request request = {command_queue,   CL_COMMAND_TASK, num_events_in_wait_list,
+                               event_wait_list, event,           false};
     return enqueue_kernel(&call, &request, kernel, &(ndrange_request){1, NULL, &one, &one});
 }
 

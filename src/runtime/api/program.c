@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-bool check_device_list(api_call *call, device_list list)
+bool check_device_list(api_call *call, device_choice list)
 {
     if (!REQUIRE(call, !list.devices == !list.count, CL_INVALID_VALUE,
                  "device_list must be NULL exactly if num_devices is zero"))
@@ -16,7 +16,7 @@ bool check_device_list(api_call *call, device_list list)
     return true;
 }
 
-static bool check_required_device_list(api_call *call, device_list list)
+static bool check_required_device_list(api_call *call, device_choice list)
 {
     return check_device_list(call, list) &&
            REQUIRE(call, list.count, CL_INVALID_VALUE, "device_list is empty");
@@ -58,7 +58,7 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
     if (!check_object(&call, context, OBJECT_CONTEXT, "context") ||
         !check_strings(&call, count, strings))
         return api_return(&call, NULL, errcode_ret);
-    cl_program program = program_create(context, ORIGIN_SOURCE, (device_list){0});
+    cl_program program = program_create(context, ORIGIN_SOURCE, (device_choice){0});
     if (!check_allocated(&call, program))
         return api_return(&call, NULL, errcode_ret);
 
@@ -100,12 +100,12 @@ static const char *describe_load_error(cl_int error)
 }
 
 cl_program clCreateProgramWithBinary(cl_context context, cl_uint num_devices,
-                                     const cl_device_id *devices, const size_t *lengths,
+                                     const cl_device_id *device_list, const size_t *lengths,
                                      const unsigned char **binaries, cl_int *binary_status,
                                      cl_int *errcode_ret)
 {
     api_call call = API_CALL;
-    device_list list = {devices, num_devices};
+    device_choice list = {device_list, num_devices};
     if (!check_object(&call, context, OBJECT_CONTEXT, "context") ||
         !check_required_device_list(&call, list) ||
         !REQUIRE(&call, lengths && binaries, CL_INVALID_VALUE, "lengths or binaries is NULL"))
@@ -125,12 +125,12 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint num_devices,
 }
 
 cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uint num_devices,
-                                             const cl_device_id *devices, const char *kernel_names,
-                                             cl_int *errcode_ret)
+                                             const cl_device_id *device_list,
+                                             const char *kernel_names, cl_int *errcode_ret)
 {
     api_call call = API_CALL;
     if (check_object(&call, context, OBJECT_CONTEXT, "context") &&
-        check_required_device_list(&call, (device_list){devices, num_devices}))
+        check_required_device_list(&call, (device_choice){device_list, num_devices}))
         api_fail(&call, CL_INVALID_VALUE, "%s",
                  kernel_names ? "the device has no built-in kernels" : "kernel_names is NULL");
     return api_return(&call, NULL, errcode_ret);
@@ -145,7 +145,7 @@ cl_program clCreateProgramWithIL(cl_context context, const void *il, size_t leng
     if (!check_object(&call, context, OBJECT_CONTEXT, "context") ||
         !REQUIRE(&call, !fault, CL_INVALID_VALUE, "il %s", fault))
         return api_return(&call, NULL, errcode_ret);
-    cl_program program = program_create(context, ORIGIN_IL, (device_list){0});
+    cl_program program = program_create(context, ORIGIN_IL, (device_choice){0});
     if (!check_allocated(&call, program))
         return api_return(&call, NULL, errcode_ret);
 

@@ -19,7 +19,7 @@ static bool check_callback(api_call *call, build_callback callback, const void *
                    "user_data is given without pfn_notify");
 }
 
-static bool check_program_devices(api_call *call, cl_program program, device_list list)
+static bool check_program_devices(api_call *call, cl_program program, device_choice list)
 {
     if (!check_device_list(call, list))
         return false;
@@ -57,11 +57,12 @@ static bool has_run(const api_call *call, const program_step *step)
     return call->error == CL_SUCCESS || call->error == step_errors[step->kind].failure;
 }
 
-cl_int clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_id *devices,
+cl_int clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_id *device_list,
                       const char *options, build_callback pfn_notify, void *user_data)
 {
     api_call call = API_CALL;
-    program_step step = {.kind = STEP_BUILD, .devices = {devices, num_devices}, .options = options};
+    program_step step = {
+        .kind = STEP_BUILD, .devices = {device_list, num_devices}, .options = options};
     if (!check_object(&call, program, OBJECT_PROGRAM, "program") ||
         !check_program_devices(&call, program, step.devices) ||
         !check_callback(&call, pfn_notify, user_data) ||
@@ -91,7 +92,7 @@ static bool check_headers(api_call *call, cl_uint count, const cl_program *heade
     return true;
 }
 
-cl_int clCompileProgram(cl_program program, cl_uint num_devices, const cl_device_id *devices,
+cl_int clCompileProgram(cl_program program, cl_uint num_devices, const cl_device_id *device_list,
                         const char *options, cl_uint num_input_headers,
                         const cl_program *input_headers, const char **header_include_names,
                         build_callback pfn_notify, void *user_data)
@@ -99,7 +100,7 @@ cl_int clCompileProgram(cl_program program, cl_uint num_devices, const cl_device
     api_call call = API_CALL;
     program_step step = {
         .kind = STEP_COMPILE,
-        .devices = {devices, num_devices},
+        .devices = {device_list, num_devices},
         .options = options,
         .header_count = num_input_headers,
     };
@@ -156,7 +157,7 @@ static bool check_link_inputs(api_call *call, cl_program program, const program_
                    "none of input_programs is a compiled object or a library");
 }
 
-cl_program clLinkProgram(cl_context context, cl_uint num_devices, const cl_device_id *devices,
+cl_program clLinkProgram(cl_context context, cl_uint num_devices, const cl_device_id *device_list,
                          const char *options, cl_uint num_input_programs,
                          const cl_program *input_programs, build_callback pfn_notify,
                          void *user_data, cl_int *errcode_ret)
@@ -164,7 +165,7 @@ cl_program clLinkProgram(cl_context context, cl_uint num_devices, const cl_devic
     api_call call = API_CALL;
     program_step step = {
         .kind = STEP_LINK,
-        .devices = {devices, num_devices},
+        .devices = {device_list, num_devices},
         .options = options,
         .inputs = input_programs,
         .input_count = num_input_programs,

@@ -56,7 +56,7 @@ void ndrange_choose_local_size(ndrange *range, const kernel_signature *kernel, u
     room = min_u64(max_u64(room, vector), LARGEST_CHOSEN_GROUP);
     for (unsigned d = 0; d < 3; d++) {
         uint64_t size = d == 0 ? largest_divisor(range->global[d], room, vector) : 0;
-        range->local[d] = size ? size : largest_divisor(range->global[d], room, 1);
+        range->local[d] = size ? size : max_u64(largest_divisor(range->global[d], room, 1), 1);
         room /= range->local[d];
     }
 }

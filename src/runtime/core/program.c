@@ -42,10 +42,10 @@ static void destroy(object *self)
     free(program);
 }
 
-cl_program program_create(cl_context context, program_origin origin, device_list devices)
+cl_program program_create(cl_context context, program_origin origin, device_choice devices)
 {
     if (!devices.count)
-        devices = (device_list){context->devices, context->device_count};
+        devices = (device_choice){context->devices, context->device_count};
     cl_program program = calloc(1, sizeof *program + devices.count * sizeof program->targets[0]);
     if (!program)
         return NULL;
@@ -176,7 +176,10 @@ static void run_attempt(cl_program program, const program_step *step, attempt *s
     state->record = record_create(step->options);
     program_binary *binary = NULL;
     state->status = state->record ? call_compiler(program, step, state, &binary) : BUILD_NO_MEMORY;
-    if (state->status == BUILD_OK && !(state->result = unit_create(binary)))
+    if (state->status != BUILD_OK)
+        return;
+    state->result = unit_create(binary);
+    if (!state->result)
         state->status = BUILD_NO_MEMORY;
 }
 

@@ -44,10 +44,10 @@ struct _cl_program {
 };
 
 // Some of a program's devices. NULL and zero stand for all of them.
-typedef struct device_list {
+typedef struct device_choice {
     const cl_device_id *devices;
     cl_uint count;
-} device_list;
+} device_choice;
 
 typedef enum step_kind {
     STEP_BUILD,
@@ -57,7 +57,7 @@ typedef enum step_kind {
 
 typedef struct program_step {
     step_kind kind;
-    device_list devices;
+    device_choice devices;
     const char *options; // may be NULL
     const source_file *headers;
     size_t header_count;
@@ -66,7 +66,7 @@ typedef struct program_step {
 } program_step;
 
 // Returns NULL when memory runs out.
-cl_program program_create(cl_context context, program_origin origin, device_list devices);
+cl_program program_create(cl_context context, program_origin origin, device_choice devices);
 
 // Returns NULL if the device is not one of the program's.
 program_target *program_find_target(cl_program program, cl_device_id device);

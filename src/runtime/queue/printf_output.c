@@ -18,7 +18,8 @@ static void deliver(printf_output *output, bool complete)
         if (complete)
             fflush(stdout);
     }
-    rewind(output->stream);
+    fseek(output->stream, 0, SEEK_SET);
+    clearerr(output->stream);
     output->length = 0;
 }
 

@@ -43,6 +43,17 @@ command *semaphore_command(const command_request *request, const cl_semaphore_kh
     return self;
 }
 
+// Returns a user event with one hold and no reference, or NULL.
+static cl_event create_gate(cl_context context)
+{
+    cl_event gate = event_create_user(context);
+    if (gate) {
+        object_hold(&gate->header);
+        object_release(&gate->header);
+    }
+    return gate;
+}
+
 static bool is_gate(cl_event event)
 {
     return event && !event->queue;
@@ -78,11 +89,8 @@ bool semaphore_pair_signal(cl_semaphore_khr semaphore, cl_event signal)
 cl_event semaphore_pair_wait(cl_semaphore_khr semaphore)
 {
     lock_acquire(&semaphore->pairing_lock);
-    if (!semaphore->unpaired &&
-        (semaphore->unpaired = event_create_user(semaphore->header.context))) {
-        object_hold(&semaphore->unpaired->header);
-        object_release(&semaphore->unpaired->header);
-    }
+    if (!semaphore->unpaired)
+        semaphore->unpaired = create_gate(semaphore->header.context);
     cl_event awaited = semaphore->unpaired;
     if (is_gate(awaited))
         object_hold(&awaited->header);
