@@ -29,6 +29,8 @@ class Suite:
     arguments: str = ""
     options_last: bool = False
     """Whether the suite wants its arguments after the sub-test's name."""
+    skips_an_argument: bool = False
+    """Whether the suite ignores its first argument, which `arguments` must then supply."""
     slow_prefix: str | None = None
     """Begins the names of the sub-tests that only --full runs."""
     names: Callable[[], list[str]] | None = None
@@ -42,7 +44,8 @@ class Suite:
     def tests(self, root: Path) -> list[str]:
         if self.names:
             return self.names()
-        return subprocess.check_output([self.path(root), "--list"], text=True).split()
+        skipped = self.arguments.split() if self.skips_an_argument else []
+        return subprocess.check_output([self.path(root), *skipped, "--list"], text=True).split()
 
     def is_slow(self, test: str) -> bool:
         return self.slow_prefix is not None and test.startswith(self.slow_prefix)
@@ -110,7 +113,7 @@ SUITES = [
         options_last=True,
     ),
     Suite("generic_address_space"),
-    Suite("non_uniform_work_group"),
+    Suite("non_uniform_work_group", arguments="all", skips_an_argument=True),
     Suite("workgroups"),
     Suite("subgroups"),
     Suite("spirv_new"),

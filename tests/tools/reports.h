@@ -1,19 +1,18 @@
 // Catches what WEFT_CHECK prints.
 #pragma once
 
+#include "support/capture.h"
 #include "support/fixture.h"
 
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
-static char report[4096];
+static const char *report;
 
 // Returns whether the launches failed, and leaves their standard error in `report`.
 static inline bool launch_twice(cl_kernel kernel, size_t items, size_t group)
 {
-    int file = memfd_create("stderr", 0), saved = dup(STDERR_FILENO);
-    dup2(file, STDERR_FILENO);
+    capture_begin(STDERR_FILENO);
     cl_int status[2];
     for (int i = 0; i < 2; i++) {
         cl_event done;
@@ -23,11 +22,7 @@ static inline bool launch_twice(cl_kernel kernel, size_t items, size_t group)
         status[i] = fixture_status(done);
         assert_cl(clReleaseEvent(done));
     }
-    dup2(saved, STDERR_FILENO);
-    memset(report, 0, sizeof report);
-    assert_true(pread(file, report, sizeof report - 1, 0) >= 0);
-    close(file);
-    close(saved);
+    report = capture_end();
     assert_int_equal(status[0], status[1]);
     return status[0] < 0;
 }
