@@ -49,7 +49,7 @@ static void add_piece(archive *library, LLVMModuleRef module, const ir_values *d
 static void drop_definitions(arena *memory, LLVMModuleRef module, unsigned first, unsigned end)
 {
     ir_values definitions = list_definitions(memory, module);
-    for (unsigned i = first; i < end; i++)
+    for (unsigned i = first; i < end && i < definitions.count; i++)
         LLVMSetLinkage(definitions.items[i], LLVMAvailableExternallyLinkage);
     tidy_run_passes(module, "elim-avail-extern,strip-dead-prototypes");
 }
