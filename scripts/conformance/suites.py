@@ -89,7 +89,7 @@ SUITES = [
     Suite(
         "images/clCopyImage",
         "images/clCopyImage/test_cl_copy_images",
-        quick="small_images CL_UNORM_INT16",
+        quick="small_images",
         arguments="use_pitches",
     ),
     Suite(
@@ -98,15 +98,13 @@ SUITES = [
         quick="small_images",
         arguments="use_pitches",
     ),
-    Suite("images/kernel_image_methods", quick="CL_UNORM_INT16"),
+    Suite("images/kernel_image_methods"),
     Suite(
         "images/kernel_read_write",
         "images/kernel_read_write/test_image_streams",
-        quick="CL_RGBA CL_UNORM_INT8",
+        quick="no_offsets",
     ),
-    Suite(
-        "images/samplerlessReads", "images/samplerlessReads/test_samplerless_reads", quick="CL_RG"
-    ),
+    Suite("images/samplerlessReads", "images/samplerlessReads/test_samplerless_reads"),
     Suite(
         "c11_atomics",
         quick="-noGlobalVariables -noGenericAddressSpace -internalIterations 100",

@@ -32,8 +32,8 @@ static const char quick_scalar_passes[] = "function(early-cse," COMBINE ",simpli
 // The vectoriser leaves variables for mem2reg and chains of tests for jump threading.
 static const char vector_passes[] =
     "always-inline,globaldce,function(sroa<modify-cfg>,early-cse,simplifycfg," COMBINE
-    ",jump-threading,simplifycfg,loop-mssa(licm,loop-rotate,licm),early-cse<memssa>," COMBINE
-    ",adce,simplifycfg)";
+    ",jump-threading,simplifycfg,reassociate,loop-mssa(licm,loop-rotate,licm),early-cse<memssa>"
+    "," COMBINE ",adce,simplifycfg)";
 static const char quick_vector_passes[] =
     "always-inline,globaldce,function(sroa<modify-cfg>,early-cse,simplifycfg)";
 

@@ -18,14 +18,34 @@ static const double locked_update = 8.0;
 static const double opaque_call = 30.0;
 static const double uncertain_branch = 1.5;
 static const double own_vectors_factor = 0.25; // for a loop that LLVM vectorises within an item
-static const double idle_lane_factor = 1.5;    // in a loop that lanes leave one by one
+static const double some_lane_share = 0.75;
+static const double idle_lane_factor = 1.5; // in a loop that lanes leave one by one
 
-static double block_weight(const ir_unit *ir, const cfg_block *block)
+// How often each block runs, by index. Each side of a branch is taken half the time, but a vector
+// takes a side if any of its lanes does. `known` is NULL for scalar code.
+static double *block_weights(const ir_unit *ir, const cfg *graph, const shapes *known)
 {
-    double weight = cfg_is_rare(ir, block) ? 0 : 1;
-    for (unsigned depth = min_u64(cfg_depth(block), 3); depth > 0; depth--)
-        weight *= LOOP_WEIGHT;
-    return weight;
+    double *weights = ARENA_NEW(ir->memory, double, graph->count);
+    weights[0] = 1;
+    for (const cfg_block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
+        double *weight = &weights[block->index];
+        if (block->dominator && *weight > weights[block->dominator->index])
+            *weight = weights[block->dominator->index];
+        if (cfg_is_rare(ir, block))
+            *weight = 0;
+        double share = known && known->flow[block->index].branch_diverges ? some_lane_share : 0.5;
+        VECTOR_EACH (to, &block->successors)
+            if (block->successors.count == 1 || !cfg_contains(block->loop, *to) ||
+                cfg_is_rare(ir, *to))
+                share = 1;
+        VECTOR_EACH (to, &block->successors)
+            if ((*to)->index > block->index)
+                weights[(*to)->index] += *weight * share;
+    }
+    for (unsigned i = 0; i < graph->count; i++)
+        for (unsigned depth = min_u64(cfg_depth(&graph->blocks[i]), 3); depth > 0; depth--)
+            weights[i] *= LOOP_WEIGHT;
+    return weights;
 }
 
 // The registers that `lanes` values of the instruction's widest type fill.
@@ -100,17 +120,19 @@ static double scalar_cost(const ir_unit *ir, LLVMValueRef instruction)
 
 double cost_of_scalar(const ir_unit *ir, const cfg *graph, const shapes *known)
 {
+    const double *weights = block_weights(ir, graph, NULL);
     double cycles = 0;
     for (const cfg_block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
         double weight =
-            block_weight(ir, block) *
+            weights[block->index] *
             (graph == known->graph && walks_suit_one_item(known, block) ? own_vectors_factor : 1);
         IR_EACH_INSTRUCTION (instruction, block->llvm)
             cycles += weight * scalar_cost(ir, instruction);
     }
+    weights = block_weights(ir, known->graph, NULL);
     for (unsigned i = 0; i < known->graph->count; i++)
         if (known->flow[i].branch_diverges)
-            cycles += block_weight(ir, &known->graph->blocks[i]) * uncertain_branch;
+            cycles += weights[i] * uncertain_branch;
     return cycles;
 }
 
@@ -173,11 +195,12 @@ static bool is_in_divergent_loop(const shapes *known, const cfg_block *block)
 
 vector_cost cost_of_vector(const shapes *known, unsigned width)
 {
+    const double *weights = block_weights(known->ir, known->graph, known);
     vector_cost total = {0};
     map groups = {0};
     for (const cfg_block *block = known->graph->blocks;
          block < known->graph->blocks + known->graph->count; block++) {
-        double weight = block_weight(known->ir, block) *
+        double weight = weights[block->index] *
                         (is_in_divergent_loop(known, block) ? idle_lane_factor : 1) / width;
         fields_find(known, block->llvm, &groups);
         IR_EACH_INSTRUCTION (instruction, block->llvm) {
@@ -190,12 +213,16 @@ vector_cost cost_of_vector(const shapes *known, unsigned width)
     return total;
 }
 
+enum {
+    MAX_HELD_INVARIANTS = 6 // any more are as well read from the stack
+};
+
 // What a loop carries from one iteration to the next, and the vectors that it reads from before.
 static unsigned registers_through(const shapes *known, const cfg_loop *loop, unsigned width)
 {
     const cfg *graph = known->graph;
     map counted = {0};
-    unsigned registers = 0;
+    unsigned registers = 0, invariants = 0;
     for (const cfg_block *block = loop->header; block < graph->blocks + graph->count; block++) {
         if (block->loop != loop)
             continue;
@@ -212,11 +239,11 @@ static unsigned registers_through(const shapes *known, const cfg_loop *loop, uns
                     cfg_contains(loop, cfg_block_of(graph, input)) || map_get(&counted, input))
                     continue;
                 map_put(known->ir->memory, &counted, input, input);
-                registers += registers_for(known->ir, input, width);
+                invariants += registers_for(known->ir, input, width);
             }
         }
     }
-    return registers;
+    return registers + min_u64(invariants, MAX_HELD_INVARIANTS);
 }
 
 static unsigned latency_of(LLVMValueRef instruction)

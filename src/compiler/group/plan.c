@@ -15,7 +15,8 @@ enum {
     MAX_BLOCK_SCRATCH = 32 * 1024, // bytes of private arrays, so that they stay in the first cache
     MAX_SMALL_SLOT = 256 * 1024,   // bytes: scratch memory then is a small object
     MAX_DIVERGENT_PARTS = 4,       // whose lanes all wait for the slowest
-    MAX_SHORT_ROW = 32,            // items
+    MAX_PAIRED_INSTRUCTIONS = 4000,
+    MAX_SHORT_ROW = 32,     // items
     MIN_LATENCY_BOUND = 24, // instructions: shorter code overlaps with the next vector's anyway
 };
 
@@ -180,7 +181,7 @@ static verdict judge(const planner *state, const candidate *forms, unsigned dime
     const char *reason = forced ? "WEFT_WIDTH is 1" : obstacle(state, forms, known, dimension);
     if (has_register_sized_values(state->ir, forms->whole->function))
         vector_cycles *= spill_factor;
-    double scalar_cycles = cost_of_scalar(state->ir, forms->whole, known);
+    double scalar_cycles = cost_of_scalar(state->ir, forms->interior, known);
     if (!reason && vector_cycles > required_gain * scalar_cycles)
         reason = why_scalar_is_cheaper(vector);
     if (admits_one_item(forms->plan, dimension))
@@ -249,6 +250,10 @@ static unsigned choose_part_count(const planner *state, region_traits traits, un
                                                    : 8);
     }
     unsigned parts = 1;
+    // A long chain in a loop gains enough from a second to pay for the code.
+    if (traits.has_loop && traits.latency_ratio > 0.5 &&
+        traits.instructions <= MAX_PAIRED_INSTRUCTIONS && wanted >= 2 && !state->work->slot_bytes)
+        parts = 2;
     while (2 * parts <= wanted && 2 * parts * traits.instructions <= MAX_BLOCK_INSTRUCTIONS &&
            (state->work->has_barriers ||
             2 * parts * width * state->work->slot_bytes <= MAX_BLOCK_SCRATCH))
@@ -356,7 +361,7 @@ static void lay_out_single_items(const planner *state, const candidate *forms)
     if (state->plan->simd.quick || state->work->facts->forced_width || forms->lanes == forms->whole)
         return;
     shape_block(state, plan, forms->interior, false);
-    if (plan_block_items(plan->layout) == 1 || cost_traits(plan->interior, 1).divergent_branches) {
+    if (plan_block_items(plan->layout) == 1 || cost_traits(plan->interior, 1).waits_in_loop) {
         plan->interior = NULL;
         plan->layout = (simd_layout){1, 1, 1};
     }
@@ -405,6 +410,8 @@ group_plan *plan_groups(const partition *split, bool keep_scalar)
 
     plan->simd.has_short_rows =
         row && row <= MAX_SHORT_ROW && work->local_size[plan->row_dimension] > 1;
+
+    plan->simd.exceeds_caches = item_knows(work, VARIANT_STREAMING);
 
     unsigned main = 0;
     for (unsigned i = 0; i < split->regions.count; i++) {

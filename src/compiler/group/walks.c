@@ -8,7 +8,6 @@ enum {
 
     MAX_UNROLLED_INSTRUCTIONS = 512,
     MIN_COPIES = 4,
-    MAX_BOUND_DEPTH = 10,
 };
 
 // Adds to `bytes` how far `value` moves an address in each iteration. False if that is unknown.
@@ -30,23 +29,11 @@ static bool add_step(const shapes *known, const cfg_block *body, LLVMValueRef va
     return sum.base == value && !sum.terms.count;
 }
 
-static bool is_read_by_each_lane(const shapes *known, LLVMValueRef value, unsigned depth)
-{
-    if (shape_is_strided(shape_of(known, value)))
-        return false;
-    if (depth == 0 || LLVMIsALoadInst(value))
-        return true;
-    for (unsigned i = 0; !LLVMIsAPHINode(value) && i < ir_input_count(value); i++)
-        if (is_read_by_each_lane(known, LLVMGetOperand(value, i), depth - 1))
-            return true;
-    return false;
-}
-
 // Rows whose ends are computed from the ids are long and alike. Those whose ends are looked up,
 // as in a sparse matrix, are neither, and would spend their time in the loop's remainder.
 static bool has_ragged_rows(const shapes *known, const cfg_block *body)
 {
-    return is_read_by_each_lane(known, ir_condition(body->llvm), MAX_BOUND_DEPTH);
+    return shapes_is_looked_up(known, ir_condition(body->llvm));
 }
 
 static bool is_whole_loop(const cfg_block *body)

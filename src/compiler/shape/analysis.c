@@ -61,6 +61,26 @@ shapes *shapes_analyse(const ir_unit *ir, const cfg *graph, const shape *paramet
     return known;
 }
 
+static bool is_looked_up(const shapes *known, LLVMValueRef value, unsigned *budget)
+{
+    if (shape_is_strided(shape_of(known, value)) || !LLVMIsAInstruction(value) ||
+        LLVMIsAPHINode(value))
+        return false;
+    if (*budget == 0 || LLVMIsALoadInst(value))
+        return true;
+    --*budget;
+    for (unsigned i = 0; i < ir_input_count(value); i++)
+        if (is_looked_up(known, LLVMGetOperand(value, i), budget))
+            return true;
+    return false;
+}
+
+bool shapes_is_looked_up(const shapes *known, LLVMValueRef value)
+{
+    unsigned budget = 32;
+    return is_looked_up(known, value, &budget);
+}
+
 bool shapes_all_reach(const shapes *known, const cfg_block *block)
 {
     for (const cfg_loop *loop = block->loop; loop; loop = loop->parent) {

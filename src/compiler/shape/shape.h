@@ -80,6 +80,8 @@ shapes *shapes_analyse(const ir_unit *ir, const cfg *graph, const shape *paramet
                        bool small_objects);
 
 shape shape_of(const shapes *known, LLVMValueRef value);
+// Whether a value may come from what each lane has loaded, and not just from arithmetic on its ids.
+bool shapes_is_looked_up(const shapes *known, LLVMValueRef value);
 // Whether all items that entered the function reach the block together, whenever one does.
 bool shapes_all_reach(const shapes *known, const cfg_block *block);
 

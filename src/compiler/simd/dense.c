@@ -185,16 +185,9 @@ static void move_avoiding_masks(const transfer *move, const span *memory, LLVMVa
 // no stream in that. The line after next is for a later iteration or a later group.
 static void prefetch_for_neighbours(const transfer *move, LLVMValueRef first, int64_t stride)
 {
-    ir_unit *ir = move->out->ir;
     const simd_unit *unit = move->out->unit;
-    LLVMTypeRef type = LLVMTypeOf(first);
-    if (LLVMGetPointerAddressSpace(type) != IR_GLOBAL || !unit->has_short_rows || move->mask)
-        return;
-    LLVMValueRef ahead = ir_byte_offset(
-        ir, first, ir_integer(ir->i64, stride * (int64_t)unit->row_items + CACHE_LINE));
-    LLVMValueRef arguments[] = {ahead, ir_integer(ir->i32, 0), ir_integer(ir->i32, 3),
-                                ir_integer(ir->i32, 1)};
-    ir_call(ir, ir_intrinsic(ir, "llvm.prefetch", &type, 1), arguments);
+    if (unit->has_short_rows && !move->mask)
+        transfer_prefetch(move, first, stride * (int64_t)unit->row_items + CACHE_LINE);
 }
 
 void transfer_dense(transfer *move, LLVMValueRef first, int64_t stride)

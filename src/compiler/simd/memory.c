@@ -29,6 +29,19 @@ LLVMValueRef transfer_store(const transfer *move, LLVMValueRef value, LLVMValueR
     return describe(move, store);
 }
 
+void transfer_prefetch(const transfer *move, LLVMValueRef pointer, int64_t bytes_ahead)
+{
+    ir_unit *ir = move->out->ir;
+    LLVMTypeRef type = LLVMTypeOf(pointer);
+    if (LLVMGetPointerAddressSpace(type) != IR_GLOBAL)
+        return;
+    LLVMValueRef reads = ir_integer(ir->i32, 0), all_levels = ir_integer(ir->i32, 3),
+                 data = ir_integer(ir->i32, 1);
+    LLVMValueRef ahead = ir_byte_offset(ir, pointer, ir_integer(ir->i64, bytes_ahead));
+    ir_call(ir, ir_intrinsic(ir, "llvm.prefetch", &type, 1),
+            (LLVMValueRef[]){ahead, reads, all_levels, data});
+}
+
 LLVMValueRef transfer_masked(const transfer *move, const char *operation, LLVMValueRef value,
                              LLVMValueRef pointer, LLVMValueRef mask)
 {

@@ -13,7 +13,7 @@ enum {
 
 // A block is `rows` rows of `columns` vectors, its parts. Several parts hide each other's
 // latency, and rows share what does not depend on the row. With a width of one the parts are plain
-// copies of the code, which may keep its own vector types but must not diverge.
+// copies of the code, which may keep its own vector types.
 typedef struct simd_layout {
     unsigned width, columns, rows;
 } simd_layout;
@@ -25,6 +25,7 @@ typedef struct simd_unit {
     bool quick;          // prefer short code to fast code
     uint64_t row_items;  // that run one after another along the lanes
     bool has_short_rows; // a group is a tile of several such rows, each a few cache lines long
+    bool exceeds_caches; // the launch's buffers do
     bool streams;        // some store bypasses the caches, so the entry point must end with a fence
     map callees;         // function -> the vector forms made of it
 } simd_unit;

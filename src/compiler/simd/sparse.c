@@ -63,7 +63,12 @@ static void load_records(transfer *move, const lane_addresses *addresses)
     unsigned width = move->out->layout.width, padded = padded_span(move);
     lane_addresses readable = make_readable(move, addresses);
     LLVMValueRef records[SIMD_MAX_WIDTH] = {0};
+    // Lanes whose addresses are computed tend to be on rows, more than the CPU can follow.
+    bool on_rows = move->out->unit->exceeds_caches &&
+                   !shapes_is_looked_up(move->out->known, ir_accessed_address(move->group->leader));
     for (unsigned lane = 0; lane < width; lane++) {
+        if (on_rows)
+            transfer_prefetch(move, lane_address(move, &readable, lane), 4 * CACHE_LINE);
         LLVMValueRef record = transfer_load(move, LLVMVectorType(move->element, move->group->span),
                                             lane_address(move, &readable, lane));
         records[lane] = shuffle_slice(ir, record, NULL, 0, 1, padded);

@@ -24,6 +24,7 @@ void transfer_sparse(transfer *move, const lane_addresses *addresses);
 // Defined in memory.c: these give the new instruction what is known about the original.
 LLVMValueRef transfer_load(const transfer *move, LLVMTypeRef type, LLVMValueRef pointer);
 LLVMValueRef transfer_store(const transfer *move, LLVMValueRef value, LLVMValueRef pointer);
+void transfer_prefetch(const transfer *move, LLVMValueRef pointer, int64_t bytes_ahead);
 // Calls llvm.masked.`operation`. `value` is what a store writes, or poison of a load's type.
 LLVMValueRef transfer_masked(const transfer *move, const char *operation, LLVMValueRef value,
                              LLVMValueRef pointer, LLVMValueRef mask);

@@ -5,20 +5,21 @@
 #include "compiler/simd/access.h"
 #include "compiler/simd/emitter.h"
 
-static LLVMValueRef copy_for_row(emitter *out, LLVMValueRef instruction, unsigned row)
+static LLVMValueRef *bases_of_inputs(emitter *out, LLVMValueRef instruction, unsigned row)
 {
     unsigned count = ir_input_count(instruction);
     LLVMValueRef *inputs = ARENA_NEW(out->ir->memory, LLVMValueRef, count);
     for (unsigned i = 0; i < count; i++)
         inputs[i] = simd_base(out, LLVMGetOperand(instruction, i), row);
-    return ir_copy(out->ir, instruction, inputs);
+    return inputs;
 }
 
-static LLVMValueRef copy_if_row_is_active(emitter *out, LLVMValueRef instruction, unsigned row)
+static LLVMValueRef copy_if(emitter *out, LLVMValueRef condition, LLVMValueRef instruction,
+                            const LLVMValueRef *inputs)
 {
     LLVMValueRef result = ir_result_variable(out->ir, LLVMTypeOf(instruction));
-    ir_choice choice = ir_if(out->ir, simd_row_is_active(out, row));
-    ir_set_result(out->ir, result, copy_for_row(out, instruction, row));
+    ir_choice choice = ir_if(out->ir, condition);
+    ir_set_result(out->ir, result, ir_copy(out->ir, instruction, inputs));
     ir_end_if(out->ir, choice);
     return ir_get_result(out->ir, result);
 }
@@ -70,9 +71,10 @@ static LLVMValueRef compute_base(emitter *out, LLVMValueRef instruction, unsigne
 {
     if (inputs_are_uniform_in_row(out, instruction)) {
         bool may_be_idle = out->mask && simd_rows_of(out, shape_of(out->known, instruction)) > 1;
-        return may_be_idle && !bridge_is_speculatable(instruction)
-                   ? copy_if_row_is_active(out, instruction, row)
-                   : copy_for_row(out, instruction, row);
+        LLVMValueRef *inputs = bases_of_inputs(out, instruction, row);
+        if (may_be_idle && !bridge_is_speculatable(instruction))
+            return copy_if(out, simd_row_is_active(out, row), instruction, inputs);
+        return ir_copy(out->ir, instruction, inputs);
     }
     LLVMOpcode opcode = ir_opcode(instruction);
     if (opcode == LLVMGetElementPtr)
@@ -82,7 +84,7 @@ static LLVMValueRef compute_base(emitter *out, LLVMValueRef instruction, unsigne
     if (opcode == LLVMOr)
         return LLVMBuildAdd(out->builder, simd_base(out, LLVMGetOperand(instruction, 0), row),
                             simd_base(out, LLVMGetOperand(instruction, 1), row), "");
-    LLVMValueRef base = copy_for_row(out, instruction, row);
+    LLVMValueRef base = ir_copy(out->ir, instruction, bases_of_inputs(out, instruction, row));
     bridge_drop_poison_flags(base);
     return base;
 }
@@ -244,7 +246,10 @@ static LLVMValueRef replicate(emitter *out, LLVMValueRef instruction, unsigned p
     LLVMValueRef *inputs = ARENA_NEW(out->ir->memory, LLVMValueRef, count);
     for (unsigned i = 0; i < count; i++)
         inputs[i] = input(out, instruction, i, part);
-    return ir_copy(out->ir, instruction, inputs);
+    LLVMValueRef active = simd_mask_of(out, shape_of(out->known, instruction), part);
+    if (!active || bridge_is_speculatable(instruction))
+        return ir_copy(out->ir, instruction, inputs);
+    return copy_if(out, active, instruction, inputs);
 }
 
 void simd_emit_instruction(emitter *out, LLVMValueRef instruction)
