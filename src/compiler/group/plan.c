@@ -6,6 +6,7 @@
 #include "compiler/group/walks.h"
 #include "compiler/ir/address.h"
 #include "compiler/ir/bridge.h"
+#include "compiler/lower/checks.h"
 
 enum {
     LANE_BYTES = 4,
@@ -211,7 +212,7 @@ static bool uses_second_dimension(const item *work)
 {
     return work->local_size[1] != 1 &&
            (ir_is_used(LLVMGetParam(work->function, ITEM_LOCAL_ID + 1)) ||
-            ir_is_used(LLVMGetParam(work->function, ITEM_GLOBAL_ID + 1)));
+            !checks_use_alone(LLVMGetParam(work->function, ITEM_GLOBAL_ID + 1)));
 }
 
 // Kernels that call dimension 0 the row have their contiguous accesses along dimension 1.

@@ -11,6 +11,7 @@
 #include <string.h>
 
 #define CHECKED_TAG "weft.checked"
+#define REPORTER "weft.report"
 
 typedef struct checker {
     ir_unit *ir;
@@ -136,11 +137,14 @@ static LLVMValueRef overruns(ir_unit *ir, address place, int64_t bytes, LLVMValu
     LLVMValueRef index = object_distance(ir, &place, unit);
 
     LLVMTypeRef type = is_small(size) && bytes < VARIANT_SMALL_LIMIT ? ir->i32 : ir->i64;
-    LLVMValueRef count = LLVMBuildAdd(builder, LLVMBuildTruncOrBitCast(builder, size, type, ""),
-                                      ir_integer(type, unit), "");
-    LLVMValueRef needed = ir_integer(type, within + bytes);
-    count = LLVMBuildSelect(builder, compare(ir, LLVMIntULT, count, needed), LLVMConstNull(type),
-                            LLVMBuildSub(builder, count, needed, ""), "");
+    LLVMValueRef count = LLVMBuildTruncOrBitCast(builder, size, type, "");
+    int64_t spare = unit - within - bytes, known; // in the last element, after the access
+    if (ir_is_integer(size, &known))
+        count = ir_integer(type, known + spare > 0 ? known + spare : 0);
+    else if (spare >= 0)
+        count = LLVMBuildAdd(builder, count, ir_integer(type, spare), "");
+    else
+        count = ir_combine(ir, "llvm.usub.sat", count, ir_integer(type, -spare));
     count = LLVMBuildUDiv(builder, count, ir_integer(type, unit), "");
     if ((LLVMIsASExtInst(index) || LLVMIsAZExtInst(index)) &&
         LLVMTypeOf(LLVMGetOperand(index, 0)) == type)
@@ -238,9 +242,19 @@ static void report(const checker *pass, const access *use, const object_view *ob
     };
     // Only functions with a result get a vector form.
     LLVMValueRef reporter =
-        ir_callee(ir_call_named(ir, "weft.report", ir->i32, arguments, COUNT_OF(arguments)));
+        ir_callee(ir_call_named(ir, REPORTER, ir->i32, arguments, COUNT_OF(arguments)));
     if (LLVMIsDeclaration(reporter))
         define_reporter(ir, reporter);
+}
+
+bool checks_use_alone(LLVMValueRef value)
+{
+    IR_EACH_USE (use, value) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (!ir_calls(user, REPORTER) && !(LLVMIsACastInst(user) && checks_use_alone(user)))
+            return false;
+    }
+    return true;
 }
 
 // Zero, but an exchange seems to succeed, or the loop around it would never end.

@@ -15,3 +15,6 @@ void checks_prepare(ir_unit *ir);
 // Runs after that, but before any optimisation, which would take a bad access for impossible.
 void lower_checks(ir_unit *ir, const program_binary *binary, const kernel_signature *kernel,
                   const variant *facts);
+
+// Whether nothing but reports needs the value. They name all ids, even in one-dimensional kernels.
+bool checks_use_alone(LLVMValueRef value);
