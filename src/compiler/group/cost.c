@@ -304,7 +304,12 @@ region_traits cost_traits(const shapes *known, unsigned width)
             if (LLVMIsALoadInst(instruction) && !form.per_row)
                 shared_loads += block->loop ? MIN_SHARED_LOADS : 1;
             traits.transposes |= access_is_transposed(known, instruction);
-            traits.waits_in_loop |= ir_polls(instruction) && is_in_divergent_loop(known, block);
+            if (!ir_polls(instruction) || !is_in_divergent_loop(known, block))
+                continue;
+            traits.waits_in_loop = true;
+            traits.spins_on_one_address |=
+                shape_is_uniform_in_row(shape_of(known, ir_accessed_address(instruction))) &&
+                !simd_atomic_is_shared(known, instruction);
         }
     }
     traits.rows_share_loads = shared_loads >= MIN_SHARED_LOADS;

@@ -32,7 +32,8 @@ typedef struct region_traits {
     bool transposes;       // some access is contiguous across rows but not across lanes
     bool rows_share_loads; // in a loop, or many
 
-    bool waits_in_loop; // a loop may spin until another item acts
+    bool waits_in_loop;        // a loop may spin until another item acts
+    bool spins_on_one_address; // and all lanes then poll the same place, as for a lock
 } region_traits;
 
 region_traits cost_traits(const shapes *known, unsigned width);

@@ -29,7 +29,7 @@ static void describe_record(const ir_unit *ir, LLVMValueRef function, item_param
                                 ir_attribute(ir, "dereferenceable", bytes));
 }
 
-static void describe_parameters(const item *work, LLVMValueRef function)
+void item_describe_parameters(const item *work, LLVMValueRef function)
 {
     const ir_unit *ir = work->ir;
     const uint64_t group_limit = 1 << 24;
@@ -38,7 +38,7 @@ static void describe_parameters(const item *work, LLVMValueRef function)
     describe_record(ir, function, ITEM_LAUNCH, sizeof(weft_launch));
     describe_record(ir, function, ITEM_ARGUMENTS, work->kernel->block_bytes);
     for (unsigned d = 0; d < 3; d++) {
-        uint32_t size = work->facts->local_size[d];
+        uint32_t size = work->local_size[d];
         if (work->kernel->sub_group_size) // see sub_groups.h
             size = d == 0 ? work->kernel->sub_group_size : WEFT_MOST_GROUP_ITEMS;
         limit_range(ir, function, ITEM_LOCAL_SIZE + d, 1, group_limit);
@@ -68,7 +68,7 @@ LLVMValueRef item_begin_function(const item *work, const char *name, const LLVMT
 
     LLVMValueRef function =
         ir_begin_function(ir, name, ir->none, types, ITEM_PARAMETER_COUNT + extra_count);
-    describe_parameters(work, function);
+    item_describe_parameters(work, function);
     return function;
 }
 

@@ -63,6 +63,8 @@ void item_hide_all_but(LLVMValueRef kept, LLVMModuleRef module);
 // Begins a function with the item's parameters, followed by `extra` ones.
 LLVMValueRef item_begin_function(const item *work, const char *name, const LLVMTypeRef *extra,
                                  unsigned extra_count);
+// Tells LLVM what is known by now of such a function's parameters.
+void item_describe_parameters(const item *work, LLVMValueRef function);
 // The argument that `pointer` points into, or -1 if it is not a fixed place in the argument block.
 int item_argument_at(const item *work, LLVMValueRef pointer);
 // Builds the address of the argument block from that of the weft_launch.

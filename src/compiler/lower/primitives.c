@@ -163,6 +163,7 @@ void lower_primitives(item *work)
         compute_group_layout(work);
     else if (!work->ignores_groups)
         memcpy(work->local_size, work->facts->local_size, sizeof work->local_size);
+    item_describe_parameters(work, work->function);
 
     for (unsigned i = 0; i < COUNT_OF(id_primitives); i++)
         if (is_called(work, id_primitives[i].name))
