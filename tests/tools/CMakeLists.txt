@@ -12,6 +12,7 @@ if(WEFT_SANITIZE)
 endif()
 weft_add_test(tools/exit_code ${CMAKE_CURRENT_SOURCE_DIR}/exit_code.sh $<TARGET_FILE:weft-cli>
   $<TARGET_FILE:test-tools-subject>)
+weft_add_test(tools/report ${CMAKE_CURRENT_SOURCE_DIR}/report.sh $<TARGET_FILE:weft-cli>)
 
 # Each is skipped where its tool is missing or may not attach.
 foreach(tool gdb perf)

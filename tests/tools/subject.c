@@ -12,6 +12,9 @@ static const char source[] =
     "    for (uint i = 0; i < rounds; i++)\n"
     "        value = value * value + tile[i % 4];\n"
     "    out[get_global_id(0)] = value;\n"
+    "#ifdef SHIFT\n"
+    "    out[get_global_id(0) + SHIFT] = 0;\n"
+    "#endif\n"
     "}\n";
 
 int main(int argc, char **argv)

@@ -31,9 +31,22 @@ static unsigned line_of(LLVMValueRef value)
     return value && LLVMIsAInstruction(value) ? LLVMGetDebugLocLine(value) : 0;
 }
 
-// What LLVM has merged from several lines has none, and neither has anything in SPIR-V.
+// LLVM takes the line from what it moves out of a loop, or merges. A user's is the next best.
+static LLVMValueRef nearest_with_line(LLVMValueRef instruction)
+{
+    LLVMValueRef nearest = instruction;
+    if (!line_of(instruction))
+        IR_EACH_USE (use, instruction) {
+            unsigned line = line_of(LLVMGetUser(use));
+            if (line && (!line_of(nearest) || line < line_of(nearest)))
+                nearest = LLVMGetUser(use);
+        }
+    return nearest;
+}
+
 static void add(reporter *out, LLVMValueRef instruction, const char *text)
 {
+    instruction = nearest_with_line(instruction);
     unsigned line = line_of(instruction);
     const char *site = line ? site_describe(out->ir, out->binary, instruction) : NULL;
     VECTOR_PUSH(out->ir->memory, &out->remarks,
@@ -48,14 +61,25 @@ static const char *why(const reporter *out, LLVMValueRef value, LLVMValueRef use
                                          : found.text;
 }
 
+// Those lie past the `local` arguments, whose size is in the launch record.
+static bool is_in_tally(const reporter *out, const address *place)
+{
+    LLVMValueRef function = out->known->graph->function;
+    VECTOR_EACH (term, &place->terms)
+        if (place->base == LLVMGetParam(function, ITEM_LOCAL) && LLVMIsALoadInst(term->index) &&
+            address_of(out->ir, LLVMGetOperand(term->index, 0)).base ==
+                LLVMGetParam(function, ITEM_LAUNCH))
+            return out->plan->split->work->tallies.count;
+    return false;
+}
+
 // NULL for the compiler's own accesses, such as those to arguments.
 static const char *object_name(const reporter *out, LLVMValueRef access)
 {
     item part = *out->plan->split->work;
     part.function = out->known->graph->function;
-    LLVMValueRef base = address_of(out->ir, ir_accessed_address(access)).base;
-    while (LLVMIsAPHINode(base) && LLVMCountIncoming(base) == 1)
-        base = address_of(out->ir, LLVMGetIncomingValue(base, 0)).base;
+    address place = address_of(out->ir, ir_accessed_address(access));
+    LLVMValueRef base = place.base;
     int argument = LLVMIsALoadInst(base) ? item_argument_at(&part, LLVMGetOperand(base, 0)) : -1;
     if (argument >= 0)
         return FORMAT(out, "'%s'", part.kernel->arguments[argument].name);
@@ -63,6 +87,8 @@ static const char *object_name(const reporter *out, LLVMValueRef access)
     if (scope == part.scopes.inside[ALIAS_SAVED_VALUES] ||
         scope == part.scopes.inside[ALIAS_TALLY_HEADERS])
         return NULL;
+    if (is_in_tally(out, &place))
+        return "the thread's own copy of a small buffer";
     if (base == LLVMGetParam(part.function, ITEM_SCRATCH))
         return "private memory";
     for (unsigned p = 0; p <= ITEM_STATE; p++)
