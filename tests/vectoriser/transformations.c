@@ -13,7 +13,7 @@ enum {
 static cl_uint in[WORDS], out[WORDS];
 
 // Runs `k(global uint *out, global uint *in, uint n)`, with `out` starting as zeros.
-static void run_into(size_t words, const char *body, cl_uint n, size_t local_size)
+static void run_sized(size_t items, size_t words, const char *body, cl_uint n, size_t local_size)
 {
     char source[1024];
     snprintf(source, sizeof source,
@@ -26,7 +26,7 @@ static void run_into(size_t words, const char *body, cl_uint n, size_t local_siz
     cl_mem buffers[] = {fixture_buffer(words * sizeof *out, NULL), fixture_buffer(sizeof in, in)};
     fixture_set_buffers(kernel, 2, buffers);
     assert_cl(clSetKernelArg(kernel, 2, sizeof n, &n));
-    fixture_run(kernel, ITEMS, local_size);
+    fixture_run(kernel, items, local_size);
     fixture_read(buffers[0], words * sizeof *out, out);
     assert_cl(clReleaseMemObject(buffers[0]));
     assert_cl(clReleaseMemObject(buffers[1]));
@@ -35,7 +35,7 @@ static void run_into(size_t words, const char *body, cl_uint n, size_t local_siz
 
 static void run(const char *body, cl_uint n, size_t local_size)
 {
-    run_into(WORDS, body, n, local_size);
+    run_sized(ITEMS, WORDS, body, n, local_size);
 }
 
 TEST(guard_that_holds_at_both_ends_of_a_row)
@@ -61,13 +61,13 @@ TEST(index_that_wraps_in_an_inactive_lane)
 
 TEST(tallies_of_each_kind)
 {
-    run_into(97, "atomic_sub(&out[in[i] % 97], i);", 0, 64);
+    run_sized(ITEMS, 97, "atomic_sub(&out[in[i] % 97], i);", 0, 64);
     cl_uint expected[97] = {0};
     for (cl_uint i = 0; i < ITEMS; i++)
         expected[in[i] % 97] -= i;
     assert_memory_equal(out, expected, sizeof expected);
 
-    run_into(97, "atomic_min((global int *)out + i % 97, (int)in[i] - 9999999);", 0, 64);
+    run_sized(ITEMS, 97, "atomic_min((global int *)out + i % 97, (int)in[i] - 9999999);", 0, 64);
     memset(expected, 0, sizeof expected);
     for (cl_uint i = 0; i < ITEMS; i++)
         if ((cl_int)in[i] - 9999999 < (cl_int)expected[i % 97])
@@ -128,6 +128,19 @@ TEST(fields_with_a_gap_leave_it_alone)
         cl_uint expected[] = {in[4 * i + 3], in[4 * i + 3] + 1, in[4 * i], 0};
         assert_memory_equal(&out[4 * i], expected, sizeof expected);
     }
+}
+
+// The first store must not sink to the second while the second load rises to the first. The
+// launch is small, since in full code LLVM forwards the stored value before that can happen.
+TEST(fields_that_are_stored_and_loaded_in_turn)
+{
+    run_sized(
+        1024, WORDS,
+        "global uint *p = in + 2 * i; global ushort *q = (global ushort *)p;"
+        "q[0] = i; uint a = ((global uchar *)p)[6]; q[1] = a; out[i] = a + ((global uchar *)p)[1];",
+        0, 64);
+    for (cl_uint i = 0; i < 1024; i++)
+        assert_int_equal(out[i], (in[2 * i + 1] >> 16 & 255) + (i >> 8 & 255));
 }
 
 TEST(division_through_floating_point_is_exact)
@@ -209,6 +222,7 @@ int main(void)
         cmocka_unit_test(walks_with_a_remainder),
         cmocka_unit_test(merged_groups_keep_their_ids),
         cmocka_unit_test(fields_with_a_gap_leave_it_alone),
+        cmocka_unit_test(fields_that_are_stored_and_loaded_in_turn),
         cmocka_unit_test(division_through_floating_point_is_exact),
         cmocka_unit_test(transposition_beside_a_private_array),
         cmocka_unit_test(streaming_stores_reach_memory),

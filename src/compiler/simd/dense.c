@@ -143,15 +143,18 @@ static bool may_rewrite_other_lanes(const span *memory)
     return space == IR_LOCAL || space == IR_PRIVATE;
 }
 
+// The inactive lanes may lie in a neighbouring object, so these accesses claim no alias scope.
 static void store_blended(const transfer *move, const span *memory, LLVMValueRef lanes,
                           const LLVMValueRef *vectors)
 {
+    LLVMBuilderRef builder = move->out->builder;
     for (unsigned i = 0; i < memory->count; i++) {
         LLVMValueRef pointer = element_address(move, memory, i * move->out->layout.width);
-        LLVMValueRef old = transfer_load(move, LLVMTypeOf(vectors[i]), pointer);
-        transfer_store(
-            move, simd_blend(move->out, wanted_elements(move, memory, lanes, i), vectors[i], old),
-            pointer);
+        LLVMValueRef old = LLVMBuildLoad2(builder, LLVMTypeOf(vectors[i]), pointer, "");
+        LLVMSetAlignment(old, 1);
+        LLVMValueRef blend =
+            simd_blend(move->out, wanted_elements(move, memory, lanes, i), vectors[i], old);
+        LLVMSetAlignment(LLVMBuildStore(builder, blend, pointer), 1);
     }
 }
 

@@ -75,12 +75,24 @@ static bool is_groupable(const ir_unit *ir, const site *at, const map *groups)
            !ir_is_kind(ir_accessed_type(at->instruction), LLVMPointerTypeKind);
 }
 
-// Whether the access at `from` can move to `to`.
-static bool can_move(const ir_unit *ir, const site_list *sites, int from, int to)
+// Whether `access` can pass the one at `at`, and with it the later loads that have moved up there.
+static bool can_pass(const ir_unit *ir, const site_list *sites, const site *access, unsigned at,
+                     const map *groups)
+{
+    const field_group *group = map_get(groups, sites->items[at].instruction);
+    bool leads_loads = group && group->count > 1 && LLVMIsALoadInst(group->leader);
+    for (unsigned i = at + 1; leads_loads && i < sites->count && i < at + MAX_DISTANCE; i++)
+        if (map_get(groups, sites->items[i].instruction) == group &&
+            !may_swap(ir, access, &sites->items[i]))
+            return false;
+    return may_swap(ir, access, &sites->items[at]);
+}
+
+static bool can_move(const ir_unit *ir, const site_list *sites, int from, int to, const map *groups)
 {
     int step = from < to ? 1 : -1;
     for (int i = from + step; i != to; i += step)
-        if (!may_swap(ir, &sites->items[from], &sites->items[i]))
+        if (!can_pass(ir, sites, &sites->items[from], (unsigned)i, groups))
             return false;
     return true;
 }
@@ -115,7 +127,8 @@ static void collect(const shapes *known, const site_list *sites, int at, field_g
         int64_t bytes = other->place.offset - leader->place.offset;
         if (ir_opcode(other->instruction) == ir_opcode(leader->instruction) &&
             is_groupable(ir, other, groups) && share_a_record(leader, other) &&
-            other->size == leader->size && bytes % leader->size == 0 && can_move(ir, sites, i, at))
+            other->size == leader->size && bytes % leader->size == 0 &&
+            can_move(ir, sites, i, at, groups))
             add_field(group, bytes / leader->size, other->instruction,
                       limit < MAX_FIELDS ? limit : MAX_FIELDS);
     }
