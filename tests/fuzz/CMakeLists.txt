@@ -24,7 +24,7 @@ endfunction()
 
 weft_add_fuzzer(options SOURCES protocol/options RUN -runs=30000)
 weft_add_fuzzer(binary SOURCES protocol/binary protocol/signature protocol/record protocol/digest
-  RUN -runs=30000)
+  protocol/variables RUN -runs=30000)
 
 set(modules ${PROJECT_BINARY_DIR}/tests/spirv/kernels)
 weft_add_fuzzer(spirv
