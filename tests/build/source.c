@@ -109,6 +109,21 @@ TEST(opaque_types_reach_machine_code)
         6);
 }
 
+// The type is reserved, but kernels ported from CUDA use it. Clang gives it 128 bits.
+TEST(long_long_divides_and_converts)
+{
+    assert_int_equal(
+        programs_evaluate("kernel void k(global int *out) {\n"
+                          "  volatile long long a = 47; volatile unsigned long long b = 10;\n"
+                          "  volatile float f = 100; volatile double d = 1000;\n"
+                          "  a = a / (long long)b + a % b + (long long)f + (long long)d;\n"
+                          "  b += (unsigned long long)f + (unsigned long long)d;\n"
+                          "  *out = (float)a + (double)a + (float)b + (double)b;\n"
+                          "}",
+                          NULL),
+        2 * 1111 + 2 * 1110);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -118,6 +133,7 @@ int main(void)
         cmocka_unit_test(reports_errors_with_their_place),
         cmocka_unit_test(macros_follow_the_device),
         cmocka_unit_test(opaque_types_reach_machine_code),
+        cmocka_unit_test(long_long_divides_and_converts),
     };
     return cmocka_run_group_tests(tests, fixture_open, fixture_close);
 }

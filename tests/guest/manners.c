@@ -141,6 +141,51 @@ TEST(memory_does_not_grow_over_a_million_launches)
     clReleaseKernel(kernel);
 }
 
+TEST(a_fill_colour_is_converted_in_the_default_environment)
+{
+    cl_int error;
+    cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE1D, .image_width = 1};
+    cl_mem image = clCreateImage(fixture.context, 0, &(cl_image_format){CL_RGBA, CL_UNORM_INT8},
+                                 &shape, NULL, &error);
+    assert_cl(error);
+    static const float colour[] = {0.11f, NAN, FLT_MAX, 0.75f};
+    static const size_t origin[3], region[] = {1, 1, 1};
+    feenableexcept(FE_ALL_EXCEPT);
+    error = clEnqueueFillImage(fixture.queue, image, colour, origin, region, 0, NULL, NULL);
+    fesetenv(FE_DFL_ENV);
+    assert_cl(error);
+    uint8_t texel[4];
+    assert_cl(clEnqueueReadImage(fixture.queue, image, CL_TRUE, origin, region, 0, 0, texel, 0,
+                                 NULL, NULL));
+    assert_memory_equal(texel, ((uint8_t[]){28, 0, 255, 191}), sizeof texel);
+    clReleaseMemObject(image);
+}
+
+static void *compute_while_cancelled(void *result)
+{
+    pthread_cancel(pthread_self());
+    cl_kernel kernel = fixture_kernel("kernel void k(global int *out) { *out = 7; }", NULL, "k");
+    cl_mem buffer = fixture_buffer(sizeof(int), NULL);
+    fixture_set_buffers(kernel, 1, &buffer);
+    fixture_run(kernel, 1, 0);
+    fixture_read(buffer, sizeof(int), result);
+    clReleaseMemObject(buffer);
+    clReleaseKernel(kernel);
+    pthread_testcancel();
+    return NULL;
+}
+
+TEST(cancellation_waits_until_a_call_has_returned)
+{
+    pthread_t thread;
+    int result = 0;
+    void *ending;
+    assert_int_equal(pthread_create(&thread, NULL, compute_while_cancelled, &result), 0);
+    pthread_join(thread, &ending);
+    assert_ptr_equal(ending, PTHREAD_CANCELED);
+    assert_int_equal(result, 7);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -148,6 +193,8 @@ int main(void)
         cmocka_unit_test(the_float_environment_neither_changes_nor_matters),
         cmocka_unit_test(idle_workers_and_waiters_sleep),
         cmocka_unit_test(memory_does_not_grow_over_a_million_launches),
+        cmocka_unit_test(a_fill_colour_is_converted_in_the_default_environment),
+        cmocka_unit_test(cancellation_waits_until_a_call_has_returned),
     };
     return cmocka_run_group_tests(tests, fixture_open, fixture_close);
 }

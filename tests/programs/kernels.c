@@ -171,6 +171,40 @@ TEST(launches_and_clones_keep_the_arguments_of_their_time)
     assert_cl(clReleaseEvent(gate));
 }
 
+TEST(numbers_and_released_buffers_are_not_followed)
+{
+    cl_kernel kernel = fixture_kernel(source, NULL, "store");
+    cl_mem buffer = fixture_buffer(1 << 22, NULL);
+    const uintptr_t mistakes[] = {5, UINTPTR_MAX, (uintptr_t)source, (uintptr_t)buffer + 8};
+    for (size_t i = 0; i < COUNT_OF(mistakes); i++)
+        assert_cl_error(clSetKernelArg(kernel, 0, sizeof(cl_mem), &mistakes[i]),
+                        CL_INVALID_MEM_OBJECT);
+
+    fixture_set_buffers(kernel, 1, &buffer);
+    assert_cl(clSetKernelArg(kernel, 1, sizeof(int), &(int){1}));
+    assert_cl(clReleaseMemObject(buffer));
+    assert_cl_error(clReleaseMemObject(buffer), CL_INVALID_MEM_OBJECT);
+    assert_cl_error(clSetKernelArg(kernel, 0, sizeof(cl_mem), &buffer), CL_INVALID_MEM_OBJECT);
+    assert_cl_error(clEnqueueTask(fixture.queue, kernel, 0, NULL, NULL), CL_INVALID_KERNEL_ARGS);
+    assert_non_null(strstr(fixture_last_error(), "(out) of store was released"));
+
+    // A later buffer gets the same handle, and is still not the argument.
+    assert_cl(clReleaseMemObject(fixture_buffer(sizeof(int), NULL)));
+    cl_mem later[1000];
+    bool reused = false;
+    for (size_t i = 0; i < COUNT_OF(later); i++) {
+        later[i] = fixture_buffer(sizeof(int), NULL);
+        reused |= later[i] == buffer;
+    }
+    assert_true(reused);
+    assert_cl_error(clEnqueueTask(fixture.queue, kernel, 0, NULL, NULL), CL_INVALID_KERNEL_ARGS);
+    for (size_t i = 0; i < COUNT_OF(later); i++) {
+        fixture_set_buffers(kernel, 1, &later[i]);
+        assert_cl(clReleaseMemObject(later[i]));
+    }
+    assert_cl(clReleaseKernel(kernel));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -179,6 +213,7 @@ int main(void)
         cmocka_unit_test(work_group_information),
         cmocka_unit_test(bad_arguments_get_their_codes),
         cmocka_unit_test(launches_and_clones_keep_the_arguments_of_their_time),
+        cmocka_unit_test(numbers_and_released_buffers_are_not_followed),
     };
     return cmocka_run_group_tests(tests, fixture_open, fixture_close);
 }

@@ -7,6 +7,8 @@
 
 bool check_argument_index(api_call *call, cl_kernel kernel, cl_uint index);
 bool check_arguments_set(api_call *call, cl_kernel kernel);
+// The part of that which says that no memory object among them has been released.
+bool check_arguments_alive(api_call *call, cl_kernel kernel);
 // Returns the kernel's signature for `device`, which may be NULL if the kernel has just one.
 const kernel_signature *check_kernel_device(api_call *call, cl_kernel kernel, cl_device_id device);
 

@@ -1,6 +1,7 @@
 // Setting a kernel's arguments.
 #include "runtime/api/image.h"
 #include "runtime/api/kernel.h"
+#include "runtime/core/memory_records.h"
 #include "runtime/core/sampler.h"
 #include "runtime/queue/queue.h"
 
@@ -37,6 +38,14 @@ static void *given_handle(const setting *given)
     return handle;
 }
 
+// When arguments are mixed up, the handle is any eight bytes, and must not be followed.
+static bool check_memory(const setting *given, cl_mem memory)
+{
+    return REQUIRE_OF(given, memory_record_exists(memory), CL_INVALID_MEM_OBJECT,
+                      "takes a memory object, and %p is none", (void *)memory) &&
+           check_object_in_context(given->call, memory, OBJECT_MEMORY, "*arg_value");
+}
+
 static bool set_value(const setting *given)
 {
     if (!REQUIRE_OF(given, given->value, CL_INVALID_ARG_VALUE, "needs a value") ||
@@ -53,7 +62,7 @@ static bool set_buffer(const setting *given)
     cl_mem buffer = given_handle(given);
     weft_buffer_argument record = {0};
     if (buffer) {
-        if (!check_object_in_context(given->call, buffer, OBJECT_MEMORY, "*arg_value") ||
+        if (!check_memory(given, buffer) ||
             !REQUIRE_OF(given, buffer->type == CL_MEM_OBJECT_BUFFER, CL_INVALID_MEM_OBJECT,
                         "takes a buffer, not an image or a pipe"))
             return false;
@@ -79,7 +88,7 @@ static bool set_image(const setting *given)
         return false;
     cl_mem image = given_handle(given);
     argument_access access = given->argument->access;
-    if (!check_object_in_context(given->call, image, OBJECT_MEMORY, "*arg_value") ||
+    if (!check_memory(given, image) ||
         !REQUIRE_OF(given, image->image && image_has_type(image, given->argument->base_type_name),
                     CL_INVALID_MEM_OBJECT, "takes another type of memory object") ||
         !REQUIRE_OF(given, access != ACCESS_READ_ONLY || !(image->flags & CL_MEM_WRITE_ONLY),
@@ -110,7 +119,7 @@ static bool set_pipe(const setting *given)
     if (!check_size(given, sizeof(cl_mem)))
         return false;
     cl_mem pipe = given_handle(given);
-    if (!check_object_in_context(given->call, pipe, OBJECT_MEMORY, "*arg_value") ||
+    if (!check_memory(given, pipe) ||
         !REQUIRE_OF(given, pipe->type == CL_MEM_OBJECT_PIPE, CL_INVALID_MEM_OBJECT, "takes a pipe"))
         return false;
     kernel_set_memory(given->kernel, given->index, pipe, &pipe->data, sizeof pipe->data);

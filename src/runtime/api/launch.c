@@ -8,10 +8,24 @@
 
 #include <inttypes.h>
 
+bool check_arguments_alive(api_call *call, cl_kernel kernel)
+{
+    for (cl_uint i = 0; i < kernel->signature->argument_count; i++) {
+        cl_mem memory = kernel->slots[i].memory;
+        if (!REQUIRE(call,
+                     !memory || (memory->life == kernel->slots[i].life &&
+                                 object_references(&memory->header)),
+                     CL_INVALID_KERNEL_ARGS, "argument %u (%s) of %s was released after it was set",
+                     i, kernel->signature->arguments[i].name, kernel->signature->name))
+            return false;
+    }
+    return true;
+}
+
 bool check_arguments_set(api_call *call, cl_kernel kernel)
 {
     if (!kernel->unset_count)
-        return true;
+        return check_arguments_alive(call, kernel);
     cl_uint index = 0;
     while (kernel->slots[index].is_set)
         index++;

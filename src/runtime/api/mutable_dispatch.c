@@ -70,7 +70,7 @@ static bool record_launch(record_request *request, cl_mutable_command_khr handle
     bool may_wait = is_mutable && request->buffer->flags & CL_COMMAND_BUFFER_MUTABLE_KHR &&
                     handle->fields & CL_MUTABLE_DISPATCH_ARGUMENTS_KHR;
     if (!check_launch(call, request->buffer->queue, handle->kernel, sizes, &range) ||
-        (!may_wait && !check_arguments_set(call, handle->kernel)))
+        !(may_wait ? check_arguments_alive : check_arguments_set)(call, handle->kernel))
         return false;
     dispatch source = {.arguments = kernel_clone(handle->kernel), .dimensions = sizes->work_dim};
     if (!check_allocated(call, source.arguments))

@@ -1,5 +1,6 @@
 // Building, compiling and linking. Each has finished, and has called its callback, when it returns.
 #include "runtime/api/program.h"
+#include "runtime/host/cancellation.h"
 
 #include <stdlib.h>
 
@@ -36,7 +37,9 @@ static cl_int run_step(api_call *call, cl_program program, const program_step *s
         return api_fail(call, CL_INVALID_OPERATION, "%s", obstacle);
 
     byte_buffer log = {0};
+    int cancellation = cancellation_defer();
     build_status status = program_run_step(program, step, &log);
+    cancellation_allow(cancellation);
     if (log.size && log.data[log.size - 1] == '\n')
         bytes_truncate(&log, log.size - 1);
     if (status == BUILD_NO_MEMORY)

@@ -136,6 +136,7 @@ void kernel_set_memory(cl_kernel kernel, cl_uint index, cl_mem memory, const voi
     kernel_set_bytes(kernel, index, bytes, size);
     kernel->memory_count += (memory != NULL) - (kernel->slots[index].memory != NULL);
     kernel->slots[index].memory = memory;
+    kernel->slots[index].life = memory ? memory->life : 0;
     kernel->slots[index].is_address = false;
 }
 

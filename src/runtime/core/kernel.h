@@ -11,6 +11,7 @@ typedef struct kernel_slot {
     bool is_set;
     bool is_address; // given as a plain pointer, with no telling what it reaches
     cl_mem memory;   // of a buffer or image argument, unless that is null
+    uint64_t life;   // of `memory` when it was given
 } kernel_slot;
 
 // The function as built for one device. Both are NULL if the program was not.

@@ -1,5 +1,7 @@
 #include "runtime/core/memory.h"
 
+#include "runtime/core/memory_records.h"
+
 #include <stdlib.h>
 
 static void destroy_memory(object *self)
@@ -11,16 +13,17 @@ static void destroy_memory(object *self)
     pages_free(&memory->storage);
     free(memory->mappings);
     free(memory->image);
-    free(memory);
+    memory_record_return(memory);
 }
 
 static cl_mem create(cl_context context, cl_mem_object_type type, cl_mem_flags flags, char *data,
                      size_t size)
 {
-    cl_mem memory = malloc(sizeof *memory);
+    cl_mem memory = memory_record_take();
     if (!memory)
         return NULL;
-    *memory = (struct _cl_mem){.type = type, .flags = flags, .data = data, .size = size};
+    *memory = (struct _cl_mem){
+        .type = type, .flags = flags, .data = data, .size = size, .life = memory->life + 1};
     object_init(&memory->header, OBJECT_MEMORY, context, destroy_memory);
     return memory;
 }

@@ -31,6 +31,9 @@ struct _cl_mem {
     lock mapping_lock;
     void **mappings;
     size_t mapping_count, mapping_capacity;
+
+    uint64_t life; // counts the objects that have had this record (see memory_records.h)
+    cl_mem next_returned;
 };
 
 // Makes an object of zeros or, with CL_MEM_USE_HOST_PTR, one over `host_pointer`. Honouring

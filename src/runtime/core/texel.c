@@ -1,5 +1,7 @@
 #include "runtime/core/texel.h"
 
+#include "runtime/host/cpu.h"
+
 #include <CL/cl_half.h>
 #include <math.h>
 #include <string.h>
@@ -80,6 +82,7 @@ void texel_encode(const texel_layout *layout, const void *colour, uint8_t texel[
     };
     uint32_t words[TEXEL_CHANNELS] = {0};
     unsigned start = 0;
+    cpu_float_state saved = cpu_float_enter(); // the host may have traps on, or another rounding
     for (unsigned channel = 0; channel < TEXEL_CHANNELS && layout->bits[channel]; channel++) {
         unsigned index = 0;
         while (layout->sources[index] != channel)
@@ -95,4 +98,5 @@ void texel_encode(const texel_layout *layout, const void *colour, uint8_t texel[
         start += layout->bits[channel];
     }
     memcpy(texel, words, sizeof words);
+    cpu_float_leave(saved);
 }

@@ -1,6 +1,7 @@
 #include "runtime/pool/job.h"
 
 #include "base/numbers.h"
+#include "runtime/host/cancellation.h"
 #include "runtime/host/clock.h"
 #include "runtime/host/cpu.h"
 #include "runtime/host/lock.h"
@@ -198,9 +199,11 @@ void job_help(job *self)
     void *memory;
     if (!thread_memory_get(self->range.memory_bytes, &memory))
         return;
+    int cancellation = cancellation_defer();
     cpu_float_state saved = cpu_float_enter();
     work(self, memory);
     cpu_float_leave(saved);
+    cancellation_allow(cancellation);
     thread_memory_trim();
 }
 

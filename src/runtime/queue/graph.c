@@ -1,5 +1,6 @@
 #include "runtime/queue/graph.h"
 
+#include "runtime/host/cancellation.h"
 #include "runtime/host/clock.h"
 #include "runtime/host/cpu.h"
 #include "runtime/host/trace.h"
@@ -120,7 +121,7 @@ static void note_time(cl_event event, event_time which)
         event->times[which] = clock_nanoseconds();
 }
 
-static cl_int execute(command *self)
+static cl_int prepare_and_run(command *self)
 {
     cl_event event = &self->event;
     cl_int status = self->kind->prepare ? self->kind->prepare(self) : CL_SUCCESS;
@@ -140,6 +141,14 @@ static cl_int execute(command *self)
     }
     note_time(event, TIME_ENDED);
     trace_on_queue(event->queue->number, !self->after_all_earlier, self->task.name, traced);
+    return status;
+}
+
+static cl_int execute(command *self)
+{
+    int cancellation = cancellation_defer();
+    cl_int status = prepare_and_run(self);
+    cancellation_allow(cancellation);
     return status;
 }
 
