@@ -66,7 +66,7 @@ static void add(const weft_launch *launch, const launch_fault *found)
     lock_acquire(&list->guard);
     list->any = true;
     if (!list->faults)
-        list->faults = malloc(MAX_FAULTS * sizeof *list->faults);
+        list->faults = calloc(MAX_FAULTS, sizeof *list->faults);
     if (list->faults)
         fold(list, found);
     lock_release(&list->guard);
