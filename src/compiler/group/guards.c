@@ -37,15 +37,25 @@ static const struct extremum {
     {"llvm.umax.", LLVMIntUGE},
 };
 
+// In the order of LLVMIntPredicate.
 static const struct predicate {
     LLVMIntPredicate swapped, negated;
 } predicates[] = {
-    [LLVMIntEQ] = {LLVMIntEQ, LLVMIntNE},    [LLVMIntNE] = {LLVMIntNE, LLVMIntEQ},
-    [LLVMIntUGT] = {LLVMIntULT, LLVMIntULE}, [LLVMIntUGE] = {LLVMIntULE, LLVMIntULT},
-    [LLVMIntULT] = {LLVMIntUGT, LLVMIntUGE}, [LLVMIntULE] = {LLVMIntUGE, LLVMIntUGT},
-    [LLVMIntSGT] = {LLVMIntSLT, LLVMIntSLE}, [LLVMIntSGE] = {LLVMIntSLE, LLVMIntSLT},
-    [LLVMIntSLT] = {LLVMIntSGT, LLVMIntSGE}, [LLVMIntSLE] = {LLVMIntSGE, LLVMIntSGT},
+    {LLVMIntEQ, LLVMIntNE},   {LLVMIntNE, LLVMIntEQ},   {LLVMIntULT, LLVMIntULE},
+    {LLVMIntULE, LLVMIntULT}, {LLVMIntUGT, LLVMIntUGE}, {LLVMIntUGE, LLVMIntUGT},
+    {LLVMIntSLT, LLVMIntSLE}, {LLVMIntSLE, LLVMIntSLT}, {LLVMIntSGT, LLVMIntSGE},
+    {LLVMIntSGE, LLVMIntSGT},
 };
+
+static LLVMIntPredicate swapped(LLVMIntPredicate holds)
+{
+    return predicates[holds - LLVMIntEQ].swapped;
+}
+
+static LLVMIntPredicate negated(LLVMIntPredicate holds)
+{
+    return predicates[holds - LLVMIntEQ].negated;
+}
 
 static line line_of(const finder *find, LLVMValueRef value)
 {
@@ -96,7 +106,7 @@ static bool add_guard(finder *find, LLVMValueRef test, LLVMIntPredicate holds, L
     map_put(find->ir->memory, &find->tested, test, test);
     VECTOR_PUSH(find->ir->memory, &find->guards,
                 {test, assumed, LLVMGetOperand(test, side), LLVMGetOperand(test, 1 - side),
-                 side ? predicates[holds].swapped : holds, form.dimension, form.step,
+                 side ? swapped(holds) : holds, form.dimension, form.step,
                  necessary && !form.assumes});
     return true;
 }
@@ -106,8 +116,7 @@ static line trace_extremum(finder *find, LLVMValueRef call)
 {
     for (unsigned i = 0; i < COUNT_OF(extrema); i++) {
         int side = ir_calls(call, extrema[i].name) ? moving_operand(find, call) : -1;
-        LLVMIntPredicate holds =
-            side ? predicates[extrema[i].picks_first].swapped : extrema[i].picks_first;
+        LLVMIntPredicate holds = side ? swapped(extrema[i].picks_first) : extrema[i].picks_first;
         if (side >= 0 && add_guard(find, call, holds, LLVMGetOperand(call, side), false)) {
             line form = operand(find, call, side);
             form.assumes = true;
@@ -175,7 +184,7 @@ static void expect(finder *find, LLVMValueRef condition, bool result, bool neces
     LLVMValueRef sides[2];
     if (LLVMIsAICmpInst(condition)) {
         LLVMIntPredicate holds = LLVMGetICmpPredicate(condition);
-        holds = result ? holds : predicates[holds].negated;
+        holds = result ? holds : negated(holds);
         // Equality holds for one item, which is only worth finding if the others can be skipped.
         if (holds != LLVMIntEQ || necessary)
             add_guard(find, condition, holds, ir_integer(find->ir->i1, result), necessary);

@@ -64,10 +64,10 @@ static bool expand(ir_unit *ir, LLVMValueRef call)
     unsigned bytes =
         min_u64(LARGEST_PIECE,
                 min_u64(alignment_of(call, 0), copies ? alignment_of(call, 1) : LARGEST_PIECE));
-    while (length % bytes)
+    while (bytes > 1 && length % bytes)
         bytes /= 2;
 
-    bool unrolled = constant && (uint64_t)length / bytes <= MAX_UNROLLED;
+    bool unrolled = constant && (uint64_t)length <= (uint64_t)MAX_UNROLLED * bytes;
     if (unrolled) {
         LLVMPositionBuilderBefore(ir->builder, call);
         for (int64_t offset = 0; offset < length; offset += bytes)

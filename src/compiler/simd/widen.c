@@ -216,6 +216,13 @@ static LLVMValueRef widen_operator(emitter *out, LLVMValueRef instruction, unsig
     }
 }
 
+static LLVMValueRef with_flags(LLVMValueRef wide, LLVMValueRef original)
+{
+    if (wide)
+        bridge_copy_flags(wide, original);
+    return wide;
+}
+
 static LLVMValueRef widen(emitter *out, LLVMValueRef instruction, unsigned part)
 {
     LLVMOpcode opcode = ir_opcode(instruction);
@@ -235,8 +242,8 @@ static LLVMValueRef widen(emitter *out, LLVMValueRef instruction, unsigned part)
         wide = widen_step(out, instruction, part);
     else if (opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem)
         wide = widen_division(out, instruction, part);
-    else if ((wide = widen_operator(out, instruction, part)))
-        bridge_copy_flags(wide, instruction);
+    else
+        wide = with_flags(widen_operator(out, instruction, part), instruction);
     return wide ? wide : simd_lane_by_lane(out, instruction, part);
 }
 
