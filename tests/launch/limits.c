@@ -2,6 +2,7 @@
 #include "support/fixture.h"
 
 #include <malloc.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -77,12 +78,54 @@ TEST(a_million_launches_leave_nothing_behind)
     assert_cl(clReleaseKernel(kernel));
 }
 
+// A waiting thread usually gets to a launch before a worker has woken.
+static void *launch_thrice(void *kernel)
+{
+    for (int i = 0; i < 3; i++)
+        fixture_run(kernel, 1, 1);
+    return NULL;
+}
+
+TEST(a_thread_with_a_small_stack_may_wait_for_a_kernel_with_a_large_frame)
+{
+    // Unoptimised code gives every value that outlives a block a slot of its own.
+    cl_kernel kernel =
+        fixture_kernel("#define STEP if (*out < 100) sum = sum * in[0] + in[1] + 1;\n"
+                       "#define TEN(x) x x x x x x x x x x\n"
+                       "kernel void k(volatile global int *out, volatile global float16 *in) {"
+                       "  float16 sum = 0; TEN(TEN(TEN(STEP))) *out += sum.s3;"
+                       "}",
+                       "-cl-opt-disable", "k");
+    cl_mem buffers[] = {fixture_buffer(sizeof(int), NULL),
+                        fixture_buffer(2 * sizeof(cl_float16), NULL)};
+    fixture_set_buffers(kernel, 2, buffers);
+    fixture_run(kernel, 1, 1);
+
+    // The wide guard makes an overflow a crash, where it might have gone unnoticed.
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, 64 << 10);
+    pthread_attr_setguardsize(&attributes, 16 << 20);
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, &attributes, launch_thrice, kernel), 0);
+    pthread_join(thread, NULL);
+    pthread_attr_destroy(&attributes);
+
+    int launches;
+    fixture_read(buffers[0], sizeof launches, &launches);
+    assert_int_equal(launches, 1 + 3);
+    assert_cl(clReleaseMemObject(buffers[0]));
+    assert_cl(clReleaseMemObject(buffers[1]));
+    assert_cl(clReleaseKernel(kernel));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(megabytes_for_each_item_of_the_largest_group),
         cmocka_unit_test(terabytes_for_a_group_are_refused),
         cmocka_unit_test(a_million_launches_leave_nothing_behind),
+        cmocka_unit_test(a_thread_with_a_small_stack_may_wait_for_a_kernel_with_a_large_frame),
     };
     return cmocka_run_group_tests(tests, fixture_open, fixture_close);
 }

@@ -4,6 +4,7 @@
 #include "runtime/host/clock.h"
 #include "runtime/host/cpu.h"
 #include "runtime/host/lock.h"
+#include "runtime/host/stack.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -12,7 +13,6 @@
 #include <string.h>
 
 enum {
-    STACK_BYTES = 16 << 20,
     WAKES_PER_CALL = 2, // a system call each, so large teams wake as a tree
     GRACE_NANOSECONDS = 1000,
     MAX_GRACE_PERIODS = 8,

@@ -7,6 +7,7 @@
 #include "runtime/host/clock.h"
 #include "runtime/host/cpu.h"
 #include "runtime/host/profile.h"
+#include "runtime/host/stack.h"
 #include "runtime/queue/constructor.h"
 #include "runtime/queue/faults.h"
 #include "runtime/queue/meetings.h"
@@ -91,19 +92,32 @@ static const char *name_of(const launch *work)
     return work->target.variants->signature->name;
 }
 
-static void run_groups(void *data, void *memory, uint64_t first, uint64_t end)
+typedef struct chunk {
+    launch *work;
+    void *memory;
+    uint64_t first, end; // of the groups
+} chunk;
+
+static void run_chunk(void *data)
 {
-    launch *work = data;
+    const chunk *groups = data;
+    launch *work = groups->work;
+    void *memory = groups->memory;
     const variant_set *kernel = work->target.variants;
     bool flushes = kernel->binary->flags & OPTION_FLUSH_DENORMALS;
     cpu_float_state saved = flushes ? cpu_float_flush_denormals() : (cpu_float_state){0};
     if (work->code->entry)
-        work->code->entry(&work->record, memory, (char *)memory + work->record.local_bytes, first,
-                          end);
+        work->code->entry(&work->record, memory, (char *)memory + work->record.local_bytes,
+                          groups->first, groups->end);
     else
         work->failure = reference_run(work->code, kernel->signature, &work->record, memory);
     if (flushes)
         cpu_float_leave(saved);
+}
+
+static void run_groups(void *data, void *memory, uint64_t first, uint64_t end)
+{
+    stack_call_with_room(run_chunk, &(chunk){data, memory, first, end});
 }
 
 // Zero if there is no telling.
