@@ -47,10 +47,8 @@ static void measure(thread_stack *stack)
 
 static void serve_calls(fibre *self, void *context)
 {
-    for (thread_stack *stack = context;; fibre_yield(self)) {
+    for (thread_stack *stack = context;; fibre_yield(self))
         stack->function(stack->data);
-        stack->function = NULL;
-    }
 }
 
 void stack_call_with_room(void (*function)(void *data), void *data)
@@ -70,4 +68,5 @@ void stack_call_with_room(void (*function)(void *data), void *data)
     stack->function = function;
     stack->data = data;
     fibre_resume(stack->spare);
+    stack->function = NULL;
 }
