@@ -3,9 +3,12 @@
 
 #include "base/bytes.h"
 
+#include <glob.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static void expect_limit(const char *source, const char *words)
 {
@@ -87,11 +90,35 @@ TEST(limits_memory)
     hosts_run(take_too_much_memory);
 }
 
+static bool is_stopped(const char *thread_status)
+{
+    char line[512] = "";
+    FILE *file = fopen(thread_status, "r");
+    assert_non_null(file);
+    assert_non_null(fgets(line, sizeof line, file));
+    fclose(file);
+    return strstr(line, ") T ");
+}
+
+// The signal stops a process's other threads only once one of them has been scheduled to take it.
+static void stop(pid_t process)
+{
+    kill(process, SIGSTOP);
+    char pattern[64];
+    snprintf(pattern, sizeof pattern, "/proc/%d/task/*/stat", process);
+    glob_t threads;
+    assert_int_equal(glob(pattern, 0, NULL, &threads), 0);
+    for (size_t i = 0; i < threads.gl_pathc; i++)
+        while (!is_stopped(threads.gl_pathv[i]))
+            usleep(1000);
+    globfree(&threads);
+}
+
 static void take_too_long(void)
 {
     assert_int_equal(programs_evaluate(WRITES("1"), NULL), 1);
     pid_t compiler = hosts_latest_compiler();
-    kill(compiler, SIGSTOP);
+    stop(compiler);
     cl_program program = programs_create(WRITES("2"), 0);
     cl_int error = clBuildProgram(program, 0, NULL, NULL, NULL, NULL);
     kill(compiler, SIGKILL);

@@ -3,6 +3,12 @@
 
 #include <CL/cl_half.h>
 
+// Debian 12's cl_half_to_float shifts into the sign bit, which UBSan refuses.
+typedef union half_bits {
+    uint16_t bits;
+    _Float16 value;
+} half_bits;
+
 enum {
     TEXELS = 67,
     MAX_FORMATS = 200
@@ -112,7 +118,7 @@ static double decode(channel field, int64_t stored)
     case 'g':
         return scaled <= 0.04045 ? scaled / 12.92 : pow((scaled + 0.055) / 1.055, 2.4);
     case 'h':
-        return cl_half_to_float(stored);
+        return (half_bits){.bits = (uint16_t)stored}.value;
     case 'f':
         return (colour){.natural = {stored}}.real[0];
     default:
