@@ -33,7 +33,8 @@ static DIExpression *flatten(DIExpression *location)
 {
     unsigned space;
     const DIExpression *rest = DIExpression::extractAddressClass(location, space);
-    return DIExpression::get(location->getContext(), rest ? rest->getElements() : ArrayRef<uint64_t>());
+    return DIExpression::get(location->getContext(),
+                             rest ? rest->getElements() : ArrayRef<uint64_t>());
 }
 
 void bridge_flatten_locations(LLVMModuleRef module)

@@ -109,10 +109,9 @@ bool target_open(target *cpu, const char *name, bool quick)
 
     LLVMTargetRef backend = NULL;
     LLVMGetTargetFromTriple(cpu->triple, &backend, NULL);
-    cpu->machine =
-        LLVMCreateTargetMachine(backend, cpu->triple, cpu->name, cpu->features,
-                                quick ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault,
-                                LLVMRelocPIC, LLVMCodeModelSmall);
+    cpu->machine = LLVMCreateTargetMachine(backend, cpu->triple, cpu->name, cpu->features,
+                                           quick ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault,
+                                           LLVMRelocPIC, LLVMCodeModelSmall);
     return true;
 }
 

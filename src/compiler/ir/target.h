@@ -24,7 +24,8 @@ typedef struct target {
     bool has_fast_gather;
 } target;
 
-// Registers LLVM's back ends. target_open does so too, but no other thread may be in LLVM meanwhile.
+// Registers LLVM's back ends. target_open does so too, but no other thread may be in LLVM
+// meanwhile.
 void target_initialise(void);
 
 // `name` is NULL or empty for this machine's CPU, or else "sse2", "avx", "avx2", "avx512" or

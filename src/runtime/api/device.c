@@ -38,7 +38,8 @@ static bool plan_equally(api_call *call, partition *plan)
     if (!REQUIRE(call, size > 0, CL_INVALID_VALUE, "a sub-device needs a compute unit") ||
         !REQUIRE(call, size <= plan->unit_count, CL_INVALID_DEVICE_PARTITION_COUNT,
                  "the device has only %u compute units", plan->unit_count) ||
-        !REQUIRE(call, size < plan->unit_count, CL_DEVICE_PARTITION_FAILED, "a sub-device of every compute unit would divide nothing"))
+        !REQUIRE(call, size < plan->unit_count, CL_DEVICE_PARTITION_FAILED,
+                 "a sub-device of every compute unit would divide nothing"))
         return false;
     for (unsigned i = 0; i < plan->unit_count; i++)
         plan->parts[i] = i / size;

@@ -5,7 +5,9 @@
 
 #include <stdbool.h>
 
-enum { TEAM_WORDS = MACHINE_MAX_UNITS / 64 };
+enum {
+    TEAM_WORDS = MACHINE_MAX_UNITS / 64
+};
 
 typedef struct team {
     uint64_t members[TEAM_WORDS];

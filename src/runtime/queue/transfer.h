@@ -3,7 +3,9 @@
 
 #include "runtime/queue/command.h"
 
-enum { TRANSFER_MAX_PATTERN = 128 };
+enum {
+    TRANSFER_MAX_PATTERN = 128
+};
 
 // One side of a transfer. A pitch does not matter where the region has a single row or slice.
 typedef struct transfer_place {

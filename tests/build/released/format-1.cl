@@ -7,8 +7,8 @@ typedef struct {
 } parameters;
 
 constant int primes[] = {2, 3, 5, 7};
-constant sampler_t nearest = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE |
-                             CLK_FILTER_NEAREST;
+constant sampler_t nearest =
+    CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST;
 global int items_seen = 100;
 
 int mirrored(local int *values, size_t id)
@@ -16,9 +16,10 @@ int mirrored(local int *values, size_t id)
     return values[7 - id];
 }
 
-kernel __attribute__((reqd_work_group_size(8, 1, 1))) void
-mix_all(global int *out, local int *squares, parameters given, float2 sides,
-        read_only image2d_t image)
+kernel __attribute__((reqd_work_group_size(8, 1, 1))) void mix_all(global int *out,
+                                                                   local int *squares,
+                                                                   parameters given, float2 sides,
+                                                                   read_only image2d_t image)
 {
     local int ids[8];
     size_t id = get_local_id(0);
