@@ -8,7 +8,7 @@ weft_sources(sources harness cases)
 add_executable(weft-bench ${sources})
 target_include_directories(weft-bench PRIVATE .)
 target_compile_definitions(weft-bench PRIVATE BENCH_KERNELS="${CMAKE_CURRENT_SOURCE_DIR}/kernels")
-target_link_libraries(weft-bench PRIVATE example-host Threads::Threads m)
+target_link_libraries(weft-bench PRIVATE example-host Threads::Threads m ${CMAKE_DL_LIBS})
 
 # The native loops stand for what this machine can do.
 set_source_files_properties(cases/native.c PROPERTIES

@@ -86,20 +86,21 @@ static void fill_loop(size_t begin, size_t end)
 }
 
 // Each chain converges on 2, which shows that it ran.
-#define DEFINE_FMA_LOOP(name, type)                                                      \
-    static void name(size_t core, size_t end)                                            \
-    {                                                                                    \
-        (void)end;                                                                       \
-        type __attribute__((vector_size(VECTOR_BYTES))) chains[CHAINS] = {0}, sum = {0}; \
-        for (int k = 0; k < CHAINS; k++)                                                 \
-            chains[k] += work.b[core] + k;                                               \
-        for (int step = 0; step < FMA_STEPS; step++)                                     \
-            for (int k = 0; k < CHAINS; k++)                                             \
-                chains[k] = chains[k] * (type)0.75 + (type)0.5;                          \
-        for (int k = 0; k < CHAINS; k++)                                                 \
-            sum += chains[k];                                                            \
-        memcpy(sums[core], &sum, sizeof sum);                                            \
-        work.a[core] = sum[0] / CHAINS;                                                  \
+#define DEFINE_FMA_LOOP(name, type)                                                       \
+    static void name(size_t core, size_t end)                                             \
+    {                                                                                     \
+        (void)end;                                                                        \
+        __typeof__(type) __attribute__((vector_size(VECTOR_BYTES))) chains[CHAINS] = {0}, \
+                                                                    sum = {0};            \
+        for (int k = 0; k < CHAINS; k++)                                                  \
+            chains[k] += work.b[core] + k;                                                \
+        for (int step = 0; step < FMA_STEPS; step++)                                      \
+            for (int k = 0; k < CHAINS; k++)                                              \
+                chains[k] = chains[k] * (type)0.75 + (type)0.5;                           \
+        for (int k = 0; k < CHAINS; k++)                                                  \
+            sum += chains[k];                                                             \
+        memcpy(sums[core], &sum, sizeof sum);                                             \
+        work.a[core] = sum[0] / CHAINS;                                                   \
     }
 
 // Keeping every lane stops the compiler from computing only the one that is checked.
@@ -118,7 +119,7 @@ static void native_triad(void)
 static void native_copy(void)
 {
     measure_loop(copy_loop, TRANSFER_BYTES / sizeof(float), 1);
-    expect_equal(0, memcmp(work.a, work.b, TRANSFER_BYTES), 0);
+    expect_equal(0, memcmp((const char *)work.a, (const char *)work.b, TRANSFER_BYTES), 0);
 }
 
 static void native_fill(void)

@@ -133,6 +133,18 @@ def clpeak(session: Session) -> Rows:
             yield name, row
 
 
+def hashcat(session: Session) -> Rows:
+    def megahashes(driver: Driver, mode: int) -> float | None:
+        options = f"--benchmark --machine-readable --force -D 1 --hash-type {mode}"
+        output = driver.output(["hashcat", *options.split()])
+        match = re.search(rf"^1:{mode}:.*:(\d+)$", output or "", re.MULTILINE)
+        return int(match[1]) / 1e6 if match else None
+
+    for name, mode in (("MD5", 0), ("SHA-256", 1400)):
+        if session.wants(name):
+            yield name, {driver.name: megahashes(driver, mode) for driver in session.drivers}
+
+
 @dataclass
 class Suite:
     title: str
@@ -151,4 +163,6 @@ SUITES = {
     "bandwidth": Suite("Bandwidth, against a native threaded loop", "ms", bandwidth),
     "scaling": Suite("Efficiency from one core to all", "%", scaling, higher_is_better=True),
     "clpeak": Suite("clpeak, against a native FMA loop", "GFLOP/s", clpeak, higher_is_better=True),
+    "clblast": Suite("CLBlast", "ms", timed_cases(["clblast"], 1e3)),
+    "hashcat": Suite("hashcat's own benchmark", "MH/s", hashcat, higher_is_better=True),
 }

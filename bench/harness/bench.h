@@ -14,7 +14,7 @@ typedef struct bench_case {
 // Each list ends with an empty case.
 extern const bench_case streaming_cases[], dense_cases[], barrier_cases[], divergent_cases[],
     math_cases[], private_cases[], histogram_cases[], image_cases[], latency_cases[],
-    replay_cases[], first_result_cases[], transfer_cases[], native_cases[];
+    replay_cases[], first_result_cases[], transfer_cases[], clblast_cases[], native_cases[];
 
 // Inputs (data.c): the same in every run.
 

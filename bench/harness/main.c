@@ -26,6 +26,7 @@ static const struct {
     {"latency", latency_cases},
     {"first-result", first_result_cases},
     {"transfer", transfer_cases},
+    {"clblast", clblast_cases},
     {"native", native_cases},
     {"replay", replay_cases},
 };

@@ -92,7 +92,10 @@ static void write_ids(byte_buffer *text, generator *state)
         "get_local_id(0)",
     };
     if (kernel->features & GROUPS)
-        bytes_printf(text, "%s lid = %s;\n", type, local_ids[kernel->dimensions - 1]);
+        bytes_printf(text, "%s lid = %s;\n", type,
+                     local_ids[kernel->dimensions == 1   ? 0
+                               : kernel->dimensions == 2 ? 1
+                                                         : 2]);
 }
 
 static void write_tile(byte_buffer *text, const plan *kernel)

@@ -23,11 +23,16 @@ typedef struct guarded_image {
     cl_mem image;
 } guarded_image;
 
-static float *texel_at(const guarded_image *self, const long at[3])
+static bool is_inside(const guarded_image *self, const long at[3])
 {
     for (int axis = 0; axis < 3; axis++)
         if (at[axis] < 0 || at[axis] >= (long)self->type->extent[axis])
-            return NULL;
+            return false;
+    return true;
+}
+
+static float *texel_at(const guarded_image *self, const long at[3])
+{
     return (float *)(self->texels + at[0] * self->pitches[0] + at[1] * self->pitches[1] +
                      at[2] * self->pitches[2]);
 }
@@ -46,9 +51,9 @@ static guarded_image guarded_open(const image_type *type, bool at_end)
     memset(self.pages + page, 0xff, page);
     self.texels = self.pages + (at_end ? 2 * page - bytes : page);
     for (long i = 0; i < 8 * 8 * 8; i++) {
-        float *texel = texel_at(&self, (long[]){i % 8, i / 8 % 8, i / 64});
-        if (texel)
-            *texel = 1 + random_bits() % 1000;
+        const long at[] = {i % 8, i / 8 % 8, i / 64};
+        if (is_inside(&self, at))
+            *texel_at(&self, at) = 1 + random_bits() % 1000;
     }
     self.image = make_image(CL_MEM_USE_HOST_PTR, (cl_image_format){CL_R, CL_FLOAT}, description,
                             self.texels);
@@ -92,8 +97,7 @@ static double reference(const guarded_image *self, sampling sampler, const float
         if (self->type->layered)
             at[last] =
                 address(CL_ADDRESS_CLAMP_TO_EDGE, lrintf(point[last]), self->type->extent[last]);
-        const float *texel = texel_at(self, at);
-        sum += texel ? weight * *texel : 0;
+        sum += is_inside(self, at) ? weight * *texel_at(self, at) : 0;
     }
     return sum;
 }

@@ -108,7 +108,7 @@ static bool has_guard(const region_plan *plan, unsigned dimension)
 static bool divides(const planner *state, unsigned dimension, unsigned count)
 {
     unsigned size = state->work->local_size[dimension];
-    return count == 1 || (size && size % count == 0);
+    return count <= 1 || (size && size % count == 0);
 }
 
 // Whether whole blocks are sure to cover the group.

@@ -47,9 +47,14 @@ cl_ulong device_memory_bytes(void)
     return machine_get()->memory_bytes / 4 * 3 & ~(cl_ulong)0xfffff;
 }
 
+// A power of two, so that programs which size their work by it behave alike on similar machines.
+// It is more than the quarter of the device's memory that the specification asks for.
 cl_ulong device_max_allocation(void)
 {
-    return max_u64(device_memory_bytes() / 2, 32 << 20);
+    cl_ulong bytes = 32 << 20;
+    while (2 * bytes <= device_memory_bytes() / 2)
+        bytes *= 2;
+    return bytes;
 }
 
 bool device_is_within(cl_device_id part, cl_device_id whole)
