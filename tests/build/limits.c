@@ -3,6 +3,7 @@
 
 #include "base/bytes.h"
 
+#include <fcntl.h>
 #include <glob.h>
 #include <signal.h>
 #include <stdio.h>
@@ -93,10 +94,9 @@ TEST(limits_memory)
 static bool is_stopped(const char *thread_status)
 {
     char line[512] = "";
-    FILE *file = fopen(thread_status, "r");
-    assert_non_null(file);
-    assert_non_null(fgets(line, sizeof line, file));
-    fclose(file);
+    int file = open(thread_status, O_RDONLY);
+    assert_true(read(file, line, sizeof line - 1) > 0);
+    close(file);
     return strstr(line, ") T ");
 }
 
