@@ -1,6 +1,7 @@
 // The back end's stages, in order.
 #include "compiler/backend/backend.h"
 
+#include "compiler/backend/byte_masks.h"
 #include "compiler/backend/debugging.h"
 #include "compiler/backend/info.h"
 #include "compiler/backend/lone_lanes.h"
@@ -89,6 +90,7 @@ static void finish(const backend_job *job, ir_unit *ir, const group_plan *plan)
         simd_widen_masks(ir);
     lower_alignment(ir);
     lone_lanes_store_as_scalars(ir);
+    byte_masks_widen(ir);
 }
 
 static const char *transform(const backend_job *job, ir_unit *ir)

@@ -54,7 +54,10 @@ LLVMValueRef transfer_masked(const transfer *move, const char *operation, LLVMVa
                             : ir_call(ir, function, (LLVMValueRef[]){pointer, mask, value});
     LLVMAddCallSiteAttribute(call, move->stores ? 2 : 1,
                              ir_attribute(ir, "align", alignment_of(move)));
-    return describe(move, call);
+    describe(move, call);
+    // LLVM 22 folds a select under the same mask into a masked load, and moves the load down to
+    // the select, past any store between them. A freeze hides the load from that fold.
+    return move->stores ? call : LLVMBuildFreeze(ir->builder, call, "");
 }
 
 // All lanes use one address. Of several stores the last lane's stays, as if the items ran in order.
