@@ -24,16 +24,16 @@ TEST(load_stays_before_a_store_in_the_same_branch)
 {
     cl_uint out[ITEMS];
     run("kernel void k(global uint *out, uint n) {"
-        "  uint i = get_global_id(0), seen = 7;"
+        "  uint i = get_global_id(0), seen = n - 249;"
         "  if (i % 3 == 1) {"
         "    seen = out[i];"
-        "    ((global uchar *)out)[4 * i + n % 4] = 1;"
+        "    ((global uchar *)out)[4 * i + i * n % 4] = 1;"
         "  }"
-        "  ((global uchar *)out)[4 * i + 3] = seen;"
+        "  out[i] += seen * seen;"
         "}",
         out);
     for (cl_uint i = 0; i < ITEMS; i++)
-        assert_int_equal(out[i], i % 3 == 1 ? 1 : 7 << 24);
+        assert_int_equal(out[i], i % 3 == 1 ? 1 : 49);
 }
 
 // The bytes that mark items as returned are stored under masks that have been spilled.
