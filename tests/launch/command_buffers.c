@@ -54,6 +54,36 @@ static void assert_ends(cl_mem memory, cl_int first, cl_int last)
     assert_int_equal(out[ITEMS - 1], last);
 }
 
+TEST(each_replay_runs_the_kernels_that_a_step_enqueues)
+{
+    const cl_queue_properties on_device[] = {CL_QUEUE_PROPERTIES,
+                                             CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT |
+                                                 CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
+                                             0};
+    cl_command_queue queue =
+        clCreateCommandQueueWithProperties(fixture.context, fixture.device, on_device, NULL);
+    cl_kernel kernel =
+        fixture_kernel("kernel void k(global int *out) {"
+                       "  size_t i = get_global_id(0);"
+                       "  enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_WAIT_KERNEL, "
+                       "ndrange_1D(1), ^{ out[i] += i + 1; });"
+                       "}",
+                       "-cl-std=CL3.0", "k");
+    cl_mem memory = fixture_buffer(ITEMS * sizeof(cl_int), NULL);
+    cl_command_buffer_khr buffer = create(0);
+    fixture_set_buffers(kernel, 1, &memory);
+    assert_cl(record_launch(buffer, kernel, NULL));
+    assert_cl(EXTENSION(clFinalizeCommandBufferKHR)(buffer));
+    for (cl_int replays = 1; replays <= 2; replays++) {
+        assert_cl(replay(buffer, NULL));
+        assert_ends(memory, replays, replays * ITEMS);
+    }
+    assert_cl(EXTENSION(clReleaseCommandBufferKHR)(buffer));
+    assert_cl(clReleaseMemObject(memory));
+    assert_cl(clReleaseKernel(kernel));
+    assert_cl(clReleaseCommandQueue(queue));
+}
+
 TEST(steps_replay_in_order_with_the_arguments_of_their_recording)
 {
     cl_kernel kernel = fixture_kernel(source, NULL, "k");
@@ -148,6 +178,7 @@ TEST(updates_are_whole_and_affect_only_later_replays)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_replay_runs_the_kernels_that_a_step_enqueues),
         cmocka_unit_test(steps_replay_in_order_with_the_arguments_of_their_recording),
         cmocka_unit_test(recording_is_checked_as_enqueueing_is),
         cmocka_unit_test(updates_are_whole_and_affect_only_later_replays),
