@@ -247,9 +247,8 @@ TEST(writes_outside_the_image_are_dropped)
             long at[3] = {0};
             for (int axis = 0; axis < type->dimensions + type->layered; axis++)
                 at[axis] = isnan(points[i][axis]) ? 0 : fminf(fmaxf(points[i][axis], -9), 99);
-            float *texel = texel_at(&expected, at);
-            if (texel)
-                *texel = -1;
+            if (is_inside(&expected, at))
+                *texel_at(&expected, at) = -1;
         }
         run(kernel, self.image, points, unused);
         assert_memory_equal(self.pages + page, copy, page);
