@@ -14,13 +14,14 @@
 #else
 #define HALF_HELPERS(ROW)
 #endif
-#define HELPERS(ROW)                                                                         \
-    HALF_HELPERS(ROW)                                                                        \
-    ROW(__divti3)                                                                            \
-    ROW(__udivti3)                                                                           \
-    ROW(__modti3) ROW(__umodti3) ROW(__floattisf) ROW(__floatuntisf) ROW(__floattidf)        \
-        ROW(__floatuntidf) ROW(__fixsfti) ROW(__fixunssfti) ROW(__fixdfti) ROW(__fixunsdfti) \
-            ROW(__powisf2) ROW(__powidf2)
+// clang-format off
+#define HELPERS(ROW) \
+    HALF_HELPERS(ROW) \
+    ROW(__divti3) ROW(__udivti3) ROW(__modti3) ROW(__umodti3) \
+    ROW(__floattisf) ROW(__floatuntisf) ROW(__floattidf) ROW(__floatuntidf) \
+    ROW(__fixsfti) ROW(__fixunssfti) ROW(__fixdfti) ROW(__fixunsdfti) \
+    ROW(__powisf2) ROW(__powidf2)
+// clang-format on
 
 #define DECLARE(name) extern void helper##name(void) __asm__(#name);
 HELPERS(DECLARE)
