@@ -1,6 +1,6 @@
 # libweft.so, the driver that the ICD loader opens, and build/vendors/weft.icd, which names it.
 
-weft_sources(sources host pool build core queue api)
+weft_sources(sources host pool build core output reference queue api)
 add_library(weft SHARED ${sources})
 target_compile_definitions(weft PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(weft PRIVATE weft-protocol)
@@ -10,7 +10,7 @@ find_library(FFI_LIBRARY ffi REQUIRED)
 execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${FFI_LIBRARY} OUTPUT_VARIABLE ffi_headers)
 string(REGEX MATCH "libffi[.]so[.0-9]*\n" ffi_name "${ffi_headers}")
 string(STRIP ${ffi_name} ffi_name)
-set_source_files_properties(queue/reference.c PROPERTIES
+set_source_files_properties(reference/reference.c PROPERTIES
   COMPILE_DEFINITIONS WEFT_LIBFFI="${ffi_name}")
 
 # -Bsymbolic: the exported entry points share their names with the loader's.

@@ -2,8 +2,8 @@
 
 #include "runtime/core/ndrange.h"
 #include "runtime/host/cpu.h"
-#include "runtime/queue/printf_output.h"
-#include "runtime/queue/reference.h"
+#include "runtime/output/printf_output.h"
+#include "runtime/reference/reference.h"
 
 // Runs one item on this thread. Returns NULL, or why it could not.
 static const char *run_item(const kernel_code *code, void *variables, cl_context context)

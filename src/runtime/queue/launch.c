@@ -8,14 +8,12 @@
 #include "runtime/host/cpu.h"
 #include "runtime/host/profile.h"
 #include "runtime/host/stack.h"
+#include "runtime/output/faults.h"
+#include "runtime/output/findings.h"
+#include "runtime/output/printf_output.h"
 #include "runtime/queue/constructor.h"
-#include "runtime/queue/faults.h"
-#include "runtime/queue/meetings.h"
-#include "runtime/queue/printf_output.h"
-#include "runtime/queue/reference.h"
-#include "weft/pipe.h"
-#include "weft/printf.h"
-#include "weft/races.h"
+#include "runtime/queue/imports.h"
+#include "runtime/reference/reference.h"
 
 #include <inttypes.h>
 #include <stdalign.h>
@@ -43,49 +41,6 @@ typedef struct launch {
     fault_list faults;
     alignas(WEFT_ALIGNMENT) char arguments[];
 } launch;
-
-typedef void any_function(void);
-
-static const kernel_import imports[] = {
-    {WEFT_PRINTF_SYMBOL, (any_function *)weft_printf},
-    {WEFT_BAD_ACCESS_SYMBOL, (any_function *)weft_bad_access},
-    {WEFT_BARRIER_CHECK_SYMBOL, (any_function *)weft_items_parted},
-    {"__weft_launch", (any_function *)reference_launch},
-    {"__weft_global_id", (any_function *)reference_global_id},
-    {"__weft_local_id", (any_function *)reference_local_id},
-    {"__weft_group_id", (any_function *)reference_group_id},
-    {"__weft_local_size", (any_function *)reference_local_size},
-    {"__weft_is_local", (any_function *)reference_is_local},
-    {"__weft_is_private", (any_function *)reference_is_private},
-    {"__weft_barrier", reference_barrier},
-    {"weft_race_access", (any_function *)weft_race_access},
-    {"weft_race_call", (any_function *)weft_race_call},
-    {"weft_race_fence", weft_race_fence},
-    {"__weft_sub_group_id", (any_function *)meetings_sub_group_id},
-    {"__weft_sub_group_lane", (any_function *)meetings_lane},
-    {"__weft_meeting_place", (any_function *)meetings_name_place},
-    {"__weft_collective_barrier", (any_function *)meetings_barrier},
-    {"__weft_collective_repeat", (any_function *)meetings_barrier},
-    {"__weft_collective_ballot", (any_function *)meetings_ballot},
-    {"__weft_collective_shuffle_32", (any_function *)meetings_shuffle_32},
-    {"__weft_collective_shuffle_64", (any_function *)meetings_shuffle_64},
-    {"__weft_collective_combine_32", (any_function *)meetings_combine_32},
-    {"__weft_collective_combine_64", (any_function *)meetings_combine_64},
-    {"weft_pipe_reserve", (any_function *)weft_pipe_reserve},
-    {"weft_pipe_commit", (any_function *)weft_pipe_commit},
-    {"weft_pipe_packet", (any_function *)weft_pipe_packet},
-    {"weft_pipe_count", (any_function *)weft_pipe_count},
-    {"weft_pipe_capacity", (any_function *)weft_pipe_capacity},
-    {"weft_enqueue", (any_function *)weft_enqueue},
-    {"weft_default_queue", (any_function *)weft_default_queue},
-    {"weft_block_group_items", (any_function *)weft_block_group_items},
-    {"weft_event_create", (any_function *)weft_event_create},
-    {"weft_event_retain", (any_function *)weft_event_retain},
-    {"weft_event_release", (any_function *)weft_event_release},
-    {"weft_event_set_status", (any_function *)weft_event_set_status},
-    {"weft_event_capture_times", (any_function *)weft_event_capture_times},
-    {NULL, NULL},
-};
 
 static const char *name_of(const launch *work)
 {
@@ -172,7 +127,7 @@ static cl_int prepare(command *self)
         variable_copy *copy = unit_variables(executable, self->event.queue->device);
         if (!copy)
             return CL_OUT_OF_HOST_MEMORY;
-        if (!constructor_run_once(executable, copy, self->event.header.context, imports))
+        if (!constructor_run_once(executable, copy, self->event.header.context, kernel_imports))
             return CL_OUT_OF_RESOURCES;
         work->record.program_data = copy->memory.data;
     }
@@ -180,7 +135,7 @@ static cl_int prepare(command *self)
         return CL_SUCCESS;
     byte_buffer log = {0};
     build_status status =
-        variants_obtain(work->target.variants, &work->facts, imports, &work->code, &log);
+        variants_obtain(work->target.variants, &work->facts, kernel_imports, &work->code, &log);
     if (status != BUILD_OK)
         context_report(self->event.header.context, "kernel %s was not compiled: %s", name_of(work),
                        status == BUILD_NO_MEMORY ? "out of memory" : bytes_text(&log));
@@ -233,7 +188,7 @@ static cl_int run_items(command *self)
     cl_int status = run_timed(self);
     printf_output_close(&work->output);
     if (faults_close(&work->faults, &work->range, name_of(work)))
-        work->failure = "WEFT_CHECK found a fault, which it reports on standard error";
+        work->failure = FINDINGS_FAILURE;
     if (!work->failure)
         return status;
     context_report(context, "kernel %s failed: %s", name_of(work), work->failure);

@@ -1,9 +1,10 @@
-#include "runtime/queue/races.h"
+#include "runtime/reference/races.h"
 
 #include "protocol/capabilities.h"
-#include "runtime/queue/race_report.h"
-#include "runtime/queue/reference.h"
-#include "runtime/queue/shadow.h"
+#include "runtime/output/findings.h"
+#include "runtime/reference/race_report.h"
+#include "runtime/reference/reference.h"
+#include "runtime/reference/shadow.h"
 
 #include <string.h>
 
@@ -235,6 +236,6 @@ const char *races_end(void)
     shadow_free(&checker.memory);
     bytes_free(&checker.first_epochs);
     if (checker.report.count)
-        return "WEFT_CHECK found a fault, which standard error describes";
+        return FINDINGS_FAILURE;
     return checker.exhausted ? "the launch is too large for WEFT_CHECK=race" : NULL;
 }

@@ -1,11 +1,11 @@
-#include "runtime/queue/reference.h"
+#include "runtime/reference/reference.h"
 
 #include "base/numbers.h"
 #include "runtime/host/fibre.h"
 #include "runtime/host/lock.h"
 #include "runtime/host/machine.h"
-#include "runtime/queue/meetings.h"
-#include "runtime/queue/races.h"
+#include "runtime/reference/meetings.h"
+#include "runtime/reference/races.h"
 #include "weft/reference.h"
 
 #include <dlfcn.h>

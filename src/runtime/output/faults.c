@@ -1,8 +1,8 @@
-#include "runtime/queue/faults.h"
+#include "runtime/output/faults.h"
 
 #include "base/numbers.h"
 #include "protocol/digest.h"
-#include "runtime/queue/findings.h"
+#include "runtime/output/findings.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -143,18 +143,6 @@ bool weft_items_parted(const weft_launch *launch, uintptr_t *stops, uint32_t lan
     return elsewhere != WEFT_STOP_RETURNED;
 }
 
-static void print_item(byte_buffer *text, const weft_launch *launch, const uint64_t ids[3])
-{
-    uint64_t group = 0;
-    for (unsigned d = launch->work_dim; d-- > 0;)
-        group = group * launch->group_count[d] +
-                (ids[d] - launch->global_offset[d]) / launch->local_size[d];
-    bytes_printf(text, "  work-item ");
-    for (unsigned d = 0; d < launch->work_dim; d++)
-        bytes_printf(text, "%s%" PRIu64, d ? "," : "", ids[d]);
-    bytes_printf(text, " (group %" PRIu64 ") ", group);
-}
-
 static void print_access(byte_buffer *text, const weft_launch *launch, const launch_fault *found)
 {
     bytes_printf(text, "  %" PRIu64 " byte%s at offset %" PRId64 " of %s", found->bytes,
@@ -167,16 +155,16 @@ static void print_access(byte_buffer *text, const weft_launch *launch, const lau
     else
         bytes_printf(text, ", which is %s\n",
                      found->kind == READ_ONLY ? "CL_MEM_READ_ONLY" : "null");
-    print_item(text, launch, found->item);
+    findings_add_item(text, launch, found->item);
     bytes_printf(text, "%s at %s\n", found->flags & WEFT_BAD_ACCESS_WRITES ? "writes" : "reads",
                  found->line);
 }
 
 static void print_barrier(byte_buffer *text, const weft_launch *launch, const launch_fault *found)
 {
-    print_item(text, launch, found->item);
+    findings_add_item(text, launch, found->item);
     bytes_printf(text, "waits at %s\n", found->line);
-    print_item(text, launch, found->other_item);
+    findings_add_item(text, launch, found->other_item);
     if (found->object)
         bytes_printf(text, "waits at %s\n", found->object);
     else
@@ -192,10 +180,7 @@ static void print_fault(byte_buffer *text, const weft_launch *launch, const char
         [READ_ONLY] = "write to a read-only buffer", [MISALIGNED] = "misaligned vector access",
         [DIVERGENT_BARRIER] = "divergent barrier",
     };
-    bytes_printf(text, "weft: %s in kernel %s", titles[found->kind], kernel);
-    if (found->repeats)
-        bytes_printf(text, " (and %" PRIu64 " more like it)", found->repeats);
-    bytes_printf(text, "\n");
+    findings_add_heading(text, titles[found->kind], kernel, found->repeats);
     (found->kind == DIVERGENT_BARRIER ? print_barrier : print_access)(text, launch, found);
 }
 

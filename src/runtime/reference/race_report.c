@@ -1,6 +1,6 @@
-#include "runtime/queue/race_report.h"
+#include "runtime/reference/race_report.h"
 
-#include "runtime/queue/findings.h"
+#include "runtime/output/findings.h"
 
 #include <inttypes.h>
 
@@ -63,16 +63,14 @@ static void print_place(byte_buffer *text, const race_report *report, const faul
 
 static void print_item(byte_buffer *text, const weft_launch *launch, const fault_party *party)
 {
-    uint64_t group = party->group, item = party->item;
-    bytes_printf(text, "  work-item ");
-    for (unsigned d = 0; d < launch->work_dim; d++) {
+    uint64_t group = party->group, item = party->item, ids[3];
+    for (unsigned d = 0; d < 3; d++) {
         uint64_t size = launch->local_size[d], count = launch->group_count[d];
-        bytes_printf(text, "%s%" PRIu64, d ? "," : "",
-                     launch->global_offset[d] + group % count * size + item % size);
+        ids[d] = launch->global_offset[d] + group % count * size + item % size;
         group /= count;
         item /= size;
     }
-    bytes_printf(text, " (group %" PRIu64 ") ", party->group);
+    findings_add_item(text, launch, ids);
 }
 
 static void print_fault(byte_buffer *text, const race_report *report, const weft_site *sites,
@@ -85,10 +83,7 @@ static void print_fault(byte_buffer *text, const race_report *report, const weft
         [FAULT_MISSED_BARRIER] = "divergent barrier",
     };
     static const char *const verbs[] = {"reads", "writes", "atomically reads", "atomically writes"};
-    bytes_printf(text, "weft: %s in kernel %s", titles[found->kind], report->kernel->name);
-    if (found->repeats)
-        bytes_printf(text, " (and %" PRIu64 " more like it)", found->repeats);
-    bytes_printf(text, "\n");
+    findings_add_heading(text, titles[found->kind], report->kernel->name, found->repeats);
     if (found->bytes)
         print_place(text, report, found);
     for (unsigned i = 0; i < (found->kind == FAULT_UNWRITTEN_READ ? 1 : 2); i++) {

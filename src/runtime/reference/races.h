@@ -3,8 +3,8 @@
 // Two accesses race if they touch the same byte, one writes, they are not both atomic, and their
 // items are of different groups or have passed no barrier between them. Writes of equal bytes do
 // not count. An atomic that releases, or follows a fence, is taken to order all that ran before it:
-// that can hide a race, but never invents one. Likewise, a
-// meeting of a sub-group counts as a barrier. The imports of weft/races.h are defined here.
+// that can hide a race, but never invents one. Likewise, a meeting of a sub-group counts as a
+// barrier. The imports of weft/races.h are defined here.
 #pragma once
 
 #include "runtime/build/loader.h"

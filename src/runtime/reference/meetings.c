@@ -1,7 +1,7 @@
-#include "runtime/queue/meetings.h"
+#include "runtime/reference/meetings.h"
 
 #include "base/numbers.h"
-#include "runtime/queue/reference.h"
+#include "runtime/reference/reference.h"
 #include "weft/sub_group.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "runtime/queue/printf_format.h"
+#include "runtime/output/printf_format.h"
 
 #include "base/numbers.h"
 

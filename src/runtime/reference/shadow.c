@@ -1,4 +1,4 @@
-#include "runtime/queue/shadow.h"
+#include "runtime/reference/shadow.h"
 
 #include "base/numbers.h"
 

@@ -1,6 +1,6 @@
-#include "runtime/queue/printf_output.h"
+#include "runtime/output/printf_output.h"
 
-#include "runtime/queue/printf_format.h"
+#include "runtime/output/printf_format.h"
 
 #include <errno.h>
 #include <locale.h>
