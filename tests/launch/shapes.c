@@ -1,5 +1,5 @@
 // Small kernels of the shapes that break other CPU drivers.
-#include "support/fixture.h"
+#include "support/run_once.h"
 
 enum {
     GROUP = 13,
@@ -10,14 +10,7 @@ enum {
 // Runs `k(global int *out, int n)` over ITEMS items, with `out` starting as zeros.
 static void run(const char *source, cl_int n, cl_int out[ITEMS])
 {
-    cl_kernel kernel = fixture_kernel(source, NULL, "k");
-    cl_mem buffer = fixture_buffer(ITEMS * sizeof *out, NULL);
-    fixture_set_buffers(kernel, 1, &buffer);
-    assert_cl(clSetKernelArg(kernel, 1, sizeof n, &n));
-    fixture_run(kernel, ITEMS, GROUP);
-    fixture_read(buffer, ITEMS * sizeof *out, out);
-    assert_cl(clReleaseMemObject(buffer));
-    assert_cl(clReleaseKernel(kernel));
+    run_once(&(single_run){source, ITEMS, GROUP, out, ITEMS * sizeof *out, .n = n});
 }
 
 TEST(shared_barrier_in_a_loop_of_uneven_length)

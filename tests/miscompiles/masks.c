@@ -1,5 +1,5 @@
 // Masked accesses that LLVM 22 gets wrong unless the back end steers round it.
-#include "support/fixture.h"
+#include "support/run_once.h"
 
 #include <stdlib.h>
 
@@ -10,14 +10,7 @@ enum {
 
 static void run(const char *source, cl_uint out[ITEMS])
 {
-    cl_kernel kernel = fixture_kernel(source, NULL, "k");
-    cl_mem buffer = fixture_buffer(ITEMS * sizeof *out, NULL);
-    fixture_set_buffers(kernel, 1, &buffer);
-    assert_cl(clSetKernelArg(kernel, 1, sizeof(cl_uint), &(cl_uint){ITEMS}));
-    fixture_run(kernel, ITEMS, GROUP);
-    fixture_read(buffer, ITEMS * sizeof *out, out);
-    assert_cl(clReleaseMemObject(buffer));
-    assert_cl(clReleaseKernel(kernel));
+    run_once(&(single_run){source, ITEMS, GROUP, out, ITEMS * sizeof *out, .n = ITEMS});
 }
 
 TEST(load_stays_before_a_store_in_the_same_branch)

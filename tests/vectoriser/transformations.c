@@ -1,6 +1,6 @@
 // Each transformation of the back end where it applies, and where it nearly does but must not.
 // The launches are large enough to get fully optimised code.
-#include "support/fixture.h"
+#include "support/run_once.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -22,15 +22,7 @@ static void run_sized(size_t items, size_t words, const char *body, cl_uint n, s
              body);
     for (cl_uint i = 0; i < WORDS; i++)
         in[i] = i * 2654435761U >> 7;
-    cl_kernel kernel = fixture_kernel(source, NULL, "k");
-    cl_mem buffers[] = {fixture_buffer(words * sizeof *out, NULL), fixture_buffer(sizeof in, in)};
-    fixture_set_buffers(kernel, 2, buffers);
-    assert_cl(clSetKernelArg(kernel, 2, sizeof n, &n));
-    fixture_run(kernel, items, local_size);
-    fixture_read(buffers[0], words * sizeof *out, out);
-    assert_cl(clReleaseMemObject(buffers[0]));
-    assert_cl(clReleaseMemObject(buffers[1]));
-    assert_cl(clReleaseKernel(kernel));
+    run_once(&(single_run){source, items, local_size, out, words * sizeof *out, in, sizeof in, n});
 }
 
 static void run(const char *body, cl_uint n, size_t local_size)
