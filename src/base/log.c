@@ -1,6 +1,7 @@
 #include "base/log.h"
 
 #include "base/settings.h"
+#include "base/write_guard.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -19,5 +20,5 @@ void log_print(log_level level, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
-    fprintf(stderr, "weft: %s%s\n", level == LOG_ERROR ? "error: " : "", line);
+    write_guard_print("weft: %s%s\n", level == LOG_ERROR ? "error: " : "", line);
 }

@@ -1,11 +1,11 @@
 #include "base/settings.h"
 
 #include "base/numbers.h"
+#include "base/write_guard.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -112,8 +112,8 @@ static void read_environment(void)
     for (const setting *row = table; row < table + COUNT_OF(table); row++) {
         const char *text = secure_getenv(row->name);
         if (text && *text && !row->parse(row, text))
-            fprintf(stderr, "weft: ignoring %s=%s (expected: %s)\n", row->name, text,
-                    row->expected);
+            write_guard_print("weft: ignoring %s=%s (expected: %s)\n", row->name, text,
+                              row->expected);
     }
 }
 

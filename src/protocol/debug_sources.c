@@ -1,5 +1,7 @@
 #include "protocol/debug_sources.h"
 
+#include "base/write_guard.h"
+
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -39,7 +41,9 @@ static void write_source(char *path, byte_span text)
     int file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
     if (file < 0)
         return;
+    write_guard guard = write_guard_begin();
     span_write_file(text, file);
+    write_guard_end(&guard);
     close(file);
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/host/profile.h"
 
 #include "base/settings.h"
+#include "base/write_guard.h"
 #include "runtime/host/cpu.h"
 #include "runtime/host/lock.h"
 
@@ -113,6 +114,7 @@ static void print_row(row *each)
 __attribute__((destructor)) static void print_profile(void)
 {
     cpu_float_state saved = cpu_float_enter(); // the host may have traps on
+    write_guard guard = write_guard_begin();
     lock_acquire(&profile.guard);
     bool has_heading = false;
     for (row *each; (each = take_slowest()); free(each)) {
@@ -130,5 +132,6 @@ __attribute__((destructor)) static void print_profile(void)
         fprintf(stderr, "Program builds: %" PRIu64 ", in %.1f ms\n", profile.program_count,
                 profile.program_nanoseconds / 1e6);
     lock_release(&profile.guard);
+    write_guard_end(&guard);
     cpu_float_leave(saved);
 }

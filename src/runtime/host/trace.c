@@ -1,6 +1,7 @@
 #include "runtime/host/trace.h"
 
 #include "base/bytes.h"
+#include "base/write_guard.h"
 #include "runtime/host/clock.h"
 #include "runtime/host/lock.h"
 
@@ -122,7 +123,7 @@ static int open_file(const char *path)
     }
     if (file >= 0 && ftruncate(file, 0) == 0)
         return file;
-    fprintf(stderr, "weft: cannot write the trace %s: %s\n", path, strerror(errno));
+    write_guard_print("weft: cannot write the trace %s: %s\n", path, strerror(errno));
     if (file >= 0)
         close(file);
     return -1;
@@ -134,10 +135,12 @@ static void flush(void)
     if (size == 0)
         return;
     bytes_append(&trace.pending, ending, strlen(ending));
+    write_guard guard = write_guard_begin();
     if (trace.file >= 0 && !trace.pending.failed &&
         pwrite(trace.file, trace.pending.data, trace.pending.size, trace.length) ==
             (ssize_t)trace.pending.size)
         trace.length += size;
+    write_guard_end(&guard);
     bytes_free(&trace.pending);
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/output/findings.h"
 
 #include "base/settings.h"
+#include "base/write_guard.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -32,11 +33,13 @@ void findings_publish(const byte_buffer *text)
 {
     if (!text->size)
         return;
+    write_guard guard = write_guard_begin();
     fputs(bytes_text(text), stderr);
     const char *path = settings_get()->check_log;
     int file = path ? open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666) : -1;
-    if (file < 0)
-        return;
-    span_write_file(bytes_span(text), file);
-    close(file);
+    if (file >= 0) {
+        span_write_file(bytes_span(text), file);
+        close(file);
+    }
+    write_guard_end(&guard);
 }

@@ -1,5 +1,6 @@
 #include "runtime/output/printf_output.h"
 
+#include "base/write_guard.h"
 #include "runtime/output/printf_format.h"
 
 #include <errno.h>
@@ -14,9 +15,11 @@ static void deliver(printf_output *output, bool complete)
         output->text[output->length] = '\0';
         to->on_printf(output->text, output->length, complete, to->user_data);
     } else {
+        write_guard guard = write_guard_begin();
         fwrite(output->text, 1, output->length, stdout);
         if (complete)
             fflush(stdout);
+        write_guard_end(&guard);
     }
     fseek(output->stream, 0, SEEK_SET);
     clearerr(output->stream);
