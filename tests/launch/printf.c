@@ -124,12 +124,60 @@ TEST(callback_gets_everything_through_a_small_buffer)
     check_numbered_lines();
 }
 
+typedef struct intruder {
+    cl_command_queue queue;
+    cl_kernel kernel;
+} intruder;
+
+static void CL_CALLBACK launch_another(const char *text, size_t length, size_t complete, void *data)
+{
+    (void)text, (void)length, (void)complete;
+    const intruder *other = data;
+    clEnqueueTask(other->queue, other->kernel, 0, NULL, NULL);
+}
+
+// A tiny launch runs inside its enqueue call, and so here in the middle of another kernel.
+TEST(a_launch_from_the_callback_has_local_memory_of_its_own)
+{
+    const char *source = "kernel void k(global int *out, local volatile int *shared) {"
+                         "  *shared = 1; printf(\"!\"); *out = *shared;"
+                         "}"
+                         "kernel void other(local volatile int *shared) { *shared = 2; }";
+    const cl_context_properties properties[] = {CL_PRINTF_CALLBACK_ARM,
+                                                (cl_context_properties)launch_another,
+                                                CL_PRINTF_BUFFERSIZE_ARM, 1, 0};
+    intruder other;
+    struct fixture usual = fixture;
+    fixture.context = clCreateContext(properties, 1, &fixture.device, NULL, &other, NULL);
+    fixture.queue = fixture_queue(0);
+    other = (intruder){fixture_queue(0), fixture_kernel(source, NULL, "other")};
+    assert_cl(clSetKernelArg(other.kernel, 0, sizeof(int), NULL));
+    fixture_run(other.kernel, 1, 1);
+
+    int out;
+    cl_kernel kernel = fixture_kernel(source, NULL, "k");
+    cl_mem buffer = fixture_buffer(sizeof out, NULL);
+    fixture_set_buffers(kernel, 1, &buffer);
+    assert_cl(clSetKernelArg(kernel, 1, sizeof(int), NULL));
+    fixture_run(kernel, 1, 1);
+    fixture_read(buffer, sizeof out, &out);
+    assert_cl(clFinish(other.queue));
+    assert_cl(clReleaseMemObject(buffer));
+    assert_cl(clReleaseKernel(kernel));
+    assert_cl(clReleaseKernel(other.kernel));
+    assert_cl(clReleaseCommandQueue(other.queue));
+    fixture_close(NULL);
+    fixture = usual;
+    assert_int_equal(out, 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(formats),
         cmocka_unit_test(lines_of_many_items_stay_whole),
         cmocka_unit_test(callback_gets_everything_through_a_small_buffer),
+        cmocka_unit_test(a_launch_from_the_callback_has_local_memory_of_its_own),
     };
     return cmocka_run_group_tests(tests, fixture_open, fixture_close);
 }

@@ -196,15 +196,15 @@ static uint64_t work(job *self, void *memory)
 
 void job_help(job *self)
 {
-    void *memory;
-    if (!thread_memory_get(self->range.memory_bytes, &memory))
+    thread_memory memory;
+    if (!thread_memory_take(self->range.memory_bytes, &memory))
         return;
     int cancellation = cancellation_defer();
     cpu_float_state saved = cpu_float_enter();
-    work(self, memory);
+    work(self, memory.block.data);
     cpu_float_leave(saved);
     cancellation_allow(cancellation);
-    thread_memory_trim();
+    thread_memory_return(&memory);
 }
 
 static job *take_job(void)
@@ -320,14 +320,14 @@ static void run_rest(const pool_task *task, const pool_range *range, uint64_t fi
 
 bool pool_run_range(const pool_task *task, const pool_range *range)
 {
-    void *memory;
-    if (!thread_memory_get(range->memory_bytes, &memory))
+    thread_memory memory;
+    if (!thread_memory_take(range->memory_bytes, &memory))
         return false;
     uint64_t done = 0;
     if (useful_threads(task->lane->workers, range, range->count) > 1 && looks_short(range))
-        done = run_while_short(task, range, memory);
+        done = run_while_short(task, range, memory.block.data);
     if (done < range->count)
-        run_rest(task, range, done, memory);
-    thread_memory_trim();
+        run_rest(task, range, done, memory.block.data);
+    thread_memory_return(&memory);
     return true;
 }

@@ -1,7 +1,6 @@
 #include "runtime/pool/thread_memory.h"
 
 #include "runtime/host/machine.h"
-#include "runtime/host/pages.h"
 
 #include <pthread.h>
 
@@ -9,10 +8,7 @@ enum {
     KEPT_BYTES = 64 << 20
 };
 
-static _Thread_local struct {
-    pages block;
-    size_t bytes;
-} own;
+static _Thread_local thread_memory own; // empty while it is lent out
 
 static pthread_key_t exit_key;
 static bool has_exit_key;
@@ -34,22 +30,23 @@ size_t thread_memory_budget(void)
     return machine_get()->memory_bytes / 2;
 }
 
-bool thread_memory_get(size_t bytes, void **memory)
+bool thread_memory_take(size_t bytes, thread_memory *loan)
 {
-    if (bytes > own.bytes) {
-        free_own(NULL);
-        if (bytes > thread_memory_budget() || !pages_allocate(&own.block, bytes, 0))
-            return false;
-        own.bytes = bytes;
-        if (has_exit_key)
-            pthread_setspecific(exit_key, own.block.base);
-    }
-    *memory = own.block.data;
-    return true;
+    *loan = own;
+    own = (thread_memory){0};
+    if (bytes <= loan->bytes)
+        return true;
+    pages_free(&loan->block);
+    loan->bytes = bytes;
+    if (has_exit_key)
+        pthread_setspecific(exit_key, &own);
+    return bytes <= thread_memory_budget() && pages_allocate(&loan->block, bytes, 0);
 }
 
-void thread_memory_trim(void)
+void thread_memory_return(thread_memory *loan)
 {
-    if (own.bytes > KEPT_BYTES)
-        free_own(NULL);
+    if (own.bytes || loan->bytes > KEPT_BYTES)
+        pages_free(&loan->block);
+    else
+        own = *loan;
 }
