@@ -71,7 +71,8 @@ static cl_int reply_about_executable(const info_reply *reply, cl_program program
     else if (name == CL_PROGRAM_KERNEL_NAMES)
         error = reply_kernel_names(reply, executable->binary);
     else
-        error = info_uint(reply, CL_FALSE);
+        error = info_uint(reply, name == CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT &&
+                                     executable->binary->variables.has_constructor);
     unit_drop(executable);
     return error;
 }

@@ -11,7 +11,6 @@
 #include "runtime/output/faults.h"
 #include "runtime/output/findings.h"
 #include "runtime/output/printf_output.h"
-#include "runtime/queue/constructor.h"
 #include "runtime/queue/imports.h"
 #include "runtime/reference/reference.h"
 
@@ -119,18 +118,38 @@ static void share_out(command *self)
     work->groups.memory_bytes += work->record.scratch_bytes;
 }
 
-static cl_int prepare(command *self)
+static cl_int run_constructor(command *root, unit *executable);
+
+// Gives the launch its device's program-scope variables. The first launch of a C++ program
+// constructs them while the others wait, and if that fails the next one tries again.
+static cl_int find_variables(command *self)
 {
     launch *work = self->payload;
     unit *executable = work->target.executable;
-    if (executable->binary->variables.bytes) {
-        variable_copy *copy = unit_variables(executable, self->event.queue->device);
-        if (!copy)
-            return CL_OUT_OF_HOST_MEMORY;
-        if (!constructor_run_once(executable, copy, self->event.header.context, kernel_imports))
-            return CL_OUT_OF_RESOURCES;
-        work->record.program_data = copy->memory.data;
+    variable_copy *copy = unit_variables(executable, self->event.queue->device);
+    if (!copy) {
+        context_report(self->event.header.context,
+                       "kernel %s failed: no memory for its program's variables", name_of(work));
+        return CL_OUT_OF_HOST_MEMORY;
     }
+    work->record.program_data = copy->memory.data;
+    if (!executable->binary->variables.has_constructor ||
+        work->target.variants == &executable->constructor)
+        return CL_SUCCESS;
+    lock_acquire(&copy->construction_lock);
+    cl_int status = copy->constructed ? CL_SUCCESS : run_constructor(self, executable);
+    copy->constructed = status == CL_SUCCESS;
+    lock_release(&copy->construction_lock);
+    return status;
+}
+
+static cl_int prepare(command *self)
+{
+    launch *work = self->payload;
+    cl_int error =
+        work->target.executable->binary->variables.bytes ? find_variables(self) : CL_SUCCESS;
+    if (error)
+        return error;
     if (self->tiny)
         return CL_SUCCESS;
     byte_buffer log = {0};
@@ -273,20 +292,48 @@ command *launch_create(const command_request *request, cl_kernel kernel,
     return self;
 }
 
-cl_int launch_run_block(const block_launch *block, weft_parent self)
+// Makes a launch that runs as a part of `root`. Returns NULL, and says so, when memory runs out.
+static command *create_within(command *root, unit *executable, const block_launch *block)
 {
-    command *root = self.family->root;
+    const kernel_signature *signature = block->variants->signature;
     command_request request = {root->event.queue, .type = CL_COMMAND_NDRANGE_KERNEL};
-    command *step = command_create(&request, &launch_kind,
-                                   sizeof(launch) + block->variants->signature->block_bytes, 0);
-    if (!step)
-        return CL_OUT_OF_HOST_MEMORY;
-    initialise(step, &(kernel_target){self.family->executable, block->variants}, &block->range,
-               block->arguments, block->local_extent, 0);
-    ((launch *)step->payload)->parent = self;
-    // Under this name, a thread that waits for the root may help with the block's range.
+    command *step =
+        command_create(&request, &launch_kind, sizeof(launch) + signature->block_bytes, 0);
+    if (!step) {
+        context_report(root->event.header.context, "kernel %s failed: out of memory",
+                       signature->name);
+        return NULL;
+    }
+    initialise(step, &(kernel_target){executable, block->variants}, &block->range, block->arguments,
+               block->local_extent, 0);
+    // Under this name, a thread that waits for the root may help with the step's range.
     step->task.lane = root->task.lane;
     step->task.ticket = root->task.ticket;
+    return step;
+}
+
+static cl_int run_constructor(command *root, unit *executable)
+{
+    block_launch one_item = {
+        &executable->constructor, {1, .global = {1, 1, 1}, .local = {1, 1, 1}}, .arguments = ""};
+    command *step = create_within(root, executable, &one_item);
+    if (!step)
+        return CL_OUT_OF_HOST_MEMORY;
+    cl_int status = prepare(step);
+    cpu_float_state saved = cpu_float_enter();
+    if (status == CL_SUCCESS)
+        status = run(step);
+    cpu_float_leave(saved);
+    command_discard(step);
+    return status;
+}
+
+cl_int launch_run_block(const block_launch *block, weft_parent self)
+{
+    command *step = create_within(self.family->root, self.family->executable, block);
+    if (!step)
+        return CL_OUT_OF_HOST_MEMORY;
+    ((launch *)step->payload)->parent = self;
     cl_int status = prepare(step);
     if (status == CL_SUCCESS)
         status = run_items(step);

@@ -15,7 +15,7 @@
 command *launch_create(const command_request *request, cl_kernel kernel,
                        const kernel_target *target, const ndrange *range);
 
-// A kernel that another has enqueued.
+// A kernel that runs within another launch, such as a block that one has enqueued.
 typedef struct block_launch {
     variant_set *variants;
     ndrange range;
