@@ -187,6 +187,18 @@ TEST(cancellation_waits_until_a_call_has_returned)
     assert_int_equal(result, 7);
 }
 
+TEST(an_srgb_image_is_made_in_the_default_environment)
+{
+    cl_int error;
+    feenableexcept(FE_ALL_EXCEPT);
+    cl_mem image =
+        clCreateImage2D(fixture.context, CL_MEM_READ_ONLY,
+                        &(cl_image_format){CL_sRGBA, CL_UNORM_INT8}, 1, 1, 0, NULL, &error);
+    fesetenv(FE_DFL_ENV);
+    assert_cl(error);
+    assert_cl(clReleaseMemObject(image));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -196,6 +208,7 @@ int main(void)
         cmocka_unit_test(memory_does_not_grow_over_a_million_launches),
         cmocka_unit_test(a_fill_colour_is_converted_in_the_default_environment),
         cmocka_unit_test(cancellation_waits_until_a_call_has_returned),
+        cmocka_unit_test(an_srgb_image_is_made_in_the_default_environment),
     };
     return cmocka_run_group_tests(tests, fixture_open, fixture_close);
 }

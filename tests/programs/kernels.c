@@ -205,6 +205,20 @@ TEST(numbers_and_released_buffers_are_not_followed)
     assert_cl(clReleaseKernel(kernel));
 }
 
+TEST(a_number_given_as_a_handle_is_refused)
+{
+    cl_kernel kernel =
+        fixture_kernel("kernel void k(sampler_t s, queue_t q) {}", "-cl-std=CL3.0", "k");
+    const cl_long number = 1000;
+    assert_cl_error(clSetKernelArg(kernel, 0, sizeof number, &number), CL_INVALID_SAMPLER);
+    assert_cl_error(clSetKernelArg(kernel, 1, sizeof number, &number), CL_INVALID_DEVICE_QUEUE);
+    cl_sampler sampler = clCreateSamplerWithProperties(fixture.context, NULL, NULL);
+    assert_cl(clSetKernelArg(kernel, 0, sizeof sampler, &sampler));
+    assert_cl(clReleaseSampler(sampler));
+    assert_cl_error(clSetKernelArg(kernel, 0, sizeof sampler, &sampler), CL_INVALID_SAMPLER);
+    assert_cl(clReleaseKernel(kernel));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -214,6 +228,7 @@ int main(void)
         cmocka_unit_test(bad_arguments_get_their_codes),
         cmocka_unit_test(launches_and_clones_keep_the_arguments_of_their_time),
         cmocka_unit_test(numbers_and_released_buffers_are_not_followed),
+        cmocka_unit_test(a_number_given_as_a_handle_is_refused),
     };
     return cmocka_run_group_tests(tests, fixture_open, fixture_close);
 }

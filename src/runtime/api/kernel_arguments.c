@@ -29,7 +29,8 @@ static bool check_size(const setting *given, size_t expected)
                       "takes %zu bytes, but arg_size is %zu", expected, given->size);
 }
 
-// The handle that `arg_value` points to, or NULL.
+// The handle that `arg_value` points to, or NULL. When arguments are mixed up it is any eight
+// bytes, so it must be found among the live objects before it is followed.
 static void *given_handle(const setting *given)
 {
     void *handle = NULL;
@@ -38,7 +39,6 @@ static void *given_handle(const setting *given)
     return handle;
 }
 
-// When arguments are mixed up, the handle is any eight bytes, and must not be followed.
 static bool check_memory(const setting *given, cl_mem memory)
 {
     return REQUIRE_OF(given, memory_record_exists(memory), CL_INVALID_MEM_OBJECT,
@@ -107,7 +107,9 @@ static bool set_sampler(const setting *given)
     if (!check_size(given, sizeof(cl_sampler)))
         return false;
     cl_sampler sampler = given_handle(given);
-    if (!check_object_in_context(given->call, sampler, OBJECT_SAMPLER, "*arg_value"))
+    if (!REQUIRE_OF(given, sampler_exists(sampler), CL_INVALID_SAMPLER,
+                    "takes a sampler, and %p is none", (void *)sampler) ||
+        !check_object_in_context(given->call, sampler, OBJECT_SAMPLER, "*arg_value"))
         return false;
     uint64_t bits = sampler_bits(sampler);
     kernel_set_bytes(given->kernel, given->index, &bits, sizeof bits);
@@ -132,8 +134,8 @@ static bool set_queue(const setting *given)
         return false;
     cl_command_queue queue = given_handle(given);
     if (!REQUIRE_OF(given,
-                    object_is(queue, OBJECT_QUEUE) && queue->flags & CL_QUEUE_ON_DEVICE &&
-                        queue->header.context == given->call->context,
+                    queue_is_in_context(given->call->context, queue) &&
+                        queue->flags & CL_QUEUE_ON_DEVICE,
                     CL_INVALID_DEVICE_QUEUE, "takes a queue on a device of its context"))
         return false;
     kernel_set_bytes(given->kernel, given->index, &queue, sizeof queue);

@@ -1,6 +1,8 @@
 // The entry points for samplers.
 #include "runtime/core/sampler.h"
+#include "base/numbers.h"
 #include "runtime/api/info.h"
+#include "runtime/api/properties.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -20,23 +22,21 @@ static bool check_state(api_call *call, const sampler_state *state)
 static bool parse_properties(api_call *call, const cl_sampler_properties *properties,
                              sampler_state *state)
 {
-    // In the order of the properties' tokens.
+    property known[] = {
+        {CL_SAMPLER_NORMALIZED_COORDS, .value = state->normalized},
+        {CL_SAMPLER_ADDRESSING_MODE, .value = state->addressing},
+        {CL_SAMPLER_FILTER_MODE, .value = state->filter},
+    };
     cl_uint *const fields[] = {&state->normalized, &state->addressing, &state->filter};
-    unsigned seen = 0;
-    size_t length = 0;
-    for (; properties[length]; length += 2) {
-        uint64_t name = properties[length], field = name - CL_SAMPLER_NORMALIZED_COORDS;
-        if (!REQUIRE(call, name >= CL_SAMPLER_NORMALIZED_COORDS && name <= CL_SAMPLER_FILTER_MODE,
-                     CL_INVALID_VALUE, "0x%" PRIx64 " is no sampler property", name) ||
-            !REQUIRE(call, !(seen >> field & 1), CL_INVALID_VALUE,
-                     "property 0x%" PRIx64 " is given twice", name) ||
-            !REQUIRE(call, properties[length + 1] <= UINT32_MAX, CL_INVALID_VALUE,
-                     "the value of property 0x%" PRIx64 " is out of range", name))
+    if (!properties_read(call, properties, known, COUNT_OF(known), CL_INVALID_VALUE,
+                         &state->property_length))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(known); i++) {
+        if (!REQUIRE(call, known[i].value <= UINT32_MAX, CL_INVALID_VALUE,
+                     "the value of property 0x%" PRIx64 " is out of range", known[i].name))
             return false;
-        seen |= 1U << field;
-        *fields[field] = properties[length + 1];
+        *fields[i] = known[i].value;
     }
-    state->property_length = length + 1;
     memcpy(state->properties, properties, state->property_length * sizeof *properties);
     return true;
 }

@@ -2,21 +2,46 @@
 
 #include "weft/image.h"
 
+#include <search.h>
 #include <stdlib.h>
+
+static lock live_lock;
+static void *live; // a tree of all samplers
+
+static int compare_addresses(const void *left, const void *right)
+{
+    return ((uintptr_t)left > (uintptr_t)right) - ((uintptr_t)left < (uintptr_t)right);
+}
 
 static void destroy(object *self)
 {
+    lock_acquire(&live_lock);
+    tdelete(self, &live, compare_addresses);
+    lock_release(&live_lock);
     free(self);
 }
 
 cl_sampler sampler_create(cl_context context, const sampler_state *state)
 {
     cl_sampler sampler = calloc(1, sizeof *sampler);
-    if (sampler) {
-        object_init(&sampler->header, OBJECT_SAMPLER, context, destroy);
-        sampler->state = *state;
-    }
-    return sampler;
+    if (!sampler)
+        return NULL;
+    object_init(&sampler->header, OBJECT_SAMPLER, context, destroy);
+    sampler->state = *state;
+    lock_acquire(&live_lock);
+    bool added = tsearch(sampler, &live, compare_addresses);
+    lock_release(&live_lock);
+    if (!added)
+        object_release(&sampler->header);
+    return added ? sampler : NULL;
+}
+
+bool sampler_exists(const void *pointer)
+{
+    lock_acquire(&live_lock);
+    bool found = tfind(pointer, &live, compare_addresses);
+    lock_release(&live_lock);
+    return found;
 }
 
 uint64_t sampler_bits(cl_sampler sampler)

@@ -23,5 +23,8 @@ struct _cl_sampler {
 // Returns NULL when memory runs out.
 cl_sampler sampler_create(cl_context context, const sampler_state *state);
 
+// Whether `pointer`, which may be anything, is a live sampler.
+bool sampler_exists(const void *pointer);
+
 // The sampler as a kernel sees it.
 uint64_t sampler_bits(cl_sampler sampler);

@@ -27,9 +27,10 @@ static double srgb_decode(double level)
 
 void texel_srgb_levels(float levels[SRGB_LEVELS])
 {
+    cpu_float_state saved = cpu_float_enter();
     for (int level = 0; level < SRGB_LEVELS; level++)
         levels[level] = srgb_decode(level) * (SRGB_LEVELS - 1);
-    levels[SRGB_LEVELS - 1] = SRGB_LEVELS - 1; // in whatever mode the host rounds
+    cpu_float_leave(saved);
 }
 
 static uint32_t srgb_encode(float linear)
@@ -82,7 +83,7 @@ void texel_encode(const texel_layout *layout, const void *colour, uint8_t texel[
     };
     uint32_t words[TEXEL_CHANNELS] = {0};
     unsigned start = 0;
-    cpu_float_state saved = cpu_float_enter(); // the host may have traps on, or another rounding
+    cpu_float_state saved = cpu_float_enter();
     for (unsigned channel = 0; channel < TEXEL_CHANNELS && layout->bits[channel]; channel++) {
         unsigned index = 0;
         while (layout->sources[index] != channel)

@@ -1,4 +1,6 @@
 // The host's share of colour conversion: fill colours, and the table that decodes sRGB.
+//
+// The host's rounding mode and floating-point traps have no effect on either.
 #pragma once
 
 #include "runtime/core/image_format.h"

@@ -53,6 +53,16 @@ cl_command_queue queue_next_in_context(cl_context context, cl_command_queue prev
     return queue;
 }
 
+bool queue_is_in_context(cl_context context, const void *pointer)
+{
+    lock_acquire(&context->queues_lock);
+    cl_command_queue queue = context->queues;
+    while (queue && queue != pointer)
+        queue = queue->next;
+    lock_release(&context->queues_lock);
+    return queue;
+}
+
 cl_command_queue queue_default_on_device(cl_context context, cl_device_id device, bool retain)
 {
     lock_acquire(&context->queues_lock);

@@ -38,6 +38,9 @@ cl_command_queue queue_create(cl_context context, cl_device_id device,
 // Returns, held, the context's queue after `previous`, or its first if that is NULL, or NULL.
 cl_command_queue queue_next_in_context(cl_context context, cl_command_queue previous);
 
+// Whether `pointer`, which may be anything, is one of the context's queues.
+bool queue_is_in_context(cl_context context, const void *pointer);
+
 // Returns the device's default queue on the device, or NULL. With `retain`, the application gets a
 // reference to it.
 cl_command_queue queue_default_on_device(cl_context context, cl_device_id device, bool retain);
