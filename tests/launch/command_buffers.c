@@ -2,6 +2,8 @@
 #include "support/fixture.h"
 #include "weft/command_buffer.h"
 
+#include <string.h>
+
 // The system's headers may have other revisions of these two.
 typedef cl_int fill_function(cl_command_buffer_khr, cl_command_queue, const cl_properties *, cl_mem,
                              const void *, size_t, size_t, size_t, cl_uint,
@@ -175,6 +177,36 @@ TEST(updates_are_whole_and_affect_only_later_replays)
     assert_cl(clReleaseKernel(kernel));
 }
 
+static void assert_reported(const char *words)
+{
+    if (!strstr(fixture_last_error(), words))
+        fail_msg("'%s' lacks '%s'", fixture_last_error(), words);
+}
+
+TEST(errors_name_the_call_that_the_application_made)
+{
+    cl_kernel kernel = fixture_kernel(source, NULL, "k");
+    cl_mem memory = fixture_buffer(8, NULL);
+    cl_command_buffer_khr buffer = create(CL_COMMAND_BUFFER_MUTABLE_KHR);
+    FILL(buffer, NULL, NULL, memory, NULL, 4, 0, 8, 0, NULL, NULL, NULL);
+    assert_reported("clCommandFillBufferKHR: pattern is NULL");
+    FILL(buffer, NULL, NULL, memory, source, 4, 0, 8, 1, NULL, NULL, NULL);
+    assert_reported("(CL_INVALID_SYNC_POINT_WAIT_LIST_KHR)");
+    assert_cl(FILL(buffer, NULL, NULL, memory, source, 4, 0, 8, 0, NULL, NULL, NULL));
+    clEnqueueFillBuffer(fixture.queue, memory, NULL, 4, 0, 8, 0, NULL, NULL);
+    assert_reported("clEnqueueFillBuffer: pattern is NULL");
+
+    weft_dispatch_config config = {.num_svm_args = 1,
+                                   .arg_svm_list = &(cl_mutable_dispatch_arg_khr){.arg_index = 1}};
+    assert_cl(record_launch(buffer, kernel, &config.command));
+    assert_cl(EXTENSION(clFinalizeCommandBufferKHR)(buffer));
+    UPDATE(buffer, 1, &(cl_uint){WEFT_DISPATCH_CONFIG_TYPE}, (const void *[]){&config});
+    assert_reported("clUpdateMutableCommandsKHR: argument 1 of k");
+    assert_cl(EXTENSION(clReleaseCommandBufferKHR)(buffer));
+    assert_cl(clReleaseMemObject(memory));
+    assert_cl(clReleaseKernel(kernel));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -182,6 +214,7 @@ int main(void)
         cmocka_unit_test(steps_replay_in_order_with_the_arguments_of_their_recording),
         cmocka_unit_test(recording_is_checked_as_enqueueing_is),
         cmocka_unit_test(updates_are_whole_and_affect_only_later_replays),
+        cmocka_unit_test(errors_name_the_call_that_the_application_made),
     };
     return cmocka_run_group_tests(tests, fixture_open, fixture_close);
 }

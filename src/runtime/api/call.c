@@ -5,10 +5,12 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#define NAME(error) [-(error)] = #error
+#define NAME(error) {error, #error}
 
-static const char *const error_names[] = {
-    NAME(CL_SUCCESS),
+static const struct {
+    cl_int error;
+    const char *name;
+} error_names[] = {
     NAME(CL_DEVICE_NOT_FOUND),
     NAME(CL_DEVICE_NOT_AVAILABLE),
     NAME(CL_COMPILER_NOT_AVAILABLE),
@@ -71,31 +73,47 @@ static const char *const error_names[] = {
     NAME(CL_INVALID_DEVICE_QUEUE),
     NAME(CL_INVALID_SPEC_ID),
     NAME(CL_MAX_SIZE_RESTRICTION_EXCEEDED),
+    NAME(CL_INVALID_COMMAND_BUFFER_KHR),
+    NAME(CL_INVALID_SYNC_POINT_WAIT_LIST_KHR),
+    NAME(CL_INVALID_MUTABLE_COMMAND_KHR),
+    NAME(CL_INVALID_SEMAPHORE_KHR),
 };
 
 static const struct {
-    const char *name;
+    const char *name, *parameter;
     cl_int error;
 } types[] = {
     // counted from the platform
-    {"a platform", CL_INVALID_PLATFORM},
-    [OBJECT_DEVICE - OBJECT_PLATFORM] = {"a device", CL_INVALID_DEVICE},
-    [OBJECT_CONTEXT - OBJECT_PLATFORM] = {"a context", CL_INVALID_CONTEXT},
-    [OBJECT_QUEUE - OBJECT_PLATFORM] = {"a command queue", CL_INVALID_COMMAND_QUEUE},
-    [OBJECT_MEMORY - OBJECT_PLATFORM] = {"a memory object", CL_INVALID_MEM_OBJECT},
-    [OBJECT_SAMPLER - OBJECT_PLATFORM] = {"a sampler", CL_INVALID_SAMPLER},
-    [OBJECT_PROGRAM - OBJECT_PLATFORM] = {"a program", CL_INVALID_PROGRAM},
-    [OBJECT_KERNEL - OBJECT_PLATFORM] = {"a kernel", CL_INVALID_KERNEL},
-    [OBJECT_EVENT - OBJECT_PLATFORM] = {"an event", CL_INVALID_EVENT},
-    [OBJECT_COMMAND_BUFFER - OBJECT_PLATFORM] = {"a command buffer", CL_INVALID_COMMAND_BUFFER_KHR},
-    [OBJECT_MUTABLE_COMMAND - OBJECT_PLATFORM] = {"a command", CL_INVALID_MUTABLE_COMMAND_KHR},
-    [OBJECT_SEMAPHORE - OBJECT_PLATFORM] = {"a semaphore", CL_INVALID_SEMAPHORE_KHR},
+    {"a platform", "platform", CL_INVALID_PLATFORM},
+    [OBJECT_DEVICE - OBJECT_PLATFORM] = {"a device", "device", CL_INVALID_DEVICE},
+    [OBJECT_CONTEXT - OBJECT_PLATFORM] = {"a context", "context", CL_INVALID_CONTEXT},
+    [OBJECT_QUEUE - OBJECT_PLATFORM] = {"a command queue", "command_queue",
+                                        CL_INVALID_COMMAND_QUEUE},
+    [OBJECT_MEMORY - OBJECT_PLATFORM] = {"a memory object", "memobj", CL_INVALID_MEM_OBJECT},
+    [OBJECT_SAMPLER - OBJECT_PLATFORM] = {"a sampler", "sampler", CL_INVALID_SAMPLER},
+    [OBJECT_PROGRAM - OBJECT_PLATFORM] = {"a program", "program", CL_INVALID_PROGRAM},
+    [OBJECT_KERNEL - OBJECT_PLATFORM] = {"a kernel", "kernel", CL_INVALID_KERNEL},
+    [OBJECT_EVENT - OBJECT_PLATFORM] = {"an event", "event", CL_INVALID_EVENT},
+    [OBJECT_COMMAND_BUFFER - OBJECT_PLATFORM] = {"a command buffer", "command_buffer",
+                                                 CL_INVALID_COMMAND_BUFFER_KHR},
+    [OBJECT_MUTABLE_COMMAND - OBJECT_PLATFORM] = {"a command", "command",
+                                                  CL_INVALID_MUTABLE_COMMAND_KHR},
+    [OBJECT_SEMAPHORE - OBJECT_PLATFORM] = {"a semaphore", "sema_object", CL_INVALID_SEMAPHORE_KHR},
 };
 
-const char *api_error_name(cl_int error)
+static _Thread_local const char *outer_call;
+
+static const char *error_name(cl_int error)
 {
-    bool known = error <= 0 && error > -(cl_int)COUNT_OF(error_names) && error_names[-error];
-    return known ? error_names[-error] : "an extension's error";
+    for (size_t i = 0; i < COUNT_OF(error_names); i++)
+        if (error_names[i].error == error)
+            return error_names[i].name;
+    return "an unknown error";
+}
+
+void api_report_as(const char *name)
+{
+    outer_call = name;
 }
 
 cl_int api_fail(api_call *call, cl_int error, const char *format, ...)
@@ -105,7 +123,9 @@ cl_int api_fail(api_call *call, cl_int error, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(rule, sizeof rule, format, arguments);
     va_end(arguments);
-    context_report(call->context, "%s: %s (%s)", call->name, rule, api_error_name(error));
+    const char *name = outer_call ? outer_call : call->name;
+    outer_call = NULL; // the context's callback may make calls of its own
+    context_report(call->context, "%s: %s (%s)", name, rule, error_name(error));
     return call->error = error;
 }
 
@@ -131,7 +151,7 @@ bool check_device_in_context(api_call *call, cl_device_id device, const char *ar
 cl_int api_retain(const char *name, void *handle, object_type type)
 {
     api_call call = {.name = name};
-    if (check_object(&call, handle, type, "the handle"))
+    if (check_object(&call, handle, type, types[type - OBJECT_PLATFORM].parameter))
         object_retain(handle);
     return call.error;
 }
@@ -139,8 +159,9 @@ cl_int api_retain(const char *name, void *handle, object_type type)
 cl_int api_release(const char *name, void *handle, object_type type)
 {
     api_call call = {.name = name};
-    if (check_object(&call, handle, type, "the handle") && !object_release(handle))
-        api_fail(&call, types[type - OBJECT_PLATFORM].error, "the handle was already released");
+    const char *parameter = types[type - OBJECT_PLATFORM].parameter;
+    if (check_object(&call, handle, type, parameter) && !object_release(handle))
+        api_fail(&call, types[type - OBJECT_PLATFORM].error, "%s was already released", parameter);
     return call.error;
 }
 

@@ -30,6 +30,10 @@ typedef struct api_call {
 cl_int api_fail(api_call *call, cl_int error, const char *format, ...)
     __attribute__((cold, format(printf, 3, 4)));
 
+// For an entry point that passes its arguments to another: this thread's next error is reported
+// under `name`. NULL undoes that.
+void api_report_as(const char *name);
+
 // Is `condition`; if that is false, fails the call with an error code and a message.
 #define REQUIRE(call, condition, ...) ((condition) ? true : (api_fail(call, __VA_ARGS__), false))
 
@@ -89,6 +93,3 @@ cl_int api_release(const char *name, void *handle, object_type type);
 // Checks `function`, which is a destructor callback of any handle type, and adds it to the list.
 cl_int api_add_destructor(api_call *call, destructor_list *list, destructor_function function,
                           void *user_data);
-
-// Such as "CL_INVALID_VALUE".
-const char *api_error_name(cl_int error);

@@ -36,42 +36,33 @@ bool record_step(record_request *request, buffer_step *step, size_t *index)
     return true;
 }
 
-// As check_record, for a command that cannot be changed later.
-static bool check_fixed(record_request *request, const cl_properties *properties,
-                        const cl_mutable_command_khr *handle)
+// As check_record, for a command that cannot be changed later. If all is well, `keep` must follow.
+static bool check_fixed(record_request *request)
 {
-    return check_record(request) &&
-           REQUIRE(&request->call, !properties || !*properties, CL_INVALID_VALUE,
-                   "the command takes no properties") &&
-           REQUIRE(&request->call, !handle, CL_INVALID_VALUE, "mutable_handle must be NULL");
+    api_call *call = &request->call;
+    if (!check_record(request) ||
+        !REQUIRE(call, !request->properties || !*request->properties, CL_INVALID_VALUE,
+                 "the command takes no properties") ||
+        !REQUIRE(call, !request->mutable_handle, CL_INVALID_VALUE, "mutable_handle must be NULL"))
+        return false;
+    api_report_as(call->name);
+    return true;
 }
 
 // Records the command that a clEnqueue* call has made, unless that call failed with `error`.
 static void keep(record_request *request, cl_int error)
 {
     size_t index;
+    api_report_as(NULL);
     request->call.error = error;
     if (!error)
         record_step(request, step_create((command *)request->made, &(dispatch){0}), &index);
 }
 
-// The parameters before and after a command's own.
-#define LEADING \
-    cl_command_buffer_khr buffer, cl_command_queue queue, const cl_properties *properties
-#define TRAILING                                                                           \
-    cl_uint wait_count, const cl_sync_point_khr *wait_list, cl_sync_point_khr *sync_point, \
-        cl_mutable_command_khr *handle
-
 static cl_int barrier(LEADING, TRAILING)
 {
-    record_request request = {{.name = "clCommandBarrierWithWaitListKHR"},
-                              buffer,
-                              queue,
-                              wait_count,
-                              wait_list,
-                              sync_point,
-                              NULL};
-    if (check_fixed(&request, properties, handle))
+    record_request request = RECORD_REQUEST("clCommandBarrierWithWaitListKHR");
+    if (check_fixed(&request))
         keep(&request, clEnqueueMarkerWithWaitList(buffer->recorder, 0, NULL, &request.made));
     return request.call.error;
 }
@@ -79,9 +70,8 @@ static cl_int barrier(LEADING, TRAILING)
 static cl_int copy_buffer(LEADING, cl_mem from, cl_mem to, size_t from_offset, size_t to_offset,
                           size_t size, TRAILING)
 {
-    record_request request = {
-        {.name = "clCommandCopyBufferKHR"}, buffer, queue, wait_count, wait_list, sync_point, NULL};
-    if (check_fixed(&request, properties, handle))
+    record_request request = RECORD_REQUEST("clCommandCopyBufferKHR");
+    if (check_fixed(&request))
         keep(&request, clEnqueueCopyBuffer(buffer->recorder, from, to, from_offset, to_offset, size,
                                            0, NULL, &request.made));
     return request.call.error;
@@ -92,14 +82,8 @@ static cl_int copy_rectangle(LEADING, cl_mem from, cl_mem to, const size_t *from
                              size_t from_slice_pitch, size_t to_row_pitch, size_t to_slice_pitch,
                              TRAILING)
 {
-    record_request request = {{.name = "clCommandCopyBufferRectKHR"},
-                              buffer,
-                              queue,
-                              wait_count,
-                              wait_list,
-                              sync_point,
-                              NULL};
-    if (check_fixed(&request, properties, handle))
+    record_request request = RECORD_REQUEST("clCommandCopyBufferRectKHR");
+    if (check_fixed(&request))
         keep(&request,
              clEnqueueCopyBufferRect(buffer->recorder, from, to, from_origin, to_origin, region,
                                      from_row_pitch, from_slice_pitch, to_row_pitch, to_slice_pitch,
@@ -110,14 +94,8 @@ static cl_int copy_rectangle(LEADING, cl_mem from, cl_mem to, const size_t *from
 static cl_int copy_to_image(LEADING, cl_mem from, cl_mem to, size_t from_offset,
                             const size_t *to_origin, const size_t *region, TRAILING)
 {
-    record_request request = {{.name = "clCommandCopyBufferToImageKHR"},
-                              buffer,
-                              queue,
-                              wait_count,
-                              wait_list,
-                              sync_point,
-                              NULL};
-    if (check_fixed(&request, properties, handle))
+    record_request request = RECORD_REQUEST("clCommandCopyBufferToImageKHR");
+    if (check_fixed(&request))
         keep(&request, clEnqueueCopyBufferToImage(buffer->recorder, from, to, from_offset,
                                                   to_origin, region, 0, NULL, &request.made));
     return request.call.error;
@@ -126,9 +104,8 @@ static cl_int copy_to_image(LEADING, cl_mem from, cl_mem to, size_t from_offset,
 static cl_int copy_image(LEADING, cl_mem from, cl_mem to, const size_t *from_origin,
                          const size_t *to_origin, const size_t *region, TRAILING)
 {
-    record_request request = {
-        {.name = "clCommandCopyImageKHR"}, buffer, queue, wait_count, wait_list, sync_point, NULL};
-    if (check_fixed(&request, properties, handle))
+    record_request request = RECORD_REQUEST("clCommandCopyImageKHR");
+    if (check_fixed(&request))
         keep(&request, clEnqueueCopyImage(buffer->recorder, from, to, from_origin, to_origin,
                                           region, 0, NULL, &request.made));
     return request.call.error;
@@ -137,14 +114,8 @@ static cl_int copy_image(LEADING, cl_mem from, cl_mem to, const size_t *from_ori
 static cl_int copy_from_image(LEADING, cl_mem from, cl_mem to, const size_t *from_origin,
                               const size_t *region, size_t to_offset, TRAILING)
 {
-    record_request request = {{.name = "clCommandCopyImageToBufferKHR"},
-                              buffer,
-                              queue,
-                              wait_count,
-                              wait_list,
-                              sync_point,
-                              NULL};
-    if (check_fixed(&request, properties, handle))
+    record_request request = RECORD_REQUEST("clCommandCopyImageToBufferKHR");
+    if (check_fixed(&request))
         keep(&request, clEnqueueCopyImageToBuffer(buffer->recorder, from, to, from_origin, region,
                                                   to_offset, 0, NULL, &request.made));
     return request.call.error;
@@ -153,9 +124,8 @@ static cl_int copy_from_image(LEADING, cl_mem from, cl_mem to, const size_t *fro
 static cl_int fill_buffer(LEADING, cl_mem to, const void *pattern, size_t pattern_size,
                           size_t offset, size_t size, TRAILING)
 {
-    record_request request = {
-        {.name = "clCommandFillBufferKHR"}, buffer, queue, wait_count, wait_list, sync_point, NULL};
-    if (check_fixed(&request, properties, handle))
+    record_request request = RECORD_REQUEST("clCommandFillBufferKHR");
+    if (check_fixed(&request))
         keep(&request, clEnqueueFillBuffer(buffer->recorder, to, pattern, pattern_size, offset,
                                            size, 0, NULL, &request.made));
     return request.call.error;
@@ -164,9 +134,8 @@ static cl_int fill_buffer(LEADING, cl_mem to, const void *pattern, size_t patter
 static cl_int fill_image(LEADING, cl_mem to, const void *colour, const size_t *origin,
                          const size_t *region, TRAILING)
 {
-    record_request request = {
-        {.name = "clCommandFillImageKHR"}, buffer, queue, wait_count, wait_list, sync_point, NULL};
-    if (check_fixed(&request, properties, handle))
+    record_request request = RECORD_REQUEST("clCommandFillImageKHR");
+    if (check_fixed(&request))
         keep(&request, clEnqueueFillImage(buffer->recorder, to, colour, origin, region, 0, NULL,
                                           &request.made));
     return request.call.error;
@@ -174,9 +143,8 @@ static cl_int fill_image(LEADING, cl_mem to, const void *colour, const size_t *o
 
 static cl_int copy_shared(LEADING, void *to, const void *from, size_t size, TRAILING)
 {
-    record_request request = {
-        {.name = "clCommandSVMMemcpyKHR"}, buffer, queue, wait_count, wait_list, sync_point, NULL};
-    if (check_fixed(&request, properties, handle))
+    record_request request = RECORD_REQUEST("clCommandSVMMemcpyKHR");
+    if (check_fixed(&request))
         keep(&request, clEnqueueSVMMemcpy(buffer->recorder, CL_FALSE, to, from, size, 0, NULL,
                                           &request.made));
     return request.call.error;
@@ -185,9 +153,8 @@ static cl_int copy_shared(LEADING, void *to, const void *from, size_t size, TRAI
 static cl_int fill_shared(LEADING, void *to, const void *pattern, size_t pattern_size, size_t size,
                           TRAILING)
 {
-    record_request request = {
-        {.name = "clCommandSVMMemFillKHR"}, buffer, queue, wait_count, wait_list, sync_point, NULL};
-    if (check_fixed(&request, properties, handle))
+    record_request request = RECORD_REQUEST("clCommandSVMMemFillKHR");
+    if (check_fixed(&request))
         keep(&request, clEnqueueSVMMemFill(buffer->recorder, to, pattern, pattern_size, size, 0,
                                            NULL, &request.made));
     return request.call.error;

@@ -45,42 +45,43 @@
     X(clWaitForEvents)
 // clang-format on
 
-// The table also has slots for extensions that Weft lacks, and loaders call them unchecked. All
-// their parameters are passed as integers, so only the position of `errcode_ret` matters.
-static cl_int refuse(void)
+// The table also has slots for extensions that Weft lacks, and loaders call them unchecked. Each
+// has the index of its `errcode_ret`, or zero if it returns its error.
+// clang-format off
+#define ABSENT_ENTRY_POINTS(X) \
+    X(clCreateFromGLBuffer, 3) X(clCreateFromGLTexture2D, 5) X(clCreateFromGLTexture3D, 5) \
+    X(clCreateFromGLRenderbuffer, 3) X(clGetGLObjectInfo, 0) X(clGetGLTextureInfo, 0) \
+    X(clEnqueueAcquireGLObjects, 0) X(clEnqueueReleaseGLObjects, 0) X(clGetGLContextInfoKHR, 0) \
+    X(clGetDeviceIDsFromD3D10KHR, 0) X(clCreateFromD3D10BufferKHR, 3) \
+    X(clCreateFromD3D10Texture2DKHR, 4) X(clCreateFromD3D10Texture3DKHR, 4) \
+    X(clEnqueueAcquireD3D10ObjectsKHR, 0) X(clEnqueueReleaseD3D10ObjectsKHR, 0) \
+    X(clCreateSubDevicesEXT, 0) X(clRetainDeviceEXT, 0) X(clReleaseDeviceEXT, 0) \
+    X(clCreateEventFromGLsyncKHR, 2) X(clCreateFromGLTexture, 5) X(clGetDeviceIDsFromD3D11KHR, 0) \
+    X(clCreateFromD3D11BufferKHR, 3) X(clCreateFromD3D11Texture2DKHR, 4) \
+    X(clCreateFromD3D11Texture3DKHR, 4) X(clCreateFromDX9MediaSurfaceKHR, 5) \
+    X(clEnqueueAcquireD3D11ObjectsKHR, 0) X(clEnqueueReleaseD3D11ObjectsKHR, 0) \
+    X(clGetDeviceIDsFromDX9MediaAdapterKHR, 0) X(clEnqueueAcquireDX9MediaSurfacesKHR, 0) \
+    X(clEnqueueReleaseDX9MediaSurfacesKHR, 0) X(clCreateFromEGLImageKHR, 5) \
+    X(clEnqueueAcquireEGLObjectsKHR, 0) X(clEnqueueReleaseEGLObjectsKHR, 0) \
+    X(clCreateEventFromEGLSyncKHR, 3)
+// clang-format on
+
+static intptr_t refuse(const char *name, unsigned errcode_index, void *const arguments[])
 {
-    api_call call = {.name = "an unsupported extension"};
-    return api_fail(&call, CL_INVALID_OPERATION, "the device does not have it");
+    api_call call = {.name = name};
+    api_fail(&call, CL_INVALID_OPERATION, "the device does not have this extension");
+    return errcode_index ? (intptr_t)api_return(&call, NULL, arguments[errcode_index]) : call.error;
 }
 
-static void *refuse_to_create(cl_int *errcode_ret)
-{
-    return api_return(&(api_call){.error = refuse()}, NULL, errcode_ret);
-}
+// The first six parameters arrive in integer registers, whether or not there are so many.
+#define REFUSAL(name, errcode_index)                                                    \
+    static intptr_t refuse_##name(void *a, void *b, void *c, void *d, void *e, void *f) \
+    {                                                                                   \
+        return refuse(#name, errcode_index, (void *[]){a, b, c, d, e, f});              \
+    }
+ABSENT_ENTRY_POINTS(REFUSAL)
 
-#define IGNORED(name) __attribute__((unused)) intptr_t name
-
-static void *refuse_after_2(IGNORED(a), IGNORED(b), cl_int *errcode_ret)
-{
-    return refuse_to_create(errcode_ret);
-}
-
-static void *refuse_after_3(IGNORED(a), IGNORED(b), IGNORED(c), cl_int *errcode_ret)
-{
-    return refuse_to_create(errcode_ret);
-}
-
-static void *refuse_after_4(IGNORED(a), IGNORED(b), IGNORED(c), IGNORED(d), cl_int *errcode_ret)
-{
-    return refuse_to_create(errcode_ret);
-}
-
-static void *refuse_after_5(IGNORED(a), IGNORED(b), IGNORED(c), IGNORED(d), IGNORED(e),
-                            cl_int *errcode_ret)
-{
-    return refuse_to_create(errcode_ret);
-}
-
+#define ABSENT_SLOT(name, errcode_index) .name = (void *)refuse_##name,
 #define SLOT(name) .name = (name),
 
 struct dispatch_table {
@@ -96,42 +97,8 @@ struct dispatch_table icd_dispatch = {
 #endif
         .clGetPlatformIDs = clIcdGetPlatformIDsKHR,
         .clUnloadCompiler = clUnloadCompiler,
-        .clCreateFromGLBuffer = (void *)refuse_after_3,
-        .clCreateFromGLTexture2D = (void *)refuse_after_5,
-        .clCreateFromGLTexture3D = (void *)refuse_after_5,
-        .clCreateFromGLRenderbuffer = (void *)refuse_after_3,
-        .clGetGLObjectInfo = (void *)refuse,
-        .clGetGLTextureInfo = (void *)refuse,
-        .clEnqueueAcquireGLObjects = (void *)refuse,
-        .clEnqueueReleaseGLObjects = (void *)refuse,
-        .clGetGLContextInfoKHR = (void *)refuse,
-        .clGetDeviceIDsFromD3D10KHR = (void *)refuse,
-        .clCreateFromD3D10BufferKHR = (void *)refuse_after_3,
-        .clCreateFromD3D10Texture2DKHR = (void *)refuse_after_4,
-        .clCreateFromD3D10Texture3DKHR = (void *)refuse_after_4,
-        .clEnqueueAcquireD3D10ObjectsKHR = (void *)refuse,
-        .clEnqueueReleaseD3D10ObjectsKHR = (void *)refuse,
-        .clCreateSubDevicesEXT = (void *)refuse,
-        .clRetainDeviceEXT = (void *)refuse,
-        .clReleaseDeviceEXT = (void *)refuse,
-        .clCreateEventFromGLsyncKHR = (void *)refuse_after_2,
-        .clCreateFromGLTexture = (void *)refuse_after_5,
-        .clGetDeviceIDsFromD3D11KHR = (void *)refuse,
-        .clCreateFromD3D11BufferKHR = (void *)refuse_after_3,
-        .clCreateFromD3D11Texture2DKHR = (void *)refuse_after_4,
-        .clCreateFromD3D11Texture3DKHR = (void *)refuse_after_4,
-        .clCreateFromDX9MediaSurfaceKHR = (void *)refuse_after_5,
-        .clEnqueueAcquireD3D11ObjectsKHR = (void *)refuse,
-        .clEnqueueReleaseD3D11ObjectsKHR = (void *)refuse,
-        .clGetDeviceIDsFromDX9MediaAdapterKHR = (void *)refuse,
-        .clEnqueueAcquireDX9MediaSurfacesKHR = (void *)refuse,
-        .clEnqueueReleaseDX9MediaSurfacesKHR = (void *)refuse,
-        .clCreateFromEGLImageKHR = (void *)refuse_after_5,
-        .clEnqueueAcquireEGLObjectsKHR = (void *)refuse,
-        .clEnqueueReleaseEGLObjectsKHR = (void *)refuse,
-        .clCreateEventFromEGLSyncKHR = (void *)refuse_after_3,
         .clGetKernelSubGroupInfoKHR = (void *)clGetKernelSubGroupInfo,
-        CORE_ENTRY_POINTS(SLOT)}};
+        ABSENT_ENTRY_POINTS(ABSENT_SLOT) CORE_ENTRY_POINTS(SLOT)}};
 
 // clang-format off
 #define EXTENSION_ENTRY_POINTS(X) \

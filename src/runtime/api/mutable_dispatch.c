@@ -80,19 +80,10 @@ static bool record_launch(record_request *request, cl_mutable_command_khr handle
     return step && record_step(request, step, &handle->index);
 }
 
-static cl_int launch(cl_command_buffer_khr buffer, cl_command_queue queue,
-                     const cl_properties *properties, cl_kernel kernel, cl_uint work_dim,
-                     const size_t *offset, const size_t *global, const size_t *local,
-                     cl_uint wait_count, const cl_sync_point_khr *wait_list,
-                     cl_sync_point_khr *sync_point, cl_mutable_command_khr *mutable_handle)
+static cl_int launch(LEADING, cl_kernel kernel, cl_uint work_dim, const size_t *offset,
+                     const size_t *global, const size_t *local, TRAILING)
 {
-    record_request request = {{.name = "clCommandNDRangeKernelKHR"},
-                              buffer,
-                              queue,
-                              wait_count,
-                              wait_list,
-                              sync_point,
-                              NULL};
+    record_request request = RECORD_REQUEST("clCommandNDRangeKernelKHR");
     api_call *call = &request.call;
     if (!check_record(&request) || !check_object_in_context(call, kernel, OBJECT_KERNEL, "kernel"))
         return call->error;
@@ -143,12 +134,12 @@ static bool set_arguments(api_call *call, cl_kernel kernel, const weft_dispatch_
     }
     for (cl_uint i = 0; i < config->num_svm_args && !call->error; i++) {
         const cl_mutable_dispatch_arg_khr *each = &config->arg_svm_list[i];
-        call->error = clSetKernelArgSVMPointer(kernel, each->arg_index, each->arg_value);
+        set_kernel_pointer(call, kernel, each->arg_index, each->arg_value);
     }
     for (cl_uint i = 0; i < config->num_exec_infos && !call->error; i++) {
         const cl_mutable_dispatch_exec_info_khr *each = &config->exec_info_list[i];
-        call->error = clSetKernelExecInfo(kernel, each->param_name, each->param_value_size,
-                                          each->param_value);
+        set_kernel_exec_info(call, kernel, each->param_name, each->param_value_size,
+                             each->param_value);
     }
     return !call->error;
 }

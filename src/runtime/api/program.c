@@ -152,7 +152,7 @@ cl_program clCreateProgramWithIL(cl_context context, const void *il, size_t leng
     bytes_append(&program->il, il, length);
     il_append_native(&program->source, module);
     if (program->il.failed || program->source.failed)
-        api_fail(&call, CL_OUT_OF_HOST_MEMORY, "out of memory");
+        api_out_of_memory(&call);
     return return_program(&call, program, errcode_ret);
 }
 
