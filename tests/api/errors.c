@@ -297,6 +297,26 @@ TEST(messages_name_the_call_the_argument_and_the_rule)
     assert_non_null(strstr(fixture_last_error(), "100 bytes at offset 1000"));
 }
 
+#define create_queue EXTENSION(clCreateCommandQueueWithPropertiesKHR)
+#define QUEUE_FLAGS(bits) ((cl_queue_properties_khr[]){CL_QUEUE_PROPERTIES, bits, 0})
+
+TEST(queues_of_cl_khr_create_command_queue)
+{
+    cl_device_id device = fixture.device;
+    cl_queue_properties_khr twice[] = {CL_QUEUE_PROPERTIES, 0, CL_QUEUE_PROPERTIES, 0, 0};
+    EXPECT_ERRORS(
+        MADE(create_queue(WRONG, device, NULL, ERRCODE), CL_INVALID_CONTEXT),
+        MADE(create_queue(context, NULL, NULL, ERRCODE), CL_INVALID_DEVICE),
+        MADE(create_queue(context, device, twice, ERRCODE), CL_INVALID_VALUE),
+        MADE(create_queue(context, device, QUEUE_FLAGS(1 << 20), ERRCODE), CL_INVALID_VALUE));
+    cl_command_queue made =
+        create_queue(context, device, QUEUE_FLAGS(CL_QUEUE_PROFILING_ENABLE), NULL);
+    cl_command_queue_properties flags;
+    assert_cl(clGetCommandQueueInfo(made, CL_QUEUE_PROPERTIES, sizeof flags, &flags, NULL));
+    assert_int_equal(flags, CL_QUEUE_PROFILING_ENABLE);
+    assert_cl(clReleaseCommandQueue(made));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -309,6 +329,7 @@ int main(void)
         cmocka_unit_test(native_kernels),
         cmocka_unit_test(events),
         cmocka_unit_test(messages_name_the_call_the_argument_and_the_rule),
+        cmocka_unit_test(queues_of_cl_khr_create_command_queue),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }

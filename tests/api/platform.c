@@ -99,6 +99,11 @@ TEST(a_launch_follows_the_rules_of_opencl_3_1)
     size_t global = 6000, local = 0;
     assert_cl(suggest(fixture.queue, kernel, 1, NULL, &global, &local));
     assert_cl_error(suggest(fixture.queue, kernel, 1, NULL, &global, NULL), CL_INVALID_VALUE);
+    assert_cl_error(suggest(fixture.queue, kernel, 1, NULL, NULL, &local),
+                    CL_INVALID_GLOBAL_WORK_SIZE);
+    assert_cl_error(clEnqueueNDRangeKernel(fixture.queue, kernel, 1, NULL, &global, &(size_t){0}, 0,
+                                           NULL, NULL),
+                    CL_INVALID_WORK_GROUP_SIZE);
 
     fixture_run(kernel, global, 0);
     fixture_read(buffer, sizeof out, out);

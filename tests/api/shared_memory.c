@@ -23,7 +23,7 @@ static int set_up(void **state)
                                  "    to[i] = by;\n"
                                  "    to[i] += from[i];\n"
                                  "}\n"
-                                 "kernel void chase(global ulong *addresses) {\n"
+                                 "kernel void chase(constant ulong *addresses) {\n"
                                  "    ((global int *)addresses[0])[get_global_id(0)] += 5;\n"
                                  "}\n";
     fixture_open(state);
@@ -113,7 +113,9 @@ TEST(device_addresses_reach_their_buffer)
     EXPECT_ERRORS(
         ROW(clGetMemObjectInfo(table, CL_MEM_DEVICE_ADDRESS_EXT, 0, NULL, NULL),
             CL_INVALID_OPERATION),
-        ROW(EXTENSION(clSetKernelArgDevicePointerEXT)(next_up, 2, address), CL_INVALID_ARG_INDEX));
+        ROW(EXTENSION(clSetKernelArgDevicePointerEXT)(next_up, 2, address), CL_INVALID_ARG_INDEX),
+        ROW(EXTENSION(clSetKernelArgDevicePointerEXT)(chase, 0, address), CL_INVALID_ARG_INDEX),
+        ROW(EXTENSION(clSetKernelArgDevicePointerEXT)(next_up, 0, address), CL_SUCCESS));
     assert_cl(clReleaseMemObject(table));
     assert_cl(clReleaseMemObject(buffer));
 }
@@ -218,32 +220,120 @@ TEST(a_blocking_free_waits_for_every_queue)
     assert_int_equal(calls, 2);
 }
 
-TEST(unified_allocation_errors)
+static cl_unified_shared_memory_type_intel tested_type;
+
+static void *allocate(cl_context owner, const cl_mem_properties_intel *properties, size_t size,
+                      cl_uint alignment)
 {
-    cl_device_id device = fixture.device;
+    if (tested_type == CL_MEM_TYPE_HOST_INTEL)
+        return host_alloc(owner, properties, size, alignment, ERRCODE);
+    return (tested_type == CL_MEM_TYPE_DEVICE_INTEL ? device_alloc : shared_alloc)(
+        owner, fixture.device, properties, size, alignment, ERRCODE);
+}
+
+TEST(each_type_of_allocation_is_checked)
+{
     cl_mem_properties_intel unknown[] = {0x7777, 0, 0};
     cl_mem_properties_intel twice[] = {CL_MEM_ALLOC_FLAGS_INTEL, 0, CL_MEM_ALLOC_FLAGS_INTEL, 0, 0};
-    char *block = host_alloc(context, NULL, 64, 0, NULL);
+    cl_ulong most;
+    assert_cl(
+        clGetDeviceInfo(fixture.device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof most, &most, NULL));
+    for (tested_type = CL_MEM_TYPE_HOST_INTEL; tested_type <= CL_MEM_TYPE_SHARED_INTEL;
+         tested_type++) {
+        cl_int placed = tested_type == CL_MEM_TYPE_SHARED_INTEL ? CL_SUCCESS : CL_INVALID_PROPERTY;
+        EXPECT_ERRORS(
+            MADE(allocate(WRONG, NULL, 1, 0), CL_INVALID_CONTEXT),
+            MADE(allocate(context, NULL, 0, 0), CL_INVALID_BUFFER_SIZE),
+            MADE(allocate(context, NULL, most + 1, 0), CL_INVALID_BUFFER_SIZE),
+            MADE(allocate(context, NULL, 1, 3), CL_INVALID_VALUE),
+            MADE(allocate(context, NULL, 1, 2 * sizeof(cl_long16)), CL_INVALID_VALUE),
+            MADE(allocate(context, unknown, 1, 0), CL_INVALID_PROPERTY),
+            MADE(allocate(context, twice, 1, 0), CL_INVALID_PROPERTY),
+            MADE(allocate(context, FLAGS(1 << 20), 1, 0), CL_INVALID_PROPERTY),
+            MADE(allocate(context, FLAGS(ON_HOST | ON_DEVICE), 1, 0), CL_INVALID_PROPERTY),
+            MADE(allocate(context, FLAGS(ON_HOST), 1, 0), placed),
+            MADE(allocate(context, FLAGS(ON_DEVICE), 1, 0), placed));
+        void *block = allocate(context, FLAGS(CL_MEM_ALLOC_WRITE_COMBINED_INTEL), 1, 0);
+        assert_int_equal((uintptr_t)block % sizeof(cl_long16), 0);
+        assert_int_equal(ask(block, CL_MEM_ALLOC_FLAGS_INTEL), CL_MEM_ALLOC_WRITE_COMBINED_INTEL);
+        assert_cl(usm_free(context, block));
+    }
     EXPECT_ERRORS(
-        MADE(host_alloc(NULL, NULL, 1, 0, ERRCODE), CL_INVALID_CONTEXT),
-        MADE(host_alloc(context, NULL, 0, 0, ERRCODE), CL_INVALID_BUFFER_SIZE),
-        MADE(host_alloc(context, NULL, SIZE_MAX, 0, ERRCODE), CL_INVALID_BUFFER_SIZE),
-        MADE(host_alloc(context, NULL, 1, 3, ERRCODE), CL_INVALID_VALUE),
-        MADE(host_alloc(context, NULL, 1, 256, ERRCODE), CL_INVALID_VALUE),
-        MADE(host_alloc(context, unknown, 1, 0, ERRCODE), CL_INVALID_PROPERTY),
-        MADE(host_alloc(context, twice, 1, 0, ERRCODE), CL_INVALID_PROPERTY),
-        MADE(host_alloc(context, FLAGS(ON_HOST), 1, 0, ERRCODE), CL_INVALID_PROPERTY),
         MADE(device_alloc(context, NULL, NULL, 1, 0, ERRCODE), CL_INVALID_DEVICE),
-        MADE(device_alloc(context, device, FLAGS(ON_DEVICE), 1, 0, ERRCODE), CL_INVALID_PROPERTY),
-        MADE(shared_alloc(context, (void *)queue, NULL, 1, 0, ERRCODE), CL_INVALID_DEVICE),
-        MADE(shared_alloc(context, NULL, FLAGS(ON_HOST | ON_DEVICE), 1, 0, ERRCODE),
-             CL_INVALID_PROPERTY),
-        ROW(usm_free(context, NULL), CL_SUCCESS), ROW(usm_free(WRONG, block), CL_INVALID_CONTEXT),
-        ROW(usm_free(context, block + 1), CL_INVALID_VALUE),
-        ROW(usm_blocking_free(context, &block), CL_INVALID_VALUE),
+        MADE(device_alloc(context, (void *)queue, NULL, 1, 0, ERRCODE), CL_INVALID_DEVICE),
+        MADE(shared_alloc(context, (void *)queue, NULL, 1, 0, ERRCODE), CL_INVALID_DEVICE));
+}
+
+TEST(unified_free_and_query_errors)
+{
+    char *block = host_alloc(context, NULL, 64, 0, NULL), *svm = clSVMAlloc(context, 0, 64, 0);
+    __typeof__(clMemFreeINTEL) *const frees[] = {usm_free, usm_blocking_free};
+    for (int i = 0; i < 2; i++)
+        EXPECT_ERRORS(ROW(frees[i](context, NULL), CL_SUCCESS),
+                      ROW(frees[i](WRONG, block), CL_INVALID_CONTEXT),
+                      ROW(frees[i](context, block + 1), CL_INVALID_VALUE),
+                      ROW(frees[i](context, &block), CL_INVALID_VALUE),
+                      ROW(frees[i](context, svm), CL_INVALID_VALUE));
+    EXPECT_ERRORS(
         ROW(usm_info(WRONG, block, CL_MEM_ALLOC_SIZE_INTEL, 0, NULL, NULL), CL_INVALID_CONTEXT),
         ROW(usm_info(context, block, 0, 0, NULL, NULL), CL_INVALID_VALUE),
         ROW(usm_info(context, block, CL_MEM_ALLOC_SIZE_INTEL, 1, block, NULL), CL_INVALID_VALUE));
+    assert_int_equal(ask(svm, CL_MEM_ALLOC_TYPE_INTEL), CL_MEM_TYPE_UNKNOWN_INTEL);
+    for (cl_mem_info_intel name = CL_MEM_ALLOC_BASE_PTR_INTEL; name <= CL_MEM_ALLOC_DEVICE_INTEL;
+         name++)
+        assert_int_equal(ask(svm, name), 0);
+    assert_int_equal(ask(svm, CL_MEM_ALLOC_FLAGS_INTEL), 0);
+}
+
+TEST(every_kind_of_unified_memory_has_every_capability)
+{
+    for (cl_device_info query = CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL;
+         query <= CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL; query++) {
+        cl_device_unified_shared_memory_capabilities_intel bits;
+        assert_cl(clGetDeviceInfo(fixture.device, query, sizeof bits, &bits, NULL));
+        assert_int_equal(bits, 2 * CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL - 1);
+    }
+}
+
+TEST(unified_argument_errors)
+{
+    for (cl_kernel_exec_info name = CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL;
+         name <= CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL; name++)
+        EXPECT_ERRORS(
+            ROW(clSetKernelExecInfo(chase, name, sizeof(cl_bool), &(cl_bool){CL_TRUE}), CL_SUCCESS),
+            ROW(clSetKernelExecInfo(chase, name, sizeof(cl_bool), NULL), CL_INVALID_VALUE),
+            ROW(clSetKernelExecInfo(chase, name, 1, &name), CL_INVALID_VALUE));
+    EXPECT_ERRORS(
+        ROW(clSetKernelExecInfo(chase, CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL, 0, NULL), CL_SUCCESS),
+        ROW(clSetKernelExecInfo(chase, CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL, 8, NULL),
+            CL_INVALID_VALUE),
+        ROW(usm_set_argument(next_up, 0, NULL), CL_SUCCESS),
+        ROW(usm_set_argument(WRONG, 0, NULL), CL_INVALID_KERNEL),
+        ROW(usm_set_argument(next_up, 3, NULL), CL_INVALID_ARG_INDEX),
+        ROW(usm_set_argument(next_up, 2, NULL), CL_INVALID_ARG_VALUE));
+}
+
+static void expect_of_each_command(cl_command_queue target, cl_uint count, const cl_event *events,
+                                   cl_int error)
+{
+    static char bytes[2];
+    EXPECT_ERRORS(ROW(usm_fill(target, bytes, bytes, 1, 1, count, events, NULL), error),
+                  ROW(usm_copy(target, CL_FALSE, bytes, bytes + 1, 1, count, events, NULL), error),
+                  ROW(usm_migrate(target, bytes, 1, 0, count, events, NULL), error),
+                  ROW(usm_advise(target, bytes, 1, 0, count, events, NULL), error));
+}
+
+TEST(unified_commands_check_their_queue_and_events)
+{
+    cl_context other = clCreateContext(NULL, 1, &fixture.device, NULL, NULL, NULL);
+    cl_event foreign = clCreateUserEvent(other, NULL), wrong = WRONG;
+    expect_of_each_command(WRONG, 0, NULL, CL_INVALID_COMMAND_QUEUE);
+    expect_of_each_command(queue, 1, &foreign, CL_INVALID_CONTEXT);
+    expect_of_each_command(queue, 1, NULL, CL_INVALID_EVENT_WAIT_LIST);
+    expect_of_each_command(queue, 0, &foreign, CL_INVALID_EVENT_WAIT_LIST);
+    expect_of_each_command(queue, 1, &wrong, CL_INVALID_EVENT_WAIT_LIST);
+    assert_cl(clReleaseEvent(foreign));
+    assert_cl(clReleaseContext(other));
 }
 
 TEST(unified_command_errors)
@@ -252,24 +342,20 @@ TEST(unified_command_errors)
     cl_event failed = fixture_user_event();
     assert_cl(clSetUserEventStatus(failed, -1));
     EXPECT_ERRORS(
-        ROW(usm_set_argument(WRONG, 0, block), CL_INVALID_KERNEL),
-        ROW(usm_set_argument(next_up, 3, block), CL_INVALID_ARG_INDEX),
-        ROW(usm_set_argument(next_up, 2, block), CL_INVALID_ARG_VALUE),
-        ROW(usm_fill(WRONG, block, block, 4, 8, NO_EVENTS), CL_INVALID_COMMAND_QUEUE),
         ROW(usm_fill(queue, NULL, block, 4, 8, NO_EVENTS), CL_INVALID_VALUE),
         ROW(usm_fill(queue, block + 2, block, 4, 8, NO_EVENTS), CL_INVALID_VALUE),
         ROW(usm_fill(queue, block, NULL, 4, 8, NO_EVENTS), CL_INVALID_VALUE),
+        ROW(usm_fill(queue, block, block, 3, 6, NO_EVENTS), CL_INVALID_VALUE),
         ROW(usm_fill(queue, block, block, 256, 256, NO_EVENTS), CL_INVALID_VALUE),
         ROW(usm_fill(queue, block, block, 4, 6, NO_EVENTS), CL_INVALID_VALUE),
-        ROW(usm_fill(queue, block, block, 4, 8, 1, NULL, NULL), CL_INVALID_EVENT_WAIT_LIST),
+        ROW(usm_copy(queue, CL_TRUE, NULL, block, 1, NO_EVENTS), CL_INVALID_VALUE),
         ROW(usm_copy(queue, CL_TRUE, block, NULL, 1, NO_EVENTS), CL_INVALID_VALUE),
         ROW(usm_copy(queue, CL_TRUE, block, block + 1, 2, NO_EVENTS), CL_MEM_COPY_OVERLAP),
         ROW(usm_copy(queue, CL_TRUE, block, block + 1, 1, 1, &failed, NULL),
             CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
+        ROW(usm_migrate(queue, block, 1, CL_MIGRATE_MEM_OBJECT_HOST, NO_EVENTS), CL_SUCCESS),
         ROW(usm_migrate(queue, block, 1, 8, NO_EVENTS), CL_INVALID_VALUE),
-        ROW(usm_migrate(NULL, block, 1, 0, NO_EVENTS), CL_INVALID_COMMAND_QUEUE),
-        ROW(usm_advise(queue, block, 1, 1, NO_EVENTS), CL_INVALID_VALUE),
-        ROW(usm_advise(queue, block, 1, 0, 1, NULL, NULL), CL_INVALID_EVENT_WAIT_LIST));
+        ROW(usm_advise(queue, block, 1, 1, NO_EVENTS), CL_INVALID_VALUE));
     assert_cl(clReleaseEvent(failed));
 }
 
@@ -282,7 +368,11 @@ int main(void)
         cmocka_unit_test(unified_allocations_describe_themselves),
         cmocka_unit_test(unified_memory_is_filled_used_and_copied),
         cmocka_unit_test(a_blocking_free_waits_for_every_queue),
-        cmocka_unit_test(unified_allocation_errors),
+        cmocka_unit_test(each_type_of_allocation_is_checked),
+        cmocka_unit_test(unified_free_and_query_errors),
+        cmocka_unit_test(every_kind_of_unified_memory_has_every_capability),
+        cmocka_unit_test(unified_argument_errors),
+        cmocka_unit_test(unified_commands_check_their_queue_and_events),
         cmocka_unit_test(unified_command_errors),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);

@@ -99,7 +99,9 @@ static bool make_memory(void)
            (made.image = clCreateImage2D(made.context, 0, &format, 4, 4, 0, NULL, &error)) &&
            (made.sampler = clCreateSampler(made.context, CL_FALSE, CL_ADDRESS_NONE,
                                            CL_FILTER_NEAREST, &error)) &&
-           EXTENSION(clHostMemAllocINTEL)(made.context, NULL, 64, 0, &error);
+           EXTENSION(clHostMemAllocINTEL)(made.context, NULL, 64, 0, &error) &&
+           EXTENSION(clDeviceMemAllocINTEL)(made.context, fixture.device, NULL, 64, 0, &error) &&
+           EXTENSION(clSharedMemAllocINTEL)(made.context, NULL, NULL, 64, 0, &error);
 }
 
 static bool make_kernel(void)

@@ -111,6 +111,21 @@ static void with_settings(void)
             CL_DEVICE_NOT_FOUND));
 }
 
+static void as_an_accelerator(void)
+{
+    setenv("WEFT_DEVICE_TYPE", "accelerator", 1);
+    fixture_open(NULL);
+    assert_int_equal(ask(fixture.device, CL_DEVICE_TYPE), CL_DEVICE_TYPE_ACCELERATOR);
+    cl_context context =
+        clCreateContextFromType(NULL, CL_DEVICE_TYPE_ACCELERATOR, NULL, NULL, ERRCODE);
+    assert_cl(error_code);
+    assert_cl(clReleaseContext(context));
+    cl_uint count;
+    assert_cl_error(
+        clGetDeviceIDs(fixture.platform, CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU, 0, NULL, &count),
+        CL_DEVICE_NOT_FOUND);
+}
+
 static void note_cpus(void *cpus)
 {
     sched_getaffinity(0, sizeof(cpu_set_t), cpus);
@@ -147,6 +162,7 @@ TEST(compute_units_follow_affinity_quota_and_settings)
     child_run(with_an_ancestors_quota);
     child_run(with_a_version_1_quota);
     child_run(with_settings);
+    child_run(as_an_accelerator);
 }
 
 static cl_device_id parts[MANY_CPUS];
