@@ -3,11 +3,7 @@
 #pragma once
 
 enum {
-    EXIT_USAGE = 2,
-    // As a shell has them.
-    EXIT_CANNOT_RUN = 126,
-    EXIT_NOT_FOUND = 127,
-    EXIT_SIGNALLED = 128, // plus the signal
+    EXIT_USAGE = 2
 };
 
 int command_run(int argc, char **argv);

@@ -3,34 +3,23 @@
 #include "base/settings.h"
 #include "cli/commands.h"
 #include "cli/files.h"
+#include "cli/loader.h"
 #include "cli/self_test.h"
 #include "runtime/build/cache_folder.h"
 #include "runtime/build/symbols.h"
-#include "weft/opencl.h"
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <glob.h>
-#include <limits.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define LOADER_SO "libOpenCL.so.1"
-#define SYSTEM_VENDORS "/etc/OpenCL/vendors"
-#define NEXT_LINE "\n                      "
-
 static const char usage[] = "usage: weft doctor\n"
                             "Explains why a program finds no platform or device, and runs a "
                             "self-test.\n";
-
-typedef enum verdict {
-    VERDICT_OK,
-    VERDICT_NOTE,
-    VERDICT_PROBLEM,
-} verdict;
 
 static verdict check_driver(byte_buffer *report)
 {
@@ -58,75 +47,6 @@ static verdict check_sleef(byte_buffer *report)
     bytes_printf(report, "%s" NEXT_LINE "Some math functions need it: install libsleef3.",
                  dlerror());
     return VERDICT_PROBLEM;
-}
-
-static void describe_vendor_file(const char *path, byte_buffer *report)
-{
-    char library[PATH_MAX] = "";
-    FILE *file = fopen(path, "r");
-    if (!file) {
-        bytes_printf(report, NEXT_LINE "%s: %s", path, strerror(errno));
-        return;
-    }
-    if (fgets(library, sizeof library, file))
-        library[strcspn(library, "\n")] = '\0';
-    fclose(file);
-    bool missing = library[0] == '/' && access(library, R_OK) != 0;
-    bytes_printf(report, NEXT_LINE "%s names '%s'%s", path, library,
-                 missing ? ", which does not exist" : "");
-}
-
-static void explain_search(byte_buffer *report)
-{
-    const char *chosen = getenv("OCL_ICD_VENDORS");
-    const char *folder = chosen && *chosen ? chosen : SYSTEM_VENDORS;
-    if (folder == chosen)
-        bytes_printf(report, NEXT_LINE "OCL_ICD_VENDORS replaces " SYSTEM_VENDORS " with %s.",
-                     folder);
-    char pattern[PATH_MAX];
-    snprintf(pattern, sizeof pattern, "%s/*.icd", folder);
-    glob_t found = {0};
-    if (glob(pattern, 0, NULL, &found) != 0)
-        bytes_printf(report, NEXT_LINE "There is no .icd file in %s.", folder);
-    for (size_t i = 0; i < found.gl_pathc; i++)
-        describe_vendor_file(found.gl_pathv[i], report);
-    globfree(&found);
-    bytes_printf(report,
-                 NEXT_LINE "Use 'weft run PROGRAM', or register Weft:" NEXT_LINE
-                           "echo '%s' > '%s/weft.icd'",
-                 files_driver(), folder);
-}
-
-static verdict check_loader(byte_buffer *report)
-{
-    void *loader = dlopen(LOADER_SO, RTLD_NOW);
-    if (!loader) {
-        bytes_printf(report, "%s" NEXT_LINE "Install an ICD loader, such as ocl-icd-libopencl1.",
-                     dlerror());
-        return VERDICT_PROBLEM;
-    }
-    __typeof__(clGetPlatformIDs) *get_platforms = dlsym(loader, "clGetPlatformIDs");
-    __typeof__(clGetPlatformInfo) *get_info = dlsym(loader, "clGetPlatformInfo");
-    cl_platform_id platforms[32];
-    cl_uint count = 0;
-    get_platforms(COUNT_OF(platforms), platforms, &count);
-    bytes_printf(report, "programs see%s", count ? ":" : " no platform");
-    int position = -1;
-    for (int i = 0; i < (int)min_u64(count, COUNT_OF(platforms)); i++) {
-        char name[256] = "";
-        get_info(platforms[i], CL_PLATFORM_NAME, sizeof name, name, NULL);
-        bytes_printf(report, "%s %s", i ? "," : "", name);
-        if (position < 0 && strcmp(name, "Weft") == 0)
-            position = i;
-    }
-    if (position < 0) {
-        explain_search(report);
-        return VERDICT_PROBLEM;
-    }
-    if (position == 0)
-        return VERDICT_OK;
-    bytes_printf(report, NEXT_LINE "Many programs take the first. 'weft run' hides the others.");
-    return VERDICT_NOTE;
 }
 
 static verdict check_device_type(byte_buffer *report)
@@ -165,10 +85,17 @@ static verdict check_kernel(byte_buffer *report)
 static const struct check {
     const char *name;
     verdict (*run)(byte_buffer *report);
+    const char *after_crash;
 } checks[] = {
-    {"driver", check_driver},    {"compiler", check_compiler},       {"math", check_sleef},
-    {"loader", check_loader},    {"device type", check_device_type}, {"cache", check_cache},
-    {"self-test", check_kernel},
+    {"driver", check_driver, "The driver's file may be damaged. Install Weft again."},
+    {"compiler", check_compiler, NULL},
+    {"math", check_sleef, NULL},
+    {"loader", loader_check,
+     "A registered driver crashes every program that looks for platforms." NEXT_LINE
+     "Remove its .icd file, or use 'weft run PROGRAM'."},
+    {"device type", check_device_type, NULL},
+    {"cache", check_cache, NULL},
+    {"self-test", check_kernel, "WEFT_LOG=info shows how far it came."},
 };
 
 static void print_verdict(const struct check *check, verdict outcome, const char *report)
@@ -183,6 +110,9 @@ static bool passes(const struct check *check)
 {
     pid_t child = fork();
     if (child == 0) {
+        // Each load of the driver would repeat the warnings about settings.
+        if (!settings_get()->log)
+            dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
         byte_buffer report = {0};
         verdict outcome = check->run(&report);
         print_verdict(check, outcome, bytes_text(&report));
@@ -193,8 +123,14 @@ static bool passes(const struct check *check)
         print_verdict(check, VERDICT_PROBLEM, strerror(errno));
         return false;
     }
-    if (WIFSIGNALED(status))
-        print_verdict(check, VERDICT_PROBLEM, strsignal(WTERMSIG(status)));
+    if (WIFSIGNALED(status)) {
+        byte_buffer report = {0};
+        bytes_printf(&report, "%s", strsignal(WTERMSIG(status)));
+        if (check->after_crash)
+            bytes_printf(&report, NEXT_LINE "%s", check->after_crash);
+        print_verdict(check, VERDICT_PROBLEM, bytes_text(&report));
+        bytes_free(&report);
+    }
     return status == 0;
 }
 
@@ -202,6 +138,7 @@ int command_doctor(int argc, char **argv)
 {
     if (argc > 1)
         return command_usage(usage, argv[1]);
+    settings_get(); // for its warnings
     bool healthy = true;
     for (size_t i = 0; i < COUNT_OF(checks); i++)
         healthy &= passes(&checks[i]);

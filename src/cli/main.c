@@ -38,14 +38,25 @@ int command_usage(const char *usage, const char *argument)
     return EXIT_USAGE;
 }
 
-int main(int argc, char **argv)
+static int dispatch(int argc, char **argv)
 {
     if (argc < 2)
         return command_usage(main_usage, NULL);
+    if (strcmp(argv[1], "help") == 0)
+        return command_usage(main_usage, "--help");
     if (strcmp(argv[1], "--version") == 0)
         return puts("weft " WEFT_VERSION) < 0;
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         if (strcmp(argv[1], commands[i].name) == 0)
             return commands[i].run(argc - 1, argv + 1);
     return command_usage(main_usage, argv[1]);
+}
+
+int main(int argc, char **argv)
+{
+    int code = dispatch(argc, argv);
+    if (fflush(stdout) == 0)
+        return code;
+    perror("weft: cannot write the output");
+    return EXIT_FAILURE;
 }
