@@ -40,6 +40,10 @@ weft_add_example(wants_gpu_on_cpu "No GPU" $<TARGET_FILE:example-wants_gpu>)
 weft_add_example(wants_gpu "A GPU computed 42"
   env WEFT_DEVICE_TYPE=gpu $<TARGET_FILE:example-wants_gpu>)
 
+weft_add_test(examples/all_platforms
+  ${PROJECT_SOURCE_DIR}/tests/other-drivers $<TARGET_FILE:example-all_platforms> libpocl.so.2)
+set_tests_properties(examples/all_platforms PROPERTIES SKIP_RETURN_CODE 77)
+
 find_package(MPI QUIET COMPONENTS C)
 if(MPI_C_FOUND)
   add_executable(example-stencil mpi/stencil.c)

@@ -4,7 +4,9 @@
 //     mpirun -n 4 --bind-to core stencil
 #include "support/host.h"
 
+#include <dirent.h>
 #include <mpi.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -84,6 +86,27 @@ static void simulate(const host *cl, cl_kernel kernel, band own, float *plate)
     CHECK(clReleaseMemObject(grids[1]));
 }
 
+// A thread that strayed from the rank's CPUs would slow down the rank that has them.
+static void check_binding(int rank, const cpu_set_t *bound)
+{
+    int count = 0;
+    DIR *threads = opendir("/proc/self/task");
+    if (!threads)
+        host_fail("/proc/self/task: %m");
+    for (const struct dirent *entry; (entry = readdir(threads));) {
+        cpu_set_t cpus;
+        pid_t thread = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (thread == 0 || sched_getaffinity(thread, sizeof cpus, &cpus) != 0)
+            continue;
+        CPU_OR(&cpus, &cpus, bound);
+        if (!CPU_EQUAL(&cpus, bound))
+            host_fail("thread %d may run outside the CPUs of rank %d", thread, rank);
+        count++;
+    }
+    closedir(threads);
+    printf("Rank %d kept %d threads on its %d CPUs.\n", rank, count, CPU_COUNT(bound));
+}
+
 int main(int argc, char **argv)
 {
     static float together[HEIGHT * WIDTH], alone[HEIGHT * WIDTH];
@@ -93,6 +116,9 @@ int main(int argc, char **argv)
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     if (ranks > HEIGHT)
         host_fail("there are more ranks than rows");
+    cpu_set_t bound;
+    if (sched_getaffinity(0, sizeof bound, &bound) != 0)
+        host_fail("sched_getaffinity: %m");
 
     host cl = host_open(CL_DEVICE_TYPE_DEFAULT, 0);
     cl_uint units;
@@ -114,6 +140,7 @@ int main(int argc, char **argv)
                 host_fail("cell %d is %g, but %g on one rank", i, together[i], alone[i]);
         printf("%d ranks agree with one.\n", ranks);
     }
+    check_binding(rank, &bound);
 
     CHECK(clReleaseKernel(kernel));
     CHECK(clReleaseProgram(program));

@@ -22,9 +22,17 @@ void host_check(cl_int status, const char *what)
 
 host host_open(cl_device_type type, cl_command_queue_properties properties)
 {
-    host cl;
+    cl_platform_id first;
+    if (clGetPlatformIDs(1, &first, NULL) != CL_SUCCESS)
+        host_fail("There is no OpenCL platform. 'weft doctor' says why.");
+    return host_open_platform(first, type, properties);
+}
+
+host host_open_platform(cl_platform_id platform, cl_device_type type,
+                        cl_command_queue_properties properties)
+{
+    host cl = {.platform = platform};
     cl_int status;
-    CHECK(clGetPlatformIDs(1, &cl.platform, NULL));
     CHECK(clGetDeviceIDs(cl.platform, type, 1, &cl.device, NULL));
     cl.context = clCreateContext(NULL, 1, &cl.device, NULL, NULL, &status);
     host_check(status, "clCreateContext");

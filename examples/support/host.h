@@ -2,7 +2,6 @@
 #pragma once
 
 #include <CL/cl.h>
-#include <stdbool.h>
 
 typedef struct host {
     cl_platform_id platform;
@@ -18,6 +17,8 @@ void host_check(cl_int status, const char *what);
 
 // Opens the first device of that type on the first platform, with an in-order queue.
 host host_open(cl_device_type type, cl_command_queue_properties properties);
+host host_open_platform(cl_platform_id platform, cl_device_type type,
+                        cl_command_queue_properties properties);
 void host_close(const host *cl);
 
 cl_program host_source(const host *cl, const char *source);
