@@ -27,4 +27,5 @@ add_subdirectory(bench)
 
 if(NOT WEFT_SANITIZE)
   include(Install)
+  include(Package)
 endif()

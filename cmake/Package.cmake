@@ -1,0 +1,18 @@
+# The Debian package that `cpack` makes. scripts/try-package tests it.
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_NAME weft)
+set(CPACK_PACKAGE_CONTACT "The Weft project")
+set(CPACK_PACKAGE_DESCRIPTION "Weft runs unmodified OpenCL programs on every core of a CPU and in its SIMD
+lanes. It registers itself with the system's ICD loader.")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "OpenCL driver for CPUs")
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/PackageDebianFiles.cmake)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION libs)
+set(CPACK_DEBIAN_PACKAGE_PROVIDES opencl-icd)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# dpkg-shlibdeps cannot see the loader, nor the libraries that the driver opens when it needs them.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-libopencl1 | libopencl1, libsleef3")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libffi8)
+include(CPack)

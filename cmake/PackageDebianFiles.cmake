@@ -1,0 +1,24 @@
+# CPack runs this on the staged files, to give them the form that Debian's policy asks for.
+
+set(root "${CPACK_TEMPORARY_DIRECTORY}")
+if(NOT EXISTS "${root}/etc/OpenCL/vendors/weft.icd")
+  message(FATAL_ERROR "The package would not register Weft. Configure with -UWEFT_VENDORS_DIR.")
+endif()
+
+set(share "${root}${CPACK_PACKAGING_INSTALL_PREFIX}/share")
+execute_process(COMMAND gzip -9n "${share}/man/man1/weft.1" COMMAND_ERROR_IS_FATAL ANY)
+
+file(RENAME "${share}/doc/weft/LICENSE" "${share}/doc/weft/copyright")
+file(APPEND "${share}/doc/weft/copyright" "
+weft-compiler also contains LLVM, Clang and lld, under the Apache License 2.0
+with LLVM Exceptions, and SPIRV-Tools, under the Apache License 2.0. See
+/usr/share/common-licenses/Apache-2.0.
+")
+
+file(WRITE "${share}/lintian/overrides/weft" "\
+# A conffile would outlive the removal of the driver that it names.
+weft: file-in-etc-not-marked-as-conffile [etc/OpenCL/vendors/weft.icd]
+# The compiler starts sooner without relocations.
+weft: hardening-no-pie [usr/lib/*weft/weft-compiler]
+")
+execute_process(COMMAND chmod -R u=rwX,go=rX "${root}" COMMAND_ERROR_IS_FATAL ANY)
