@@ -111,8 +111,9 @@ static bool passes(const struct check *check)
     pid_t child = fork();
     if (child == 0) {
         // Each load of the driver would repeat the warnings about settings.
-        if (!settings_get()->log)
-            dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
+        int silence = settings_get()->log ? -1 : open("/dev/null", O_WRONLY);
+        if (silence >= 0)
+            dup2(silence, STDERR_FILENO);
         byte_buffer report = {0};
         verdict outcome = check->run(&report);
         print_verdict(check, outcome, bytes_text(&report));

@@ -1,4 +1,9 @@
 if(WEFT_SANITIZE)
   return()
 endif()
-weft_add_test(cli/weft ${CMAKE_CURRENT_SOURCE_DIR}/weft.sh $<TARGET_FILE:weft-cli>)
+
+add_library(cli-crashing-driver MODULE crashing_driver.c)
+foreach(topic usage run compile cache doctor install)
+  weft_add_test(cli/${topic}
+    ${CMAKE_CURRENT_SOURCE_DIR}/${topic}.sh $<TARGET_FILE:weft-cli> $<TARGET_FILE:cli-crashing-driver>)
+endforeach()

@@ -10,22 +10,43 @@ from pathlib import Path
 
 WEFT, WORKLOAD = sys.argv[1:3]
 
+MODULE = b"""
+OpCapability Addresses OpCapability Kernel OpMemoryModel Physical64 OpenCL
+OpEntryPoint Kernel %run "NAME"
+%void = OpTypeVoid %type = OpTypeFunction %void
+%run = OpFunction %void None %type %entry = OpLabel OpReturn OpFunctionEnd
+"""
+
 
 class Reports(unittest.TestCase):
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.trace = self.folder / "trace.json"
 
-    def run_workload(self, *options, **settings):
+    def run_workload(self, *options, arguments=(), **settings):
         environment = {**os.environ, "WEFT_CACHE_DIR": str(self.folder / "cache"), **settings}
-        command = [WEFT, "run", *options, "--", WORKLOAD]
+        command = [WEFT, "run", *options, "--", WORKLOAD, *arguments]
         return subprocess.run(
-            command, env=environment, check=True, capture_output=True, text=True
-        ).stderr
+            command, env=environment, check=True, capture_output=True
+        ).stderr.decode(errors="replace")
+
+    def assert_spans_nest(self, events):
+        """A viewer cannot draw two spans of one track that overlap in part."""
+        open_ends = {}
+        spans = [
+            (round(e["ts"] * 1000), -round(e["dur"] * 1000), e["tid"])
+            for e in events
+            if e["ph"] == "X"
+        ]
+        for start, minus_length, track in sorted(spans):
+            ends = [end for end in open_ends.get(track, []) if end > start]
+            self.assertLessEqual(start - minus_length, min(ends, default=float("inf")))
+            open_ends[track] = [*ends, start - minus_length]
 
     def read_spans(self, path):
         """Returns the name and the track's label of each span."""
         events = json.loads(path.read_text())
+        self.assert_spans_nest(events)
         labels = {e["tid"]: e["args"]["name"] for e in events if e["name"] == "thread_name"}
         return [(e["name"], labels.get(e["tid"])) for e in events if e["ph"] in "Xb"]
 
@@ -48,6 +69,22 @@ class Reports(unittest.TestCase):
         names = dict(self.read_spans(self.trace))
         self.assertIn("kernel slow: cache hit", names)
         self.assertNotIn("kernel slow: compiled", names)
+
+    def test_any_kernel_name_stays_text(self):
+        name = b'k"},{"ph":"X \\ %s%n </script>\n\x1b[2J\xff\xe2\x82\xac'
+        quoted = name.replace(b"\\", b"\\\\").replace(b'"', b'\\"')
+        module = self.folder / "kernel.spv"
+        subprocess.run(
+            ["spirv-as", "--target-env", "spv1.0", "-o", module, "-"],
+            input=MODULE.replace(b"NAME", quoted),
+            check=True,
+        )
+        table = self.run_workload("--trace", self.trace, "--profile", arguments=[module])
+        text = name[:-3].decode("latin-1") + "\u20ac"
+        spans = self.read_spans(self.trace)
+        self.assertIn((text, "queue 1"), spans)
+        self.assertIn(f"kernel {text}: compiled", dict(spans))
+        self.assertIn("</script>??[2J", table)
 
     def test_profile_lists_the_slowest_kernel_first(self):
         heading, slow, quick, programs = self.run_workload("--profile").splitlines()

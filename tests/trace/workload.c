@@ -1,4 +1,6 @@
 // The program that reports.py watches: a slow kernel, a quick one, a transfer and a child.
+// With an argument, it only runs the kernel of that SPIR-V module.
+#include "spirv/modules.h"
 #include "support/child.h"
 #include "support/commands.h"
 
@@ -18,14 +20,32 @@ static void use_queue(void)
     finish_event(enqueue_marker(fixture.queue, NULL));
 }
 
-int main(void)
+static void run_module(const char *path)
+{
+    cl_int status;
+    cl_kernel kernel;
+    FILE *file = fopen(path, "rb");
+    module il = read_all(file);
+    fclose(file);
+    cl_program program = clCreateProgramWithIL(fixture.context, il.bytes, il.size, &status);
+    free(il.bytes);
+    assert_cl(status);
+    assert_cl(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    assert_cl(clCreateKernelsInProgram(program, 1, &kernel, NULL));
+    fixture_run(kernel, 4, 0);
+}
+
+int main(int argc, char **argv)
 {
     enum {
         ITEMS = 1 << 15
     };
-    // Threads and kernels are named by the same code, and a thread can be called anything.
     pthread_setname_np(pthread_self(), "a\"\\\n\xff\xed\xa0\x80\xe2\x82\xac");
     fixture_open(NULL);
+    if (argc > 1) {
+        run_module(argv[1]);
+        return 0;
+    }
     cl_mem buffer = fixture_buffer(ITEMS * sizeof(float), NULL);
     cl_kernel quick = fixture_kernel(source, NULL, "quick_\xc3\xa9");
     cl_kernel slow = fixture_kernel(source, NULL, "slow");

@@ -1,0 +1,31 @@
+#!/bin/bash
+# `weft doctor`, in one broken set-up after another.
+# shellcheck source=tests/cli/setup.sh
+source "$(dirname "$0")/setup.sh"
+
+mkdir nowhere
+export OCL_ICD_VENDORS=$work/nowhere
+expect 1 'PROBLEM +loader +programs see no platform.*no \.icd file.*ok +self-test' "$weft" doctor
+echo /gone/libweft.so > nowhere/weft.icd
+expect 1 "names '/gone/libweft.so', which does not exist" "$weft" doctor
+printf '%s\r\n' "$build/libweft.so" > nowhere/weft.icd
+expect 1 "libweft.so', which has a space or a Windows line end" "$weft" doctor
+echo "$work/nowhere/weft.icd" > nowhere/weft.icd
+expect 1 'which cannot be loaded:.*(too short|invalid ELF)' "$weft" doctor
+echo libm.so.6 > nowhere/weft.icd
+expect 1 'which is no OpenCL driver' "$weft" doctor
+echo "$2" > nowhere/weft.icd
+expect 1 'Aborted.*A registered driver crashes.*ok +self-test' "$weft" doctor
+expect 1 'That is not a folder' env OCL_ICD_VENDORS=absent "$weft" doctor
+
+export OCL_ICD_VENDORS=$build/vendors
+expect 0 'ok +loader +programs see: Weft' "$weft" doctor
+mkdir -p partial/bin
+cp "$weft" partial/bin
+cp "$build/libweft.so" partial
+expect 1 'PROBLEM +compiler.*PROBLEM +self-test.*cannot start the compiler' partial/bin/weft doctor
+expect 1 "another copy: $build/libweft.so" partial/bin/weft doctor
+expect 0 'note +cache.*compiled anew.*ok +self-test' env WEFT_CACHE_DIR=/dev/null "$weft" doctor
+
+WEFT_THREADS=many "$weft" doctor >/dev/null 2>warnings
+expect 0 '^weft: ignoring WEFT_THREADS=many \(expected: a positive number\)$' cat warnings

@@ -1,0 +1,39 @@
+#!/bin/bash
+# `weft run`. tests/tools and tests/trace check what its options make the driver do.
+# shellcheck source=tests/cli/setup.sh
+source "$(dirname "$0")/setup.sh"
+
+mkdir nowhere
+export OCL_ICD_VENDORS=$work/nowhere
+expect 0 'Number of platforms +1.*Weft.*Device Type +CPU' "$weft" run clinfo
+expect 0 'Device Type +GPU' "$weft" run --as-gpu -- clinfo
+expect 7 '^$' "$weft" run -- sh -c 'exit 7'
+expect 127 'absent: No such file' "$weft" run ./absent
+expect 2 'usage' "$weft" run --as-gpu --
+expect 126 'Permission denied' "$weft" run ./nowhere
+expect 0 '^reference.info$' "$weft" run --reference --verbose printenv WEFT_EXECUTOR WEFT_LOG
+
+expect 0 "^$work/a.json$" "$weft" run --trace a.json printenv WEFT_TRACE
+expect 0 '^/b=c.json$' "$weft" run --trace=/b=c.json printenv WEFT_TRACE
+expect 2 'needs a file' "$weft" run --trace
+expect 2 'needs a file' "$weft" run --trace= true
+expect 2 'needs a file' "$weft" run --trace --profile true
+
+cat >finds <<'END'
+#!/bin/sh
+echo finding >>"$WEFT_CHECK_LOG"
+END
+chmod +x finds
+echo earlier >log
+expect 1 '^$' env WEFT_CHECK_LOG=log "$weft" run --check ./finds
+expect 0 '^earlier.finding$' cat log
+
+cat >interrupts <<'END'
+#!/bin/sh
+kill -INT $PPID
+exit 7
+END
+chmod +x interrupts
+expect 7 '^$' "$weft" run --check ./interrupts
+expect 0 '^-15$' python3 -c 'import subprocess, sys; print(subprocess.call(sys.argv[1:]))' \
+    "$weft" run --check sh -c 'kill -TERM $$'
