@@ -1,6 +1,7 @@
 // Kernels that enqueue kernels: order, events, captures, failures and queues on the device.
 #include "support/fixture.h"
 
+#include <pthread.h>
 #include <stdio.h>
 
 enum {
@@ -158,6 +159,28 @@ TEST(the_default_queue_is_shared_and_replaceable)
     assert_null(default_queue());
 }
 
+static void *ask_for_the_default(void *start)
+{
+    pthread_barrier_wait(start);
+    return queue_on_device(CL_QUEUE_ON_DEVICE_DEFAULT);
+}
+
+TEST(threads_that_ask_at_once_share_the_default_queue)
+{
+    pthread_barrier_t start;
+    pthread_barrier_init(&start, NULL, 2);
+    for (int round = 0; round < 200; round++) {
+        pthread_t thread;
+        assert_int_equal(pthread_create(&thread, NULL, ask_for_the_default, &start), 0);
+        void *own = ask_for_the_default(&start), *other;
+        pthread_join(thread, &other);
+        assert_ptr_equal(own, other);
+        assert_cl(clReleaseCommandQueue(own));
+        assert_cl(clReleaseCommandQueue(other));
+    }
+    pthread_barrier_destroy(&start);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -168,6 +191,7 @@ int main(void)
         cmocka_unit_test(bad_requests_give_their_reason_under_g),
         cmocka_unit_test(blocks_are_not_among_a_program_s_kernels),
         cmocka_unit_test(the_default_queue_is_shared_and_replaceable),
+        cmocka_unit_test(threads_that_ask_at_once_share_the_default_queue),
     };
     return cmocka_run_group_tests(tests, fixture_open, fixture_close);
 }

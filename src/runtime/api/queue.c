@@ -61,18 +61,25 @@ cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_devic
                  "CL_QUEUE_SIZE is above CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE"))
         return api_return(&call, NULL, errcode_ret);
 
+    // Threads that ask for the default queue at once must all get the same.
+    static lock default_lock;
     bool is_default = known[FLAGS].value & CL_QUEUE_ON_DEVICE_DEFAULT;
-    cl_command_queue queue = is_default ? queue_default_on_device(context, device, true) : NULL;
-    if (queue)
-        return api_return(&call, queue, errcode_ret);
-    queue = queue_create(context, device, known[FLAGS].value);
-    if (check_allocated(&call, queue) && properties) {
+    if (is_default)
+        lock_acquire(&default_lock);
+    cl_command_queue existing = is_default ? queue_default_on_device(context, device, true) : NULL;
+    cl_command_queue queue =
+        existing ? existing : queue_create(context, device, known[FLAGS].value);
+    if (queue && !existing) {
         queue->device_bytes = known[SIZE].value;
+        queue->property_length = length;
+        if (properties)
+            memcpy(queue->properties, properties, length * sizeof *properties);
         if (is_default)
             queue_make_default(queue);
-        memcpy(queue->properties, properties, length * sizeof *properties);
-        queue->property_length = length;
     }
+    if (is_default)
+        lock_release(&default_lock);
+    check_allocated(&call, queue);
     return api_return(&call, queue, errcode_ret);
 }
 

@@ -94,9 +94,12 @@ cl_int clEnqueueSignalSemaphoresKHR(cl_command_queue command_queue, cl_uint num_
         return call.error;
     command *signal = semaphore_command(&request, sema_objects, num_sema_objects);
     // Others may already depend on the command, so from here on a failure shows in its event.
-    for (cl_uint i = 0; signal && i < num_sema_objects; i++)
-        if (!semaphore_pair_signal(sema_objects[i], &signal->event))
-            atomic_store(&signal->doomed, true);
+    for (cl_uint i = 0; signal && i < num_sema_objects; i++) {
+        if (semaphore_pair_signal(sema_objects[i], &signal->event))
+            continue;
+        context_report(call.context, "a semaphore's signal failed: out of memory");
+        atomic_store(&signal->doomed, true);
+    }
     return enqueue_submit(&call, &request, signal);
 }
 
