@@ -5,6 +5,9 @@
 enum {
     WEFT_LEAST_SUB_GROUP_SIZE = 4,
     WEFT_DEFAULT_SUB_GROUP_SIZE = 16,
+    // The default of kernels that call Intel's functions. OpenCV's and CLBlast's take it for
+    // granted.
+    WEFT_INTEL_SUB_GROUP_SIZE = 8,
     WEFT_MOST_SUB_GROUP_SIZE = 64,
 };
 

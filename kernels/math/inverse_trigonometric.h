@@ -23,12 +23,18 @@ OVERLOAD real acos(real x)
     return magnitude(x) > 0.5f ? multiply_add(angle, 2, x < 0 ? PI : 0) : PI / 2 - angle;
 }
 
+// pi / 2 - angle. The rounding of pi alone would cost a third of an ulp.
+HELPER real complement(real angle)
+{
+    return PI / 2 - (angle - pi_parts[1] / 2);
+}
+
 OVERLOAD real atan(real x)
 {
     real a = magnitude(x);
     real ratio = a > 1 ? 1 / a : a;
     real angle = ODD_SERIES(ratio, atan_terms);
-    return with_sign_of(a > 1 ? PI / 2 - angle : angle, x);
+    return with_sign_of(a > 1 ? complement(angle) : angle, x);
 }
 
 OVERLOAD real atan2(real y, real x)
@@ -39,7 +45,7 @@ OVERLOAD real atan2(real y, real x)
     real angle = ODD_SERIES(ratio, atan_terms);
     // The ratio of two zeros or two infinities is NaN.
     angle = rise == run ? (run == 0 ? 0 : PI / 4) : angle;
-    angle = steep ? PI / 2 - angle : angle;
+    angle = steep ? complement(angle) : angle;
     return with_sign_of(has_sign(x) ? PI - angle : angle, y);
 }
 

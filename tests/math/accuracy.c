@@ -166,6 +166,25 @@ TEST(huge_angles_do_not_depend_on_their_neighbours)
     }
 }
 
+// Tighter than OpenCL asks. PyOpenCL's tests allow one ulp of difference from NumPy here.
+TEST(steep_arctangents_lose_nothing_to_the_rounding_of_pi)
+{
+    float values[1024];
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        values[i] = 2 + i / 64.0f;
+    cl_kernel kernel = fixture_kernel(
+        "kernel void test(global float *p) { p[get_global_id(0)] = atan(p[get_global_id(0)]); }",
+        NULL, "test");
+    cl_mem data = fixture_buffer(sizeof values, values);
+    fixture_set_buffers(kernel, 1, &data);
+    fixture_run(kernel, COUNT_OF(values), 0);
+    fixture_read(data, sizeof values, values);
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        assert_true(fabs(values[i] - atan(2 + i / 64.0)) <= 0x1p-23);
+    assert_cl(clReleaseMemObject(data));
+    assert_cl(clReleaseKernel(kernel));
+}
+
 TEST(relaxed_forms_are_within_their_bounds)
 {
     cl_kernel kernel = fixture_kernel(
@@ -205,6 +224,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(float_is_within_bounds),
         cmocka_unit_test(double_is_within_bounds),
         cmocka_unit_test(huge_angles_do_not_depend_on_their_neighbours),
+        cmocka_unit_test(steep_arctangents_lose_nothing_to_the_rounding_of_pi),
         cmocka_unit_test(relaxed_forms_are_within_their_bounds),
     };
     return cmocka_run_group_tests(tests, fixture_open, fixture_close);

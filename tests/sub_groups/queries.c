@@ -57,6 +57,27 @@ TEST(every_listed_size_can_be_required)
     check_size(0, 16);
 }
 
+// OpenCV's and CLBlast's matrix products rely on this size without requiring it.
+TEST(intels_functions_make_the_default_size_eight)
+{
+    cl_kernel kernel = fixture_kernel(
+        "int first(int x) { return intel_sub_group_shuffle(x, 0); }\n"
+        "kernel void test(global int *out) { out[get_global_id(0)] = first(get_global_id(0)); }",
+        NULL, "test");
+    const size_t local = 32;
+    assert_int_equal(ask(kernel, CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, &local, 1), 8);
+    assert_int_equal(ask(kernel, CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL, NULL, 0), 0);
+    cl_int seen[32];
+    cl_mem buffer = fixture_buffer(sizeof seen, NULL);
+    fixture_set_buffers(kernel, 1, &buffer);
+    fixture_run(kernel, 32, local);
+    fixture_read(buffer, sizeof seen, seen);
+    for (int i = 0; i < 32; i++)
+        assert_int_equal(seen[i], i & ~7);
+    assert_cl(clReleaseMemObject(buffer));
+    assert_cl(clReleaseKernel(kernel));
+}
+
 TEST(other_sizes_fail_the_build)
 {
     static const char *const options[] = {"-DSIZE=2", "-DSIZE=12", "-DSIZE=128"};
@@ -161,6 +182,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_listed_size_can_be_required),
+        cmocka_unit_test(intels_functions_make_the_default_size_eight),
         cmocka_unit_test(other_sizes_fail_the_build),
         cmocka_unit_test(the_attribute_and_spills_are_reported),
         cmocka_unit_test(a_count_of_sub_groups_gives_a_local_size_or_zeros),

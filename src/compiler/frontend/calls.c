@@ -19,6 +19,7 @@ typedef struct call_node {
         NODE_DONE
     } state;
     uint32_t kernel_flags;                   // for what it uses, itself or through a callee
+    bool calls_intel;                        // a function of cl_intel_subgroups, likewise
     uint64_t private_bytes;                  // with its deepest callee's
     uint64_t local_bytes;                    // of its own variables
     LLVMValueRef last_variable, last_kernel; // so that each counts once
@@ -97,6 +98,7 @@ static void check_declaration(call_graph *graph, LLVMValueRef call, LLVMValueRef
         node->kernel_flags = KERNEL_USES_BARRIERS;
     if (strstr(name, "sub_group") && !strstr(name, "clock_read"))
         node->kernel_flags |= KERNEL_USES_SUB_GROUPS;
+    node->calls_intel = strstr(name, "intel_sub_group");
     if (!is_printf && !LLVMGetIntrinsicID(function) && !library_defines(name))
         job_error(graph->job, call, "the function '%s' is declared but never defined",
                   source_name(graph, function));
@@ -147,6 +149,7 @@ static void visit_function(call_graph *graph, LLVMValueRef function)
             continue;
         VECTOR_PUSH(&graph->job->memory, &node->callees, callee);
         node->kernel_flags |= callee->kernel_flags;
+        node->calls_intel |= callee->calls_intel;
         deepest = max_u64(deepest, callee->private_bytes);
     }
     node->private_bytes += deepest;
@@ -174,5 +177,6 @@ void calls_follow(call_graph *graph, LLVMValueRef kernel, kernel_signature *sign
     signature->flags |= node->kernel_flags;
     if (!signature->sub_group_size &&
         (signature->flags & KERNEL_USES_SUB_GROUPS || signature->required_sub_group_count))
-        signature->sub_group_size = WEFT_DEFAULT_SUB_GROUP_SIZE;
+        signature->sub_group_size =
+            node->calls_intel ? WEFT_INTEL_SUB_GROUP_SIZE : WEFT_DEFAULT_SUB_GROUP_SIZE;
 }
