@@ -5,10 +5,14 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <limits.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/auxv.h>
+#include <unistd.h>
 
 typedef struct setting {
     const char *name;
@@ -86,8 +90,23 @@ static bool parse_text(const setting *row, const char *text)
 
 static bool parse_listed_text(const setting *row, const char *text)
 {
-    return find_word(row->expected, text) >= 0 && strstr(row->expected, text) &&
-           parse_text(row, text);
+    char *word = find_word(row->expected, text) >= 0 ? strdup(text) : NULL;
+    for (char *letter = word; letter && *letter; letter++)
+        if (*letter >= 'A' && *letter <= 'Z')
+            *letter += 'a' - 'A';
+    *(const char **)row->field = word;
+    return word != NULL;
+}
+
+// The file is opened later, when the host may have changed its folder.
+static bool parse_file(const setting *row, const char *text)
+{
+    char folder[PATH_MAX], *path;
+    if (text[0] == '/' || !getcwd(folder, sizeof folder) ||
+        asprintf(&path, "%s/%s", folder, text) < 0)
+        return parse_text(row, text);
+    *(const char **)row->field = path;
+    return true;
 }
 
 static const setting table[] = {
@@ -96,21 +115,42 @@ static const setting table[] = {
     {"WEFT_CACHE_DIR", parse_text, &values.cache_dir, "a folder"},
     {"WEFT_CACHE_SIZE", parse_bytes, &values.cache_bytes, "a size such as 500M or 2G"},
     {"WEFT_CHECK", parse_choice, &values.check, "0, 1, race"},
-    {"WEFT_CHECK_LOG", parse_text, &values.check_log, "a file"},
+    {"WEFT_CHECK_LOG", parse_file, &values.check_log, "a file"},
     {"WEFT_CPU", parse_listed_text, &values.cpu, "sse2, avx, avx2, avx512, aarch64"},
     {"WEFT_DEVICE_TYPE", parse_choice, &values.device_type, "cpu, gpu, accelerator"},
     {"WEFT_EXECUTOR", parse_choice, &values.executor, "compiled, reference"},
     {"WEFT_LOG", parse_choice, &values.log, "off, error, info, debug"},
     {"WEFT_PROFILE", parse_choice, &values.profile, "0, 1"},
     {"WEFT_THREADS", parse_count, &values.threads, "a positive number"},
-    {"WEFT_TRACE", parse_text, &values.trace, "a file"},
+    {"WEFT_TRACE", parse_file, &values.trace, "a file"},
     {"WEFT_WIDTH", parse_listed_count, &values.width, "1, 2, 4, 8, 16, 32, 64"},
 };
 
+static bool is_setting(const char *name, size_t length)
+{
+    for (const setting *row = table; row < table + COUNT_OF(table); row++)
+        if (strlen(row->name) == length && strncmp(row->name, name, length) == 0)
+            return true;
+    return false;
+}
+
+static void warn_of_unknown_names(void)
+{
+    for (char **entry = environ; entry && *entry; entry++) {
+        size_t length = strcspn(*entry, "=");
+        if (strncmp(*entry, "WEFT_", strlen("WEFT_")) == 0 && !is_setting(*entry, length))
+            write_guard_print("weft: ignoring %.*s (there is no such setting)\n", (int)length,
+                              *entry);
+    }
+}
+
 static void read_environment(void)
 {
+    if (getauxval(AT_SECURE))
+        return;
+    warn_of_unknown_names();
     for (const setting *row = table; row < table + COUNT_OF(table); row++) {
-        const char *text = secure_getenv(row->name);
+        const char *text = getenv(row->name);
         if (text && *text && !row->parse(row, text))
             write_guard_print("weft: ignoring %s=%s (expected: %s)\n", row->name, text,
                               row->expected);

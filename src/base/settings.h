@@ -38,5 +38,5 @@ typedef struct settings {
     const char *cpu;   // a name for target_open
 } settings;
 
-// The first call warns, on standard error, of each value that it does not understand.
+// The first call warns, on standard error, of each name and value that it does not understand.
 const settings *settings_get(void);

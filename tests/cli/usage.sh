@@ -1,5 +1,5 @@
 #!/bin/bash
-# Help, the version, and the manual page.
+# Help, the version, the manual page and the table of settings.
 # shellcheck source=tests/cli/setup.sh
 source "$(dirname "$0")/setup.sh"
 
@@ -23,3 +23,9 @@ expect 0 '--as-gpu.*--emit' echo "$options"
 for option in $options; do
     expect 0 '^$' grep -q -- "$option" <<<"$manual"
 done
+
+# The reference table has exactly the settings that the driver reads.
+grep -o '^| .WEFT_[A-Z_]*' "$project/docs/settings.md" | cut -c 4- | sort >documented
+grep -o '{"WEFT_[A-Z_]*' "$project/src/base/settings.c" | cut -c 3- | sort >implemented
+expect 0 'WEFT_LOG' cat documented
+expect 0 '^$' diff documented implemented

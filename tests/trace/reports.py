@@ -27,7 +27,7 @@ class Reports(unittest.TestCase):
         environment = {**os.environ, "WEFT_CACHE_DIR": str(self.folder / "cache"), **settings}
         command = [WEFT, "run", *options, "--", WORKLOAD, *arguments]
         return subprocess.run(
-            command, env=environment, check=True, capture_output=True
+            command, env=environment, cwd=self.folder, check=True, capture_output=True
         ).stderr.decode(errors="replace")
 
     def assert_spans_nest(self, events):
@@ -70,6 +70,11 @@ class Reports(unittest.TestCase):
         self.assertIn("kernel slow: cache hit", names)
         self.assertNotIn("kernel slow: compiled", names)
 
+    def test_a_relative_path_stays_where_the_program_started(self):
+        self.run_workload(WEFT_TRACE=self.trace.name)
+        self.assertIn("slow", dict(self.read_spans(self.trace)))
+        self.assertEqual(len(list(self.folder.glob("trace.json.*"))), 1)
+
     def test_any_kernel_name_stays_text(self):
         name = b'k"},{"ph":"X \\ %s%n </script>\n\x1b[2J\xff\xe2\x82\xac'
         quoted = name.replace(b"\\", b"\\\\").replace(b'"', b'\\"')
@@ -96,10 +101,13 @@ class Reports(unittest.TestCase):
         self.assertRegex(programs, "^Program builds: 2,")
 
     def test_bad_settings_get_one_warning_each(self):
-        warnings = self.run_workload(WEFT_THREADS="many", WEFT_DEVICE_TYPE="tpu").splitlines()
+        warnings = self.run_workload(
+            WEFT_THREADS="many", WEFT_DEVICE_TYPE="tpu", WEFT_THREAD="1", WEFT_CPU="SSE2"
+        ).splitlines()
         self.assertEqual(
             warnings,
             [
+                "weft: ignoring WEFT_THREAD (there is no such setting)",
                 "weft: ignoring WEFT_DEVICE_TYPE=tpu (expected: cpu, gpu, accelerator)",
                 "weft: ignoring WEFT_THREADS=many (expected: a positive number)",
             ],

@@ -53,6 +53,7 @@ int main(int argc, char **argv)
     fixture_set_buffers(slow, 1, &buffer);
     for (int i = 0; i < 5; i++)
         fixture_run(quick, 4, 0);
+    assert_int_equal(chdir("cache"), 0); // the child opens its trace after this
     child_run(use_queue);
 
     cl_event done;
