@@ -1,23 +1,30 @@
 #include "compiler/program/command.h"
 
 #include "base/numbers.h"
+#include "compiler/program/targets.h"
+#include "compiler/simd/simd.h"
+#include "weft/launch.h"
 
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 static const char usage[] =
     "usage: %s [OPTION]... FILE\n"
     "Compiles OpenCL C source, SPIR-V or a program binary. FILE may be - for standard input.\n"
     "\n"
-    "  -o, --output FILE   instead of standard output\n"
+    "  -o, --output FILE   instead of standard output, which - also stands for\n"
     "  --emit FORM         check (only diagnostics, or with -o the binary), binary, front-end, "
     "ir,\n"
     "                      assembly, report or shared\n"
     "  --report            say what the vectoriser makes of each line, and why; without --flags,\n"
     "                      for a launch on small, disjoint buffers\n"
     "  --options TEXT      as for clBuildProgram\n"
+    "  -D NAME[=VALUE], -I FOLDER\n"
+    "                      short for those build options\n"
     "  --kernel NAME       default: each kernel in turn\n"
     "  --cpu NAME          sse2, avx, avx2, avx512 or aarch64; default: this machine's\n"
     "  --local-size X,Y,Z  the size of every group; Y and Z default to 1\n"
@@ -45,15 +52,18 @@ static int find_name(const char *const *names, size_t count, const char *name)
     return -1;
 }
 
-static bool read_flags(char *list, uint32_t *flags)
+static bool read_flags(const char *list, uint32_t *flags)
 {
-    for (const char *name; (name = strsep(&list, ","));) {
-        int bit = find_name(flag_names, COUNT_OF(flag_names), name);
+    char *copy = strdup(list), *rest = copy;
+    int bit = -1;
+    for (const char *name; (name = strsep(&rest, ","));) {
+        bit = find_name(flag_names, COUNT_OF(flag_names), name);
         if (bit < 0)
-            return false;
+            break;
         *flags |= 1U << bit;
     }
-    return true;
+    free(copy);
+    return bit >= 0;
 }
 
 // Returns how many it read, or zero if the text is anything but such a list.
@@ -72,7 +82,15 @@ static size_t read_numbers(const char *text, char separator, uint32_t *numbers, 
     return 0;
 }
 
-static bool read_fact(int option, char *value, variant *facts)
+static bool is_group_size(const uint32_t size[3])
+{
+    uint64_t items = 1;
+    for (int i = 0; i < 3 && items <= WEFT_MOST_GROUP_ITEMS; i++)
+        items *= size[i];
+    return items > 0 && items <= WEFT_MOST_GROUP_ITEMS;
+}
+
+static bool read_fact(int option, const char *value, variant *facts)
 {
     uint32_t numbers[3] = {1, 1, 1};
     switch (option) {
@@ -80,14 +98,15 @@ static bool read_fact(int option, char *value, variant *facts)
         return read_flags(value, &facts->flags);
     case 'w':
         return read_numbers(value, 0, &facts->forced_width, 1) &&
-               is_power_of_two(facts->forced_width);
+               is_power_of_two(facts->forced_width) && facts->forced_width <= SIMD_MAX_WIDTH;
     case 'l':
         if (!read_numbers(value, ',', numbers, 3))
             return false;
         memcpy(facts->local_size, numbers, sizeof numbers);
-        return numbers[0] && numbers[1] && numbers[2];
+        return is_group_size(numbers);
     case 'v':
-        if (facts->word_count == VARIANT_MAX_WORDS || read_numbers(value, '=', numbers, 2) != 2)
+        if (facts->word_count == VARIANT_MAX_WORDS || read_numbers(value, '=', numbers, 2) != 2 ||
+            numbers[0] % 4)
             return false;
         facts->words[facts->word_count++] = (variant_word){numbers[0], numbers[1]};
         return true;
@@ -96,7 +115,16 @@ static bool read_fact(int option, char *value, variant *facts)
     }
 }
 
-static bool read_option(int option, char *value, command *wanted)
+// Quoted, so that the value stays one word.
+static void append_preprocessor_option(byte_buffer *options, int option, const char *value)
+{
+    bytes_printf(options, "%s-%c \"", options->size ? " " : "", option);
+    for (; *value; value++)
+        bytes_printf(options, "%s%c", *value == '"' ? "\\" : "", *value);
+    bytes_printf(options, "\"");
+}
+
+static bool read_option(int option, const char *value, command *wanted)
 {
     switch (option) {
     case 'e':
@@ -109,14 +137,18 @@ static bool read_option(int option, char *value, command *wanted)
         wanted->output_path = value;
         return true;
     case 'b':
-        wanted->options = value;
+        bytes_printf(&wanted->options, "%s%s", wanted->options.size ? " " : "", value);
+        return true;
+    case 'D':
+    case 'I':
+        append_preprocessor_option(&wanted->options, option, value);
         return true;
     case 'k':
         wanted->order.kernel = value;
         return true;
     case 'c':
         wanted->order.cpu = value;
-        return true;
+        return targets_get(value, false) != NULL;
     default:
         return read_fact(option, value, &wanted->order.facts);
     }
@@ -126,6 +158,27 @@ static _Noreturn void refuse(const char *program)
 {
     fprintf(stderr, "Try '%s --help'.\n", program);
     exit(EXIT_USAGE);
+}
+
+static bool is_same_file(const char *first, const char *second)
+{
+    struct stat one, other;
+    return stat(first, &one) == 0 && stat(second, &other) == 0 && S_ISREG(one.st_mode) &&
+           one.st_dev == other.st_dev && one.st_ino == other.st_ino;
+}
+
+// What is wrong with the options taken together, or NULL.
+static const char *find_conflict(const command *wanted)
+{
+    bool is_text = wanted->form != OUTPUT_BINARY && wanted->form != OUTPUT_SHARED_OBJECT;
+    if (!is_text && !wanted->output_path && isatty(STDOUT_FILENO))
+        return "that output is not text: name a file with -o";
+    if (wanted->output_path && is_same_file(wanted->path, wanted->output_path))
+        return "the output would replace the input";
+    if (wanted->form == OUTPUT_REPORT &&
+        wanted->order.facts.flags & (VARIANT_REFERENCE | VARIANT_CHECKED))
+        return "there is no report on reference or checked code";
+    return NULL;
 }
 
 command command_read(int argc, char **argv)
@@ -139,13 +192,13 @@ command command_read(int argc, char **argv)
         {"word", required_argument, NULL, 'v'},    {0},
     };
     command wanted = {.form = OUTPUT_IR};
-    for (int option, row = 0; (option = getopt_long(argc, argv, "ho:", known, &row)) != -1;) {
+    for (int option, row = 0; (option = getopt_long(argc, argv, "ho:D:I:", known, &row)) != -1;) {
         if (option == 'h')
             exit(printf(usage, argv[0]) < 0);
         if (option == '?')
             refuse(argv[0]);
         if (!read_option(option, optarg, &wanted)) {
-            fprintf(stderr, "%s: wrong value for --%s\n", argv[0], known[row].name);
+            fprintf(stderr, "%s: wrong value for --%s: '%s'\n", argv[0], known[row].name, optarg);
             refuse(argv[0]);
         }
     }
@@ -154,11 +207,16 @@ command command_read(int argc, char **argv)
         refuse(argv[0]);
     }
     wanted.path = argv[optind];
-    uint32_t *flags = &wanted.order.facts.flags;
-    if (wanted.form == OUTPUT_REPORT && *flags & (VARIANT_REFERENCE | VARIANT_CHECKED)) {
-        fprintf(stderr, "%s: there is no report on reference or checked code\n", argv[0]);
+    if (wanted.output_path && wanted.form == OUTPUT_CHECK)
+        wanted.form = OUTPUT_BINARY;
+    if (wanted.output_path && strcmp(wanted.output_path, "-") == 0)
+        wanted.output_path = NULL;
+    const char *conflict = find_conflict(&wanted);
+    if (conflict) {
+        fprintf(stderr, "%s: %s\n", argv[0], conflict);
         refuse(argv[0]);
     }
+    uint32_t *flags = &wanted.order.facts.flags;
     if (wanted.form == OUTPUT_REPORT && !*flags)
         *flags = VARIANT_SMALL_IDS | VARIANT_SMALL_BUFFERS | VARIANT_DISJOINT_BUFFERS |
                  VARIANT_NO_OFFSET;

@@ -7,11 +7,13 @@
 enum {
     OUTPUT_FRONT_END = OUTPUT_SHARED_OBJECT + 1,
     OUTPUT_BINARY,
-    OUTPUT_CHECK, // nothing, or with an output file the binary
+    OUTPUT_CHECK, // nothing but diagnostics
 };
 
 typedef struct command {
-    const char *path, *output_path, *options;
+    const char *path;
+    const char *output_path; // NULL for standard output
+    byte_buffer options;
     int form;
     generate_order order; // without its binary and form
 } command;

@@ -28,7 +28,7 @@ static program_binary *build_input(compiler_job *job, const command *wanted, byt
 {
     byte_buffer request = {0}, image = {0};
     record_put_number(&request, REQUEST_TAG_KIND, REQUEST_BUILD);
-    record_put_string(&request, REQUEST_TAG_OPTIONS, wanted->options);
+    record_put_string(&request, REQUEST_TAG_OPTIONS, wanted->options.data);
     record_put(&request, binary_has_magic(contents) ? REQUEST_TAG_INPUT : REQUEST_TAG_SOURCE,
                contents);
     if (strcmp(wanted->path, "-") != 0)
@@ -45,32 +45,47 @@ static program_binary *build_input(compiler_job *job, const command *wanted, byt
     return binary;
 }
 
-static void write_program(compiler_job *job, const command *wanted, const program_binary *binary,
+static void write_kernels(compiler_job *job, const command *wanted, const program_binary *binary,
                           byte_buffer *output)
 {
-    if (wanted->form == OUTPUT_BINARY || wanted->form == OUTPUT_CHECK) {
-        bytes_append(output, binary->image.data, binary->image.size);
-    } else if (wanted->form == OUTPUT_FRONT_END) {
-        LLVMModuleRef module = unit_parse_bitcode(job, binary->bitcode);
-        if (module)
-            generate_print_module(module, output);
+    generate_order order = wanted->order;
+    order.binary = binary;
+    order.form = wanted->form;
+    if (order.kernel) {
+        generate_kernel(job, &order, output);
+    } else if (binary->kernel_count == 0) {
+        job_error(job, NULL, "the program has no kernel");
+    } else if (binary->kernel_count > 1 && order.form == OUTPUT_SHARED_OBJECT) {
+        job_error(job, NULL, "a shared object holds one kernel: choose it with --kernel");
     } else {
-        generate_order order = wanted->order;
-        order.binary = binary;
-        order.form = wanted->form;
-        if (order.kernel)
-            generate_kernel(job, &order, output);
-        for (uint32_t i = 0; !wanted->order.kernel && i < binary->kernel_count; i++) {
+        for (uint32_t i = 0; i < binary->kernel_count; i++) {
             order.kernel = binary->kernels[i].name;
             generate_kernel(job, &order, output);
         }
     }
 }
 
+static void write_program(compiler_job *job, const command *wanted, const program_binary *binary,
+                          byte_buffer *output)
+{
+    if (wanted->form == OUTPUT_BINARY) {
+        bytes_append(output, binary->image.data, binary->image.size);
+    } else if (wanted->form == OUTPUT_FRONT_END) {
+        LLVMModuleRef module = unit_parse_bitcode(job, binary->bitcode);
+        if (module)
+            generate_print_module(module, output);
+    } else if (wanted->form != OUTPUT_CHECK) {
+        write_kernels(job, wanted, binary, output);
+    }
+    if (!job->failed && wanted->form > OUTPUT_SHARED_OBJECT && wanted->order.kernel &&
+        !binary_find_kernel(binary, wanted->order.kernel))
+        job_error(job, NULL, "the program has no kernel '%s'", wanted->order.kernel);
+}
+
 static void write_output(compiler_job *job, const command *wanted, byte_span output)
 {
     const char *path = wanted->output_path;
-    if (!path && wanted->form == OUTPUT_CHECK)
+    if (wanted->form == OUTPUT_CHECK)
         return;
     int file = path ? open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666) : STDOUT_FILENO;
     if (file < 0 || !span_write_file(output, file) || close(file) != 0)
