@@ -77,9 +77,18 @@ static verdict check_cache(byte_buffer *report)
 static verdict check_kernel(byte_buffer *report)
 {
     void *driver = dlopen(files_driver(), RTLD_NOW);
-    if (!driver)
+    if (!driver) {
         bytes_printf(report, "not run, for want of the driver");
-    return driver && self_test_run(driver, report) ? VERDICT_OK : VERDICT_PROBLEM;
+        return VERDICT_PROBLEM;
+    }
+    if (self_test_run(driver, report))
+        return VERDICT_OK;
+    while (report->size && report->data[report->size - 1] == '\n')
+        bytes_truncate(report, report->size - 1);
+    for (char **entry = environ; *entry; entry++)
+        if (strncmp(*entry, "WEFT_", strlen("WEFT_")) == 0)
+            bytes_printf(report, NEXT_LINE "Try without %s.", *entry);
+    return VERDICT_PROBLEM;
 }
 
 static const struct check {

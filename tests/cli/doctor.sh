@@ -26,6 +26,7 @@ cp "$build/libweft.so" partial
 expect 1 'PROBLEM +compiler.*PROBLEM +self-test.*cannot start the compiler' partial/bin/weft doctor
 expect 1 "another copy: $build/libweft.so" partial/bin/weft doctor
 expect 0 'note +cache.*compiled anew.*ok +self-test' env WEFT_CACHE_DIR=/dev/null "$weft" doctor
+expect 1 'PROBLEM +self-test.*Try without WEFT_BUILD_MEMORY=1M' env WEFT_BUILD_MEMORY=1M "$weft" doctor
 
 WEFT_THREADS=many "$weft" doctor >/dev/null 2>warnings
 expect 0 '^weft: ignoring WEFT_THREADS=many \(expected: a positive number\)$' cat warnings
