@@ -87,11 +87,21 @@ static il_outcome set_constant(byte_buffer *module, uint32_t id, byte_span value
     return IL_SPECIALISED;
 }
 
+// `id` is a constant, or a decoration group whose members are.
+static il_outcome set_constants(byte_buffer *module, uint32_t id, byte_span value)
+{
+    il_outcome outcome = set_constant(module, id, value);
+    for (uint32_t *group = NULL; (group = find(module, group, SpvOpGroupDecorate, 3, 1, id));)
+        for (uint32_t i = 2; i < length_of(group) && outcome != IL_WRONG_SIZE; i++)
+            outcome = set_constant(module, group[i], value);
+    return outcome;
+}
+
 il_outcome il_specialise(byte_buffer *native, uint32_t spec_id, byte_span value)
 {
     il_outcome outcome = IL_NO_SUCH_CONSTANT;
     for (uint32_t *at = NULL; (at = find(native, at, SpvOpDecorate, 4, 3, spec_id));)
         if (at[2] == SpvDecorationSpecId && outcome != IL_WRONG_SIZE)
-            outcome = set_constant(native, at[1], value);
+            outcome = set_constants(native, at[1], value);
     return outcome;
 }
