@@ -74,11 +74,61 @@ TEST(reports_errors_with_their_place)
          "<source>:2:23: error: the call of 'f' is recursive"},
         {"kernel void k(global int *out) { k(out); }", "the call of 'k' is recursive"},
         {"kernel void k(void) { __asm__(\"nop\"); }", "inline assembly is not supported"},
+        {"kernel void k(void) { __asm__ goto(\"nop\" :::: end); end:; }", "inline assembly is not"},
+        {"__asm__(\".text\");\n" WRITES("1"), "inline assembly is not supported"},
+        {WRITES("*out * 1.5L"), "<source>:1:41: error: the type 'long double' is not supported"},
+        {WRITES("(__bf16)*out"), "the type '__bf16' is not supported"},
+        {WRITES("*(private int *)__builtin_alloca(*out)"), "__builtin_alloca is not supported"},
+        {WRITES("(long)__builtin_return_address(9)"), "(llvm.returnaddress) is not supported"},
+        {WRITES("__builtin_readcyclecounter() != 0"), "with types that do not suit it"},
+        {WRITES("(__builtin_abort(), 1)"), "the function 'abort' is declared but never defined"},
+        {WRITES("(__builtin_debugtrap(), 1)"), "<source>:1:42: error: "},
         {"typedef struct { char c[1 << 21]; } big;\nkernel void k(big b) {}",
          "more than the limit"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         programs_expect_refusal(cases[i][0], NULL, CL_BUILD_PROGRAM_FAILURE, cases[i][1]);
+}
+
+TEST(dead_ends_spare_the_host)
+{
+#define APART "__attribute__((noinline)) "
+    static const struct {
+        const char *source;
+        int expected;
+    } cases[] = {
+        {APART "void stop(int x) { if (x == 4) __builtin_trap(); }\n" APART
+               "int pass(int x) { stop(x); return x + 1; }\n"
+               "kernel void k(global int *out) { *out += 3; for (;;) *out = pass(*out); }",
+         4},
+        {APART "int f(int x) { if (x) return 9; __builtin_unreachable(); }\n" WRITES("f(*out) + 2"),
+         2},
+        {APART "__attribute__((noreturn)) void f(global int *p) { *p = 5; }\n"
+               "kernel void k(global int *out) { f(out); }",
+         5},
+        {"__attribute__((section(\".init_array\"))) constant long v[] = {6, 7};\n" WRITES(
+             "v[*out]"),
+         6},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_int_equal(programs_evaluate(cases[i].source, "-w"), cases[i].expected);
+        assert_int_equal(programs_evaluate(cases[i].source, "-w -g -cl-opt-disable"),
+                         cases[i].expected);
+    }
+}
+
+TEST(harmless_clang_builtins_run)
+{
+    assert_int_equal(
+        programs_evaluate("kernel void k(global int *out) {\n"
+                          "  int x = *out + 4, product, exponent;\n"
+                          "  __builtin_assume(x > 0);\n"
+                          "  __builtin_frexpf(x, &exponent);\n"
+                          "  *out = __builtin_mul_overflow(x, x, &product) + product + exponent +\n"
+                          "         __builtin_powf(x, 0.5f * x) + __builtin_clz(x);\n"
+                          "}",
+                          NULL),
+        16 + 3 + 16 + 29);
 }
 
 TEST(macros_follow_the_device)
@@ -131,6 +181,8 @@ int main(void)
         cmocka_unit_test(accepts_what_older_compilers_did),
         cmocka_unit_test(own_overloads_leave_the_built_in_ones),
         cmocka_unit_test(reports_errors_with_their_place),
+        cmocka_unit_test(dead_ends_spare_the_host),
+        cmocka_unit_test(harmless_clang_builtins_run),
         cmocka_unit_test(macros_follow_the_device),
         cmocka_unit_test(opaque_types_reach_machine_code),
         cmocka_unit_test(long_long_divides_and_converts),

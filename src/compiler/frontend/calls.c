@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/numbers.h"
 #include "base/vector.h"
+#include "compiler/frontend/operations.h"
 #include "compiler/ir/ir.h"
 #include "compiler/lower/library.h"
 #include "weft/sub_group.h"
@@ -74,21 +75,19 @@ call_graph *calls_open(compiler_job *job, LLVMModuleRef module)
 static const char *source_name(call_graph *graph, LLVMValueRef function)
 {
     static const char body_prefix[] = "__clang_ocl_kern_imp_";
-    size_t length;
-    const char *name = LLVMGetValueName2(function, &length);
+    const char *name = ir_name(function);
     if (strncmp(name, body_prefix, strlen(body_prefix)) == 0)
         return name + strlen(body_prefix);
     if (strncmp(name, "_Z", 2) != 0)
         return name;
     char *start;
-    length = strtoul(name + 2 + (name[2] == 'L'), &start, 10);
+    size_t length = strtoul(name + 2 + (name[2] == 'L'), &start, 10);
     return length ? job_copy(graph->job, (byte_span){start, strnlen(start, length)}) : name;
 }
 
 static void check_declaration(call_graph *graph, LLVMValueRef call, LLVMValueRef function)
 {
-    size_t length;
-    const char *name = LLVMGetValueName2(function, &length);
+    const char *name = ir_name(function);
     call_node *node = node_of(graph, function);
     node->state = NODE_DONE;
     bool is_printf = strcmp(name, "printf") == 0;
@@ -99,7 +98,9 @@ static void check_declaration(call_graph *graph, LLVMValueRef call, LLVMValueRef
     if (strstr(name, "sub_group") && !strstr(name, "clock_read"))
         node->kernel_flags |= KERNEL_USES_SUB_GROUPS;
     node->calls_intel = strstr(name, "intel_sub_group");
-    if (!is_printf && !LLVMGetIntrinsicID(function) && !library_defines(name))
+    if (LLVMGetIntrinsicID(function))
+        operations_check_intrinsic(graph->job, call);
+    else if (!is_printf && !library_defines(name))
         job_error(graph->job, call, "the function '%s' is declared but never defined",
                   source_name(graph, function));
 }
@@ -140,7 +141,9 @@ static void visit_function(call_graph *graph, LLVMValueRef function)
     call_node *node = node_of(graph, function);
     node->state = NODE_OPEN;
     uint64_t deepest = 0;
+    bool supported = true; // one such error in a function is enough
     IR_EACH_IN_FUNCTION (instruction, function) {
+        supported = supported && operations_check_instruction(graph->job, instruction);
         if (LLVMIsAAllocaInst(instruction))
             node->private_bytes +=
                 LLVMABISizeOfType(graph->layout, LLVMGetAllocatedType(instruction));

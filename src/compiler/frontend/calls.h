@@ -10,5 +10,5 @@ typedef struct call_graph call_graph;
 call_graph *calls_open(compiler_job *job, LLVMModuleRef module);
 
 // Adds the kernel's memory sizes and flags to its signature. Fails the job, once for each
-// place, on recursion, on inline assembly and on a call that matches no definition.
+// place, on recursion, on a call that matches no definition and on what operations.h refuses.
 void calls_follow(call_graph *graph, LLVMValueRef kernel, kernel_signature *signature);

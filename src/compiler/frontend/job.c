@@ -1,6 +1,8 @@
 #include "compiler/frontend/job.h"
 
+#include <llvm-c/Analysis.h>
 #include <llvm-c/Core.h>
+#include <llvm-c/Transforms/PassBuilder.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -43,6 +45,23 @@ void job_error(compiler_job *job, LLVMValueRef place, const char *format, ...)
     va_end(arguments);
     bytes_printf(&job->log, "error: %s\n", message);
     job->failed = true;
+}
+
+bool job_verify(compiler_job *job, LLVMModuleRef module, const char *fault)
+{
+    char *message;
+    bool broken = LLVMVerifyModule(module, LLVMReturnStatusAction, &message);
+    if (broken)
+        job_error(job, NULL, "%s: %s", fault, message);
+    LLVMDisposeMessage(message);
+    return !broken;
+}
+
+void job_run_passes(LLVMModuleRef module, const char *passes)
+{
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMCantFail(LLVMRunPasses(module, passes, NULL, options));
+    LLVMDisposePassBuilderOptions(options);
 }
 
 const char *job_copy(compiler_job *job, byte_span text)

@@ -24,5 +24,11 @@ void job_close(compiler_job *job);
 void job_error(compiler_job *job, LLVMValueRef place, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+// Fails the job, with `fault` and then LLVM's reasons, if the module is not valid IR.
+bool job_verify(compiler_job *job, LLVMModuleRef module, const char *fault);
+
+// Passes are named as for `opt -passes`, and know of no CPU.
+void job_run_passes(LLVMModuleRef module, const char *passes);
+
 // Returns a copy in the job's arena, followed by a NUL.
 const char *job_copy(compiler_job *job, byte_span text);

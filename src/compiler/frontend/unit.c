@@ -3,14 +3,15 @@
 #include "compiler/frontend/blocks.h"
 #include "compiler/frontend/calls.h"
 #include "compiler/frontend/constructors.h"
+#include "compiler/frontend/dead_ends.h"
 #include "compiler/frontend/describe.h"
+#include "compiler/frontend/operations.h"
 #include "compiler/frontend/variables.h"
 #include "compiler/ir/ir.h"
 
 #include <llvm-c/BitReader.h>
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/Linker.h>
-#include <llvm-c/Transforms/PassBuilder.h>
 
 static bool is_kernel(LLVMValueRef function)
 {
@@ -130,26 +131,26 @@ static void hide_all_but_kernels(compiler_job *job, LLVMModuleRef module)
         if (!LLVMIsDeclaration(function) && !is_kernel(function))
             LLVMSetLinkage(function, LLVMInternalLinkage);
     IR_EACH_GLOBAL (variable, module) {
-        size_t length;
         if (LLVMIsDeclaration(variable) && LLVMGetFirstUse(variable))
             job_error(job, NULL, "the variable '%s' is declared but never defined",
-                      LLVMGetValueName2(variable, &length));
+                      ir_name(variable));
         else if (!LLVMIsDeclaration(variable) && LLVMGetLinkage(variable) == LLVMExternalLinkage)
             LLVMSetLinkage(variable, LLVMInternalLinkage);
     }
 }
 
-// Large programs include whole libraries and use little of them.
-static void drop_unused(LLVMModuleRef module)
+// Large programs include whole libraries and use little of them, so the rest goes first.
+static void finish_code(compiler_job *job, LLVMModuleRef module)
 {
-    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMCantFail(LLVMRunPasses(module, "globaldce", NULL, options));
-    LLVMDisposePassBuilderOptions(options);
+    job_run_passes(module, "globaldce");
+    if (job_verify(job, module, "a Clang builtin is used with types that do not suit it in OpenCL"))
+        dead_ends_remove(job, module);
 }
 
 bool unit_make_executable(compiler_job *job, program_unit *unit)
 {
     VECTOR(kernel_signature) kernels = {0};
+    operations_check_module(job, unit->module);
     LLVMValueRef constructor = constructors_gather(job, unit->module);
     call_graph *calls = calls_open(job, unit->module);
     IR_EACH_FUNCTION (function, unit->module) {
@@ -169,7 +170,8 @@ bool unit_make_executable(compiler_job *job, program_unit *unit)
     hide_all_but_kernels(job, unit->module);
     unit->variables = variables_extract(job, unit->module);
     unit->variables.has_constructor = constructor != NULL;
-    drop_unused(unit->module);
+    if (!job->failed)
+        finish_code(job, unit->module);
     unit->kind = BINARY_EXECUTABLE;
     unit->kernels = kernels.items;
     unit->kernel_count = kernels.count;

@@ -1,0 +1,9 @@
+// Gives a harmless meaning to the places from which a program says that it cannot go on. As machine
+// code they would raise a signal in the host, or run on into other code.
+#pragma once
+
+#include "compiler/frontend/job.h"
+
+// `__builtin_trap` ends its work-item. `__builtin_unreachable`, the end of a `noreturn` function
+// and a missing `return` leave their function, with a result of zero. The module has no recursion.
+void dead_ends_remove(compiler_job *job, LLVMModuleRef module);
