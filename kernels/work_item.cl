@@ -1,6 +1,6 @@
 // Work-item functions, barriers and the memory fences of OpenCL C 1.x.
 #include "overloads.h"
-#include "primitives.h"
+#include "work_group.h"
 
 // The primitives take constant dimensions only. One that does not exist gives `otherwise`.
 #define BY_DIMENSION(name, value_at, otherwise) \
@@ -41,8 +41,7 @@ OVERLOAD size_t get_global_linear_id(void)
 
 OVERLOAD size_t get_local_linear_id(void)
 {
-    size_t row = __weft_local_id(2) * __weft_local_size(1) + __weft_local_id(1);
-    return row * __weft_local_size(0) + __weft_local_id(0);
+    return item_in_group();
 }
 
 // A group's items share a thread, so a barrier orders all memory for them whatever its flags.
@@ -58,7 +57,7 @@ OVERLOAD void work_group_barrier(cl_mem_fence_flags flags)
 
 OVERLOAD void work_group_barrier(cl_mem_fence_flags flags, memory_scope scope)
 {
-    if (scope > memory_scope_work_group)
+    if (scope == memory_scope_device || scope == memory_scope_all_devices)
         __atomic_thread_fence(__ATOMIC_ACQ_REL);
     __weft_barrier();
 }
