@@ -1,4 +1,4 @@
-// Every function that cl_intel_subgroups and its char, short and long extensions add.
+// Every function that cl_intel_subgroups and its char, short and long extensions define.
 #include "kernels.h"
 
 #include <stdio.h>
@@ -105,6 +105,62 @@ TEST(narrow_reductions_scans_and_broadcasts)
     check_arithmetic("uchar", 0, CL_UCHAR_MAX);
     check_arithmetic("short", CL_SHRT_MIN, CL_SHRT_MAX);
     check_arithmetic("ushort", 0, CL_USHRT_MAX);
+}
+
+// The extension repeats these from cl_khr_subgroups, for OpenCL C 1.2 as well.
+static void check_common_functions(const char *options)
+{
+    static const char source[] =
+        "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
+        "#define SPANS(op, identity) *out++ = sub_group_reduce_##op(x);"
+        "    *out++ = sub_group_scan_inclusive_##op(x); y = sub_group_scan_exclusive_##op(x);"
+        "    *out++ = lane ? (int)y : y == (T)(identity);\n" KERNEL "(global int *out) {\n"
+        "    uint lane = get_sub_group_local_id();\n"
+        "    T x = (lane * 3 + 2) % 5, y;\n"
+        "    out += 256 * get_global_id(0);\n"
+        "    *out++ = get_sub_group_id(); *out++ = get_num_sub_groups();\n"
+        "    *out++ = get_sub_group_size(); *out++ = get_max_sub_group_size();\n"
+        "    SPANS(add, 0) SPANS(min, GREATEST) SPANS(max, LEAST)\n"
+        "    *out++ = sub_group_broadcast(x, 2);\n"
+        "    *out++ = !!sub_group_all(lane < 4) + 2 * !!sub_group_all(lane) +\n"
+        "             4 * !!sub_group_any(lane == 3) + 8 * !!sub_group_any(lane > 3);\n"
+        "    out[1] = 10 * lane;\n"
+        "    sub_group_barrier(CLK_GLOBAL_MEM_FENCE);\n"
+        "    *out = out[lane & 1 ? 1 - 256 : 1 + 256];\n"
+        "}\n";
+    // The lanes hold 2, 0, 3 and 1.
+    static const cl_int expected[WIDTH][15] = {
+        {2, 4, 4, 6, 2, 1, 0, 2, 1, 3, 2, 1, 3, 5, 10},
+        {2, 4, 4, 6, 2, 2, 0, 0, 2, 3, 2, 2, 3, 5, 0},
+        {2, 4, 4, 6, 5, 2, 0, 0, 0, 3, 3, 2, 3, 5, 30},
+        {2, 4, 4, 6, 6, 5, 0, 0, 0, 3, 3, 3, 3, 5, 20},
+    };
+    const cl_int *results = run_one_group(source, options, ITEMS);
+    for (int item = 0; item < ITEMS; item++, results += STRIDE) {
+        assert_int_equal(results[0], item / WIDTH);
+        assert_memory_equal(results + 1, expected[item % WIDTH], sizeof *expected);
+    }
+}
+
+TEST(functions_shared_with_khronos)
+{
+    check_common_functions("-DT=int -DLEAST=INT_MIN -DGREATEST=INT_MAX");
+    check_common_functions("-DT=uint -DLEAST=0 -DGREATEST=UINT_MAX");
+    check_common_functions("-DT=long -DLEAST=LONG_MIN -DGREATEST=LONG_MAX");
+    check_common_functions("-DT=ulong -DLEAST=0 -DGREATEST=ULONG_MAX");
+    check_common_functions("-DT=half -DLEAST=-INFINITY -DGREATEST=INFINITY");
+    check_common_functions("-DT=float -DLEAST=-INFINITY -DGREATEST=INFINITY");
+    check_common_functions("-DT=double -DLEAST=-INFINITY -DGREATEST=INFINITY");
+}
+
+TEST(each_extension_has_its_macro)
+{
+    static const char source[] =
+        "kernel void test(global int *out) {\n"
+        "    *out = cl_intel_subgroups + cl_intel_subgroups_char + cl_intel_subgroups_short +\n"
+        "           cl_intel_subgroups_long + cl_intel_required_subgroup_size;\n"
+        "}\n";
+    assert_int_equal(*run_one_group(source, NULL, 1), 5);
 }
 
 TEST(a_call_may_hide_in_a_macro)
@@ -257,6 +313,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(shuffles_of_every_type),
         cmocka_unit_test(narrow_reductions_scans_and_broadcasts),
+        cmocka_unit_test(functions_shared_with_khronos),
+        cmocka_unit_test(each_extension_has_its_macro),
         cmocka_unit_test(a_call_may_hide_in_a_macro),
         cmocka_unit_test(blocks_of_buffers),
         cmocka_unit_test(blocks_of_images_inside_and_at_the_edges),

@@ -143,6 +143,8 @@ TEST(bad_queries_are_refused)
         ROW(query(kernel, NULL, SIZE, 8, NULL, 8, out, NULL), CL_INVALID_VALUE),
         ROW(query(kernel, NULL, SIZE, 0, in, 8, out, NULL), CL_INVALID_VALUE),
         ROW(query(kernel, NULL, SIZE, 12, in, 8, out, NULL), CL_INVALID_VALUE),
+        ROW(query(kernel, NULL, COUNT, 8, NULL, 8, out, NULL), CL_INVALID_VALUE),
+        ROW(query(kernel, NULL, COUNT, 8, in, 7, out, NULL), CL_INVALID_VALUE),
         ROW(query(kernel, NULL, COUNT, 32, in, 8, out, NULL), CL_INVALID_VALUE),
         ROW(query(kernel, NULL, LOCAL, 16, in, 8, out, NULL), CL_INVALID_VALUE),
         ROW(query(kernel, NULL, LOCAL, 8, NULL, 8, out, NULL), CL_INVALID_VALUE),
