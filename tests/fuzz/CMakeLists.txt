@@ -26,13 +26,19 @@ weft_add_fuzzer(options SOURCES protocol/options RUN -runs=30000)
 weft_add_fuzzer(binary SOURCES protocol/binary protocol/signature protocol/record protocol/digest
   protocol/variables RUN -runs=30000)
 
+add_custom_command(OUTPUT seed.spv DEPENDS seed.cl VERBATIM
+  COMMAND ${FUZZ_COMPILER} --target=spirv64v1.4 -cl-std=CL2.0 -O2
+    -c ${CMAKE_CURRENT_SOURCE_DIR}/seed.cl -o seed.spv)
+add_custom_target(weft-fuzz-seed DEPENDS seed.spv)
+
 set(modules ${PROJECT_BINARY_DIR}/tests/spirv/kernels)
 weft_add_fuzzer(spirv
-  SOURCES compiler/frontend/spirv/* compiler/frontend/job runtime/build/il protocol/spirv_support
+  SOURCES compiler/frontend/spirv/* compiler/frontend/job compiler/ir/query
+    runtime/build/il protocol/spirv_support
     protocol/capabilities base/arena base/map base/vector
   FLAGS -O0 -isystem ${LLVM_INCLUDE_DIRS} ${SPIRV_TOOLS_LIBRARY} -L${LLVM_LIBRARY_DIR} -lLLVM
-  RUN -runs=300 -seed_inputs=${modules}-O0.spv,${modules}-O2.spv)
-add_dependencies(weft-fuzz-spirv weft-spirv-modules)
+  RUN -runs=300 -seed_inputs=${modules}-O0.spv,${modules}-O2.spv,seed.spv)
+add_dependencies(weft-fuzz-spirv weft-spirv-modules weft-fuzz-seed)
 
 # Never built: it tells the linters and editors how these files are compiled.
 add_library(weft-fuzz-sources OBJECT EXCLUDE_FROM_ALL options.c binary.c spirv.c)

@@ -45,7 +45,8 @@ int LLVMFuzzerTestOneInput(const char *data, size_t size)
 
     compiler_job job;
     job_open(&job);
-    if ((spirv_translate(&job, bytes_span(&module), false) != NULL) != (job.log.size == 0))
+    LLVMModuleRef translated = spirv_translate(&job, bytes_span(&module), false);
+    if (translated ? !job_verify(&job, translated, "invalid") || job.log.size : !job.log.size)
         abort();
     job_close(&job);
     bytes_free(&module);

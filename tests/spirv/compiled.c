@@ -75,8 +75,30 @@ TEST(optimised)
     compare_with_source(TEST_BUILD_DIR "/tests/spirv/kernels-O2.spv");
 }
 
+// What the vectoriser says of the kernel. To free.
+static char *report_on(const char *path, const char *kernel)
+{
+    char command[1024];
+    snprintf(command, sizeof command,
+             "'" TEST_BUILD_DIR "/weft-compiler' --report --kernel %s '%s'", kernel, path);
+    return output_of(command).bytes;
+}
+
+TEST(optimised_indices_stay_contiguous)
+{
+    static const char *const kernels[] = {"strided_loop", "neighbours", "columns"};
+    for (size_t i = 0; i < COUNT_OF(kernels); i++) {
+        char *report = report_on(TEST_BUILD_DIR "/tests/spirv/kernels-O2.spv", kernels[i]);
+        if (!strstr(report, "is contiguous") || strstr(report, "gathered") ||
+            strstr(report, "scattered"))
+            fail_msg("%s", report);
+        free(report);
+    }
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(plain), cmocka_unit_test(optimised)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(plain), cmocka_unit_test(optimised),
+                                       cmocka_unit_test(optimised_indices_stay_contiguous)};
     return cmocka_run_group_tests(tests, fixture_open, fixture_close);
 }

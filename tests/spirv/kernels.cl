@@ -131,3 +131,40 @@ KERNEL(images, read_only image2d_t image)
     out += 8;
     PUT(get_image_width(image)), PUT(get_image_height(image));
 }
+
+// Clang's optimiser rewrites the indices of these four. See the reader's indices.c.
+
+KERNEL(strided_loop)
+{
+    for (int i = get_global_id(0); i < 1000 + in[0] % 7; i += get_global_size(0))
+        results[i] = in[i] + 1;
+}
+
+KERNEL(neighbours)
+{
+    int id = get_global_id(0);
+    results[id] = in[id + 128] - in[id] + in[id + 1];
+}
+
+KERNEL(columns)
+{
+    int column = get_global_id(0), size = 20 + in[0] % 7;
+    for (int row = 0; row < size; row++) {
+        results[row * 32 + column] = in[row * size + column];
+        barrier(CLK_GLOBAL_MEM_FENCE);
+    }
+}
+
+KERNEL(wrapping_indices)
+{
+    BEGIN;
+    long wide = get_global_id(0) + ((long)in[id] << 32) - 16;
+    PUT((in + 16)[(int)wide]);
+    PUT((in + 64)[(int)(wide * 4)]);
+    PUT((long)(int)(wide + INT_MAX) >> 20);
+    PUT((ulong)(uint)(wide + 3) >> 20);
+    for (int i = wide; i < 40; i += get_local_size(0))
+        PUT((in + 16)[i]);
+    for (uint i = wide; i != 20; i++)
+        PUT(in[i + 16]);
+}

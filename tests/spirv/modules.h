@@ -26,16 +26,25 @@ static inline module read_all(FILE *stream)
     return result;
 }
 
+// The command must succeed.
+static inline module output_of(const char *command)
+{
+    FILE *output = popen(command, "r"); // NOLINT(bugprone-command-processor): the text is ours
+    module result = read_all(output);
+    assert_int_equal(pclose(output), 0);
+    return result;
+}
+
 // A module whose kernel "run" takes %out, a pointer to global uints. A part may be NULL.
 typedef struct module_parts {
-    const char *capabilities, *modes, *decorations, *globals, *functions, *body;
+    const char *capabilities, *modes, *strings, *decorations, *globals, *functions, *body;
 } module_parts;
 
 static const char module_template[] =
     "OpCapability Addresses OpCapability Kernel OpCapability Linkage OpCapability Int8\n"
     "OpCapability Int16 OpCapability Int64 OpCapability Float64 %s\n"
     "%%std = OpExtInstImport \"OpenCL.std\" OpMemoryModel Physical64 OpenCL\n"
-    "OpEntryPoint Kernel %%run \"run\" %s OpName %%out \"out\" %s\n"
+    "OpEntryPoint Kernel %%run \"run\" %s %s OpName %%out \"out\" %s\n"
     "%%void = OpTypeVoid %%bool = OpTypeBool %%char = OpTypeInt 8 0 %%short = OpTypeInt 16 0\n"
     "%%int = OpTypeInt 32 0 %%long = OpTypeInt 64 0 %%float = OpTypeFloat 32\n"
     "%%double = OpTypeFloat 64 %%int2 = OpTypeVector %%int 2 %%int4 = OpTypeVector %%int 4\n"
@@ -60,15 +69,12 @@ static inline module assemble_for(const char *version, module_parts parts)
     if (!file)
         abort();
     fprintf(file, module_template, or_nothing(parts.capabilities), or_nothing(parts.modes),
-            or_nothing(parts.decorations), or_nothing(parts.globals), or_nothing(parts.functions),
-            or_nothing(parts.body));
+            or_nothing(parts.strings), or_nothing(parts.decorations), or_nothing(parts.globals),
+            or_nothing(parts.functions), or_nothing(parts.body));
     fclose(file);
     snprintf(command, sizeof command, SPIRV_ASSEMBLER " --target-env spv%s %s -o -", version, path);
-    FILE *output = popen(command, "r"); // NOLINT(bugprone-command-processor): the text is ours
-    module result = read_all(output);
-    int status = pclose(output);
+    module result = output_of(command);
     unlink(path);
-    assert_int_equal(status, 0);
     return result;
 }
 

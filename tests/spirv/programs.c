@@ -1,5 +1,6 @@
 // Making, specialising, linking and refusing SPIR-V programs.
 #include "modules.h"
+#include "support/capture.h"
 
 static const module_parts stores_two = {.body = "OpStore %out %two"};
 
@@ -78,6 +79,8 @@ TEST(the_log_names_what_is_invalid_or_unsupported)
         {"capability ImageMipmap", {.capabilities = "OpCapability ImageMipmap"}},
         {"extension SPV_KHR_multiview", {.capabilities = "OpExtension \"SPV_KHR_multiview\""}},
         {"set GLSL.std.450", {.capabilities = "%glsl = OpExtInstImport \"GLSL.std.450\""}},
+        {"OpTypePipeStorage", {.globals = "%storage = OpTypePipeStorage"}},
+        {"OpExecutionMode: execution mode", {.modes = "OpExecutionMode %run Finalizer"}},
         {"OpFAdd", {.body = "%sum = OpFAdd %int %one %two"}},
         {"OpIAdd", {.globals = "%sum = OpSpecConstantOp %long IAdd %one %two"}},
         {"OpTypeArray",
@@ -126,6 +129,46 @@ TEST(specialisation_constants)
     program = fixture_program("", NULL);
     assert_cl_error(clSetProgramSpecializationConstant(program, 1, 1, values), CL_INVALID_PROGRAM);
     assert_cl(clReleaseProgram(program));
+}
+
+TEST(a_decoration_group_gives_its_members_one_id)
+{
+    cl_program program = program_of(assemble((module_parts){
+        .decorations = "OpDecorate %group SpecId 8 %group = OpDecorationGroup "
+                       "OpGroupDecorate %group %a %b",
+        .globals = "%a = OpSpecConstant %int 1 %b = OpSpecConstant %int 2",
+        .body = "%r = OpIMul %int %a %b OpStore %out %r",
+    }));
+    assert_cl_error(clSetProgramSpecializationConstant(program, 8, 1, "x"), CL_INVALID_VALUE);
+    assert_cl(clSetProgramSpecializationConstant(program, 8, sizeof(cl_int), &(cl_int){7}));
+    build(program);
+    assert_int_equal(result_of(program), 49);
+}
+
+// As Clang writes it.
+TEST(a_format_may_be_an_array)
+{
+    cl_program program = program_of(assemble((module_parts){
+        .globals =
+            "%three = OpConstant %int 3 %text = OpTypeArray %char %three "
+            "%percent = OpConstant %char 37 %d = OpConstant %char 100 "
+            "%end = OpConstantNull %char %letters = OpConstantComposite %text %percent %d %end "
+            "%pointer = OpTypePointer UniformConstant %text "
+            "%format = OpVariable %pointer UniformConstant %letters",
+        .body = "%r = OpExtInst %int %std printf %format %three",
+    }));
+    build(program);
+    capture_begin(STDOUT_FILENO);
+    result_of(program);
+    assert_string_equal(capture_end(), "3");
+}
+
+TEST(an_unreachable_end_returns)
+{
+    cl_program program = program_of(
+        assemble((module_parts){.body = "OpStore %out %two OpUnreachable %never = OpLabel"}));
+    assert_cl(clBuildProgram(program, 0, NULL, "-g -cl-opt-disable", NULL, NULL));
+    assert_int_equal(result_of(program), 2);
 }
 
 TEST(modules_link_with_source)
@@ -235,6 +278,9 @@ int main(void)
         cmocka_unit_test(malformed_modules_are_refused_at_once),
         cmocka_unit_test(the_log_names_what_is_invalid_or_unsupported),
         cmocka_unit_test(specialisation_constants),
+        cmocka_unit_test(a_decoration_group_gives_its_members_one_id),
+        cmocka_unit_test(a_format_may_be_an_array),
+        cmocka_unit_test(an_unreachable_end_returns),
         cmocka_unit_test(modules_link_with_source),
         cmocka_unit_test(pipes_and_enqueued_functions),
         cmocka_unit_test(execution_modes_are_kernel_attributes),

@@ -75,6 +75,7 @@ const spirv_rule spirv_annotation_rules[] = {
     // These are read when the kernels are made.
     {.opcode = SpvOpEntryPoint},
     {.opcode = SpvOpExecutionModeId},
+    {.opcode = SpvOpString}, // read where it is used
     // These are hints, or are for debuggers.
     {.opcode = SpvOpDecorationGroup},
     {.opcode = SpvOpDecorateId},
@@ -83,12 +84,9 @@ const spirv_rule spirv_annotation_rules[] = {
     {.opcode = SpvOpMemberDecorateString},
     {.opcode = SpvOpGroupMemberDecorate},
     {.opcode = SpvOpMemberName},
-    {.opcode = SpvOpString},
     {.opcode = SpvOpSource},
     {.opcode = SpvOpSourceContinued},
     {.opcode = SpvOpSourceExtension},
     {.opcode = SpvOpModuleProcessed},
-    {.opcode = SpvOpLine},
-    {.opcode = SpvOpNoLine},
     {0},
 };

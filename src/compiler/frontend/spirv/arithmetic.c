@@ -30,12 +30,12 @@ static LLVMValueRef with_wrap_flags(spirv_reader *reader, LLVMValueRef result)
     return result;
 }
 
-static LLVMValueRef with_math_flags(spirv_reader *reader, LLVMValueRef result)
+LLVMValueRef spirv_with_math_flags(spirv_reader *reader, LLVMValueRef result)
 {
     static const LLVMFastMathFlags by_bit[] = {LLVMFastMathNoNaNs, LLVMFastMathNoInfs,
                                                LLVMFastMathNoSignedZeros,
                                                LLVMFastMathAllowReciprocal, LLVMFastMathAll};
-    if (!LLVMIsAInstruction(result))
+    if (!LLVMIsAInstruction(result) || !LLVMCanValueUseFastMathFlags(result))
         return result;
     const spirv_instruction *mode =
         spirv_decoration_of(reader, reader->current->id, SpvDecorationFPFastMathMode);
@@ -58,8 +58,8 @@ static LLVMValueRef integer_operation(spirv_reader *reader)
 static LLVMValueRef float_operation(spirv_reader *reader)
 {
     LLVMTypeRef type = spirv_result_type(reader);
-    return with_math_flags(reader, binary(reader, reader->rule->detail, floats(reader, 0, type),
-                                          floats(reader, 1, type)));
+    return spirv_with_math_flags(reader, binary(reader, reader->rule->detail,
+                                                floats(reader, 0, type), floats(reader, 1, type)));
 }
 
 static LLVMValueRef negate_integer(spirv_reader *reader)
@@ -128,7 +128,8 @@ static LLVMValueRef float_modulo(spirv_reader *reader)
 static LLVMValueRef scale_vector(spirv_reader *reader)
 {
     LLVMValueRef factor = spirv_splat(reader, spirv_result_type(reader), spirv_operand(reader, 1));
-    return with_math_flags(reader, binary(reader, LLVMFMul, spirv_operand(reader, 0), factor));
+    return spirv_with_math_flags(reader,
+                                 binary(reader, LLVMFMul, spirv_operand(reader, 0), factor));
 }
 
 static LLVMValueRef reduce(spirv_reader *reader, LLVMOpcode opcode, LLVMValueRef vector)
@@ -239,8 +240,9 @@ static LLVMValueRef compare_integers(spirv_reader *reader)
 static LLVMValueRef compare_floats(spirv_reader *reader)
 {
     LLVMTypeRef type = LLVMTypeOf(spirv_operand(reader, 0));
-    return LLVMBuildFCmp(reader->builder, reader->rule->detail, floats(reader, 0, type),
-                         floats(reader, 1, type), "");
+    return spirv_with_math_flags(reader, LLVMBuildFCmp(reader->builder, reader->rule->detail,
+                                                       floats(reader, 0, type),
+                                                       floats(reader, 1, type), ""));
 }
 
 static LLVMValueRef classify(spirv_reader *reader)

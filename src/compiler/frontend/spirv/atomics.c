@@ -1,4 +1,5 @@
-// Atomics, fences and barriers. A CPU's caches are coherent, so memory scopes do not matter.
+// Atomics, fences and barriers. A CPU's caches are coherent, so the scope of an atomic does not
+// matter.
 #include "compiler/frontend/spirv/built_ins.h"
 
 // The operands of every atomic instruction.
@@ -84,11 +85,25 @@ static LLVMValueRef compare_and_exchange(spirv_reader *reader)
     return LLVMBuildExtractValue(reader->builder, outcome, 0, "");
 }
 
+// A group's items share a thread. A scope that is not constant may be any.
+static bool stays_in_thread(spirv_reader *reader, uint32_t scope_index)
+{
+    LLVMValueRef value = spirv_operand(reader, scope_index);
+    uint64_t scope = LLVMIsAConstantInt(value) ? LLVMConstIntGetZExtValue(value) : SpvScopeDevice;
+    return scope == SpvScopeWorkgroup || scope == SpvScopeSubgroup || scope == SpvScopeInvocation;
+}
+
+// The semantics follow the scope.
+static void fence_at(spirv_reader *reader, uint32_t scope_index)
+{
+    LLVMAtomicOrdering ordering = ordering_at(reader, scope_index + 1);
+    if (ordering != LLVMAtomicOrderingMonotonic)
+        LLVMBuildFence(reader->builder, ordering, stays_in_thread(reader, scope_index), "");
+}
+
 static LLVMValueRef fence(spirv_reader *reader)
 {
-    LLVMAtomicOrdering ordering = ordering_at(reader, 1);
-    if (ordering != LLVMAtomicOrderingMonotonic)
-        LLVMBuildFence(reader->builder, ordering, false, "");
+    fence_at(reader, 0);
     return NULL;
 }
 
@@ -97,11 +112,10 @@ static LLVMValueRef barrier(spirv_reader *reader)
     enum {
         LOCAL_AND_GLOBAL_FENCES = 3
     };
-    uint64_t scope = spirv_number(reader, spirv_word(reader, 0));
-    spirv_require(reader, scope == SpvScopeWorkgroup || scope == SpvScopeSubgroup,
-                  "the execution scope must be Workgroup or Subgroup");
+    if (!stays_in_thread(reader, 1))
+        fence_at(reader, 1);
     return SPIRV_CALL(reader, reader->none,
-                      scope == SpvScopeWorkgroup ? "barrier" : "sub_group_barrier",
+                      spirv_in_work_group(reader) ? "barrier" : "sub_group_barrier",
                       spirv_unsigned(LLVMConstInt(reader->i32, LOCAL_AND_GLOBAL_FENCES, false)));
 }
 

@@ -94,6 +94,11 @@ LLVMValueRef spirv_call_with_operands(spirv_reader *reader, const char *symbol, 
     return spirv_call_plain(reader, symbol, values, count);
 }
 
+LLVMValueRef spirv_call_named(spirv_reader *reader)
+{
+    return spirv_call_with_operands(reader, reader->rule->name, 0);
+}
+
 LLVMValueRef spirv_call(spirv_reader *reader, LLVMTypeRef result, const char *name,
                         const spirv_argument *arguments, unsigned count)
 {

@@ -47,6 +47,8 @@ LLVMValueRef spirv_call_plain(spirv_reader *reader, const char *symbol, LLVMValu
                               unsigned count);
 // The same for the instruction's operands from `first` on.
 LLVMValueRef spirv_call_with_operands(spirv_reader *reader, const char *symbol, uint32_t first);
+// A rule's `translate`, for an instruction whose operands are just those of the function it names.
+LLVMValueRef spirv_call_named(spirv_reader *reader);
 
 // Calls an LLVM intrinsic that is overloaded on the type of its first argument.
 LLVMValueRef spirv_call_intrinsic(spirv_reader *reader, const char *name, LLVMValueRef *values,

@@ -1,6 +1,4 @@
 // Conversions between numbers, and casts of pointers and bits.
-#include "compiler/frontend/spirv/conversions.h"
-
 #include "base/numbers.h"
 #include "compiler/frontend/spirv/built_ins.h"
 
@@ -60,6 +58,13 @@ static LLVMValueRef convert(spirv_reader *reader)
 static bool is_pointer(LLVMTypeRef type)
 {
     return LLVMGetTypeKind(type) == LLVMPointerTypeKind;
+}
+
+LLVMValueRef spirv_to_generic(spirv_reader *reader, LLVMValueRef pointer)
+{
+    spirv_require(reader, is_pointer(LLVMTypeOf(pointer)), "an operand is not a pointer");
+    return LLVMBuildPointerCast(reader->builder, pointer,
+                                LLVMPointerTypeInContext(reader->context, SPIRV_GENERIC_SPACE), "");
 }
 
 static uint64_t total_bits(spirv_reader *reader, LLVMTypeRef type)

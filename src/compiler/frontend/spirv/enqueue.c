@@ -3,17 +3,9 @@
 #include "base/numbers.h"
 #include "compiler/frontend/spirv/built_ins.h"
 
-static LLVMValueRef generic(spirv_reader *reader, LLVMValueRef pointer)
-{
-    spirv_require(reader, LLVMGetTypeKind(LLVMTypeOf(pointer)) == LLVMPointerTypeKind,
-                  "an operand is not a pointer");
-    return LLVMBuildPointerCast(reader->builder, pointer,
-                                LLVMPointerTypeInContext(reader->context, SPIRV_GENERIC_SPACE), "");
-}
-
 static LLVMValueRef generic_at(spirv_reader *reader, uint32_t index)
 {
-    return generic(reader, spirv_operand(reader, index));
+    return spirv_to_generic(reader, spirv_operand(reader, index));
 }
 
 static LLVMValueRef int_at(spirv_reader *reader, uint32_t index)
@@ -46,7 +38,7 @@ static LLVMValueRef range_at(spirv_reader *reader, uint32_t index)
 
 static LLVMValueRef kernel_at(spirv_reader *reader, uint32_t index)
 {
-    return generic(reader, spirv_block_kernel(reader, spirv_word(reader, index)));
+    return spirv_to_generic(reader, spirv_block_kernel(reader, spirv_word(reader, index)));
 }
 
 static LLVMValueRef enqueue_kernel(spirv_reader *reader)
@@ -109,11 +101,6 @@ static LLVMValueRef query_kernel(spirv_reader *reader)
     return spirv_call_plain(reader, reader->rule->name, values, first + 2);
 }
 
-static LLVMValueRef plain_operands(spirv_reader *reader)
-{
-    return spirv_call_with_operands(reader, reader->rule->name, 0);
-}
-
 // Each operand is a size, or an array of two or three.
 static LLVMValueRef build_range(spirv_reader *reader)
 {
@@ -152,13 +139,13 @@ const spirv_rule spirv_enqueue_rules[] = {
      "__get_kernel_sub_group_count_for_ndrange_impl"},
     {SpvOpGetKernelNDrangeMaxSubGroupSize, query_kernel, true,
      "__get_kernel_max_sub_group_size_for_ndrange_impl"},
-    {SpvOpGetDefaultQueue, plain_operands, .name = "_Z17get_default_queuev"},
-    {SpvOpCreateUserEvent, plain_operands, .name = "_Z17create_user_eventv"},
-    {SpvOpIsValidEvent, plain_operands, .name = "_Z14is_valid_event12ocl_clkevent"},
-    {SpvOpRetainEvent, plain_operands, .name = "_Z12retain_event12ocl_clkevent"},
-    {SpvOpReleaseEvent, plain_operands, .name = "_Z13release_event12ocl_clkevent"},
-    {SpvOpSetUserEventStatus, plain_operands, .name = "_Z21set_user_event_status12ocl_clkeventi"},
-    {SpvOpCaptureEventProfilingInfo, plain_operands,
+    {SpvOpGetDefaultQueue, spirv_call_named, .name = "_Z17get_default_queuev"},
+    {SpvOpCreateUserEvent, spirv_call_named, .name = "_Z17create_user_eventv"},
+    {SpvOpIsValidEvent, spirv_call_named, .name = "_Z14is_valid_event12ocl_clkevent"},
+    {SpvOpRetainEvent, spirv_call_named, .name = "_Z12retain_event12ocl_clkevent"},
+    {SpvOpReleaseEvent, spirv_call_named, .name = "_Z13release_event12ocl_clkevent"},
+    {SpvOpSetUserEventStatus, spirv_call_named, .name = "_Z21set_user_event_status12ocl_clkeventi"},
+    {SpvOpCaptureEventProfilingInfo, spirv_call_named,
      .name = "_Z28capture_event_profiling_info12ocl_clkeventiPU3AS1v"},
     {0},
 };

@@ -1,7 +1,6 @@
 // The extended instruction set OpenCL.std, whose instructions are the library's built-ins.
 #include "base/numbers.h"
 #include "compiler/frontend/spirv/built_ins.h"
-#include "compiler/frontend/spirv/conversions.h"
 #include "protocol/spirv_support.h"
 
 #include <spirv/unified1/OpenCL.std.h>
@@ -199,7 +198,8 @@ static LLVMValueRef plain_call(spirv_reader *reader, const struct extended *row)
     for (unsigned i = 0; i < count; i++)
         arguments[i] = spirv_argument_at(
             reader, FIRST + i, row->form == SIGNED || (row->form == FIRST_SIGNED && i == 0));
-    return spirv_call(reader, spirv_result_type(reader), row->name, arguments, count);
+    return spirv_with_math_flags(
+        reader, spirv_call(reader, spirv_result_type(reader), row->name, arguments, count));
 }
 
 static const char *with_size(spirv_reader *reader, const char *name, LLVMTypeRef type)
@@ -232,6 +232,8 @@ static LLVMValueRef store_vector(spirv_reader *reader, const char *name)
 
 static LLVMValueRef print(spirv_reader *reader)
 {
+    spirv_require(reader, reader->function && LLVMGetInsertBlock(reader->builder),
+                  "it is outside any block");
     unsigned count = reader->current->count - FIRST;
     LLVMValueRef *values = ARENA_NEW(reader->memory, LLVMValueRef, count + 1);
     LLVMTypeRef format = LLVMPointerTypeInContext(reader->context, SPACE_CONSTANT);

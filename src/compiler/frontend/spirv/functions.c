@@ -64,15 +64,25 @@ static unsigned attribute_kind(const char *name)
     return LLVMGetEnumAttributeKindForName(name, strlen(name));
 }
 
+bool spirv_is_restricted(spirv_reader *reader, uint32_t id)
+{
+    return spirv_decoration_of(reader, id, SpvDecorationRestrict) ||
+           spirv_parameter_has(reader, id, SpvFunctionParameterAttributeNoAlias);
+}
+
 void spirv_describe_parameters(spirv_reader *reader, const spirv_instruction *declaration,
                                LLVMValueRef function)
 {
     for (unsigned i = 0; i < LLVMCountParams(function); i++) {
         uint32_t id = spirv_parameter(reader, declaration, i);
-        if (!spirv_parameter_has(reader, id, SpvFunctionParameterAttributeByVal))
-            continue;
         const spirv_instruction *pointer =
             spirv_definition(reader, spirv_definition(reader, id)->type);
+        if (pointer->opcode == SpvOpTypePointer && spirv_is_restricted(reader, id))
+            LLVMAddAttributeAtIndex(
+                function, i + 1,
+                LLVMCreateEnumAttribute(reader->context, attribute_kind("noalias"), 0));
+        if (!spirv_parameter_has(reader, id, SpvFunctionParameterAttributeByVal))
+            continue;
         spirv_require(reader, pointer->opcode == SpvOpTypePointer, "ByVal needs a pointer");
         LLVMTypeRef type = spirv_type(reader, spirv_word_of(reader, pointer, 1));
         spirv_size(reader, type);
@@ -146,6 +156,7 @@ static LLVMBasicBlockRef target(spirv_reader *reader, uint32_t index)
 static LLVMValueRef begin_function(spirv_reader *reader)
 {
     reader->function = spirv_entity_of(reader, reader->current->id)->value;
+    LLVMClearInsertionPosition(reader->builder);
     for (const spirv_instruction *at = reader->current; (at = next_in_function(at, SpvOpLabel));)
         spirv_entity_of(reader, at->id)->value = LLVMBasicBlockAsValue(
             LLVMAppendBasicBlockInContext(reader->context, reader->function, ""));
@@ -235,9 +246,14 @@ static LLVMValueRef leave(spirv_reader *reader)
                                   : LLVMBuildRetVoid(reader->builder);
 }
 
+// As in frontend/dead_ends.h, an item that comes here after all does no harm.
 static LLVMValueRef never_reached(spirv_reader *reader)
 {
-    return LLVMBuildUnreachable(reader->builder);
+    LLVMTypeRef result = LLVMGetReturnType(LLVMGlobalGetValueType(reader->function));
+    if (result == reader->none)
+        return LLVMBuildRetVoid(reader->builder);
+    spirv_size(reader, result);
+    return LLVMBuildRet(reader->builder, LLVMConstNull(result));
 }
 
 static LLVMValueRef first_operand(spirv_reader *reader)

@@ -6,7 +6,7 @@ enum {
     NON_UNIFORM = 2
 };
 
-static bool in_work_group(spirv_reader *reader)
+bool spirv_in_work_group(spirv_reader *reader)
 {
     uint64_t scope = spirv_number(reader, spirv_word(reader, 0));
     spirv_require(reader, scope == SpvScopeWorkgroup || scope == SpvScopeSubgroup,
@@ -32,7 +32,7 @@ static LLVMValueRef call(spirv_reader *reader, const char *operation,
                          const spirv_argument *arguments, unsigned count)
 {
     const char *name = arena_printf(reader->memory, "%s_group_%s",
-                                    in_work_group(reader) ? "work" : "sub", operation);
+                                    spirv_in_work_group(reader) ? "work" : "sub", operation);
     LLVMTypeRef type = spirv_result_type(reader);
     if (type == reader->i1)
         return spirv_is_set(reader, spirv_call(reader, reader->i32, name, arguments, count));
@@ -51,7 +51,7 @@ static LLVMValueRef exchange(spirv_reader *reader)
 
 static LLVMValueRef broadcast(spirv_reader *reader)
 {
-    if (!in_work_group(reader))
+    if (!spirv_in_work_group(reader))
         return exchange(reader);
     LLVMValueRef id = spirv_operand(reader, 2);
     unsigned dimensions = spirv_lanes(LLVMTypeOf(id)) ? spirv_lanes(LLVMTypeOf(id)) : 1;
@@ -111,7 +111,7 @@ static LLVMValueRef copy_asynchronously(spirv_reader *reader)
         STRIDE,
         EVENT
     };
-    spirv_require(reader, in_work_group(reader), "the execution scope must be Workgroup");
+    spirv_require(reader, spirv_in_work_group(reader), "the execution scope must be Workgroup");
     spirv_argument from = spirv_argument_at(reader, FROM, false);
     from.is_const = true;
     return SPIRV_CALL(
@@ -124,11 +124,9 @@ static LLVMValueRef copy_asynchronously(spirv_reader *reader)
 
 static LLVMValueRef wait_for_events(spirv_reader *reader)
 {
-    spirv_pointee(reader, 2);
-    LLVMTypeRef generic = LLVMPointerTypeInContext(reader->context, SPIRV_GENERIC_SPACE);
     LLVMValueRef values[] = {
         lane_at(reader, 1).value,
-        LLVMBuildPointerCast(reader->builder, spirv_operand(reader, 2), generic, ""),
+        spirv_to_generic(reader, spirv_operand(reader, 2)),
     };
     return spirv_call_plain(reader, "_Z17wait_group_eventsiPU3AS49ocl_event", values, 2);
 }

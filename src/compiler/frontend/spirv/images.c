@@ -155,6 +155,11 @@ static LLVMValueRef query_size(spirv_reader *reader)
     return sizes;
 }
 
+enum {
+    FIRST_ORDER = 0x10B0,     // CL_R
+    FIRST_DATA_TYPE = 0x10D0, // CL_SNORM_INT8
+};
+
 // SPIR-V counts from zero where the API counts from the token in `detail`.
 static LLVMValueRef query_format(spirv_reader *reader)
 {
@@ -169,7 +174,7 @@ const spirv_rule spirv_image_rules[] = {
     {SpvOpImageWrite, .translate = write_texel},
     {SpvOpImageQuerySize, .translate = query_size},
     {SpvOpImageQuerySizeLod, .translate = query_size},
-    {SpvOpImageQueryOrder, query_format, 0x10B0, "get_image_channel_order"},
-    {SpvOpImageQueryFormat, query_format, 0x10D0, "get_image_channel_data_type"},
+    {SpvOpImageQueryOrder, query_format, FIRST_ORDER, "get_image_channel_order"},
+    {SpvOpImageQueryFormat, query_format, FIRST_DATA_TYPE, "get_image_channel_data_type"},
     {0},
 };

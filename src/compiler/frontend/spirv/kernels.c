@@ -85,10 +85,8 @@ static const char *qualifiers(spirv_reader *reader, uint32_t id, unsigned space)
 {
     bool constant = space == SPACE_CONSTANT ||
                     spirv_parameter_has(reader, id, SpvFunctionParameterAttributeNoWrite);
-    bool restricted = spirv_decoration_of(reader, id, SpvDecorationRestrict) ||
-                      spirv_parameter_has(reader, id, SpvFunctionParameterAttributeNoAlias);
     return arena_printf(reader->memory, "%s%s%s", constant ? "const " : "",
-                        restricted ? "restrict " : "",
+                        spirv_is_restricted(reader, id) ? "restrict " : "",
                         spirv_decoration_of(reader, id, SpvDecorationVolatile) ? "volatile" : "");
 }
 

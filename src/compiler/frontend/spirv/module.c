@@ -4,11 +4,10 @@
 #include "base/numbers.h"
 #include "compiler/frontend/spirv/reader.h"
 
-#include <llvm-c/Analysis.h>
 #include <string.h>
 
 // As Clang gives them.
-#define TRIPLE "spir64"
+#define TRIPLE "spir64-unknown-unknown"
 #define DATA_LAYOUT                                                                  \
     "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:" \
     "1024-G1"
@@ -17,7 +16,7 @@ static const spirv_rule *const rule_tables[] = {
     spirv_annotation_rules, spirv_type_rules,       spirv_constant_rules,   spirv_function_rules,
     spirv_memory_rules,     spirv_arithmetic_rules, spirv_conversion_rules, spirv_composite_rules,
     spirv_atomic_rules,     spirv_group_rules,      spirv_image_rules,      spirv_extended_rules,
-    spirv_pipe_rules,       spirv_enqueue_rules,
+    spirv_pipe_rules,       spirv_enqueue_rules,    spirv_line_rules,
 };
 
 static const void *rule_key(SpvOp opcode)
@@ -64,18 +63,9 @@ static bool translate(spirv_reader *reader)
         LLVMValueRef value = spirv_apply(reader, instruction);
         if (value && instruction->id)
             spirv_entity_of(reader, instruction->id)->value = value;
+        spirv_note_place(reader);
     }
     return true;
-}
-
-static bool verify(spirv_reader *reader)
-{
-    char *message;
-    bool broken = LLVMVerifyModule(reader->module, LLVMReturnStatusAction, &message);
-    if (broken)
-        job_error(reader->job, NULL, "SPIR-V: the module is invalid: %s", message);
-    LLVMDisposeMessage(message);
-    return !broken;
 }
 
 bool spirv_is_module(byte_span bytes)
@@ -108,7 +98,12 @@ LLVMModuleRef spirv_translate(compiler_job *job, byte_span binary, bool uniform_
     reader.layout = LLVMGetModuleDataLayout(reader.module);
     reader.builder = LLVMCreateBuilderInContext(context);
     index_rules(&reader);
-    bool translated = translate(&reader) && verify(&reader);
+    bool translated =
+        translate(&reader) && job_verify(job, reader.module, "SPIR-V: the module is invalid");
+    if (translated) {
+        spirv_attach_places(&reader);
+        spirv_restore_indices(&reader);
+    }
     LLVMDisposeBuilder(reader.builder);
     return translated ? reader.module : NULL;
 }

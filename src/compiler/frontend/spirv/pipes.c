@@ -1,14 +1,9 @@
 // Pipes. Their built-ins take the very operands of these instructions, after any execution scope.
 #include "compiler/frontend/spirv/built_ins.h"
 
-static LLVMValueRef transfer_or_reserve(spirv_reader *reader)
-{
-    return spirv_call_with_operands(reader, reader->rule->name, 0);
-}
-
 static LLVMValueRef for_group(spirv_reader *reader)
 {
-    bool whole = spirv_number(reader, spirv_word(reader, 0)) == SpvScopeWorkgroup;
+    bool whole = spirv_in_work_group(reader);
     return spirv_call_with_operands(reader,
                                     arena_printf(reader->memory, "__%s_group_%s_pipe",
                                                  whole ? "work" : "sub", reader->rule->name),
@@ -22,16 +17,16 @@ static LLVMValueRef is_valid(spirv_reader *reader)
 }
 
 const spirv_rule spirv_pipe_rules[] = {
-    {SpvOpReadPipe, transfer_or_reserve, .name = "__read_pipe_2"},
-    {SpvOpWritePipe, transfer_or_reserve, .name = "__write_pipe_2"},
-    {SpvOpReservedReadPipe, transfer_or_reserve, .name = "__read_pipe_4"},
-    {SpvOpReservedWritePipe, transfer_or_reserve, .name = "__write_pipe_4"},
-    {SpvOpReserveReadPipePackets, transfer_or_reserve, .name = "__reserve_read_pipe"},
-    {SpvOpReserveWritePipePackets, transfer_or_reserve, .name = "__reserve_write_pipe"},
-    {SpvOpCommitReadPipe, transfer_or_reserve, .name = "__commit_read_pipe"},
-    {SpvOpCommitWritePipe, transfer_or_reserve, .name = "__commit_write_pipe"},
-    {SpvOpGetNumPipePackets, transfer_or_reserve, .name = "__get_pipe_num_packets_ro"},
-    {SpvOpGetMaxPipePackets, transfer_or_reserve, .name = "__get_pipe_max_packets_ro"},
+    {SpvOpReadPipe, spirv_call_named, .name = "__read_pipe_2"},
+    {SpvOpWritePipe, spirv_call_named, .name = "__write_pipe_2"},
+    {SpvOpReservedReadPipe, spirv_call_named, .name = "__read_pipe_4"},
+    {SpvOpReservedWritePipe, spirv_call_named, .name = "__write_pipe_4"},
+    {SpvOpReserveReadPipePackets, spirv_call_named, .name = "__reserve_read_pipe"},
+    {SpvOpReserveWritePipePackets, spirv_call_named, .name = "__reserve_write_pipe"},
+    {SpvOpCommitReadPipe, spirv_call_named, .name = "__commit_read_pipe"},
+    {SpvOpCommitWritePipe, spirv_call_named, .name = "__commit_write_pipe"},
+    {SpvOpGetNumPipePackets, spirv_call_named, .name = "__get_pipe_num_packets_ro"},
+    {SpvOpGetMaxPipePackets, spirv_call_named, .name = "__get_pipe_max_packets_ro"},
     {SpvOpGroupReserveReadPipePackets, for_group, .name = "reserve_read"},
     {SpvOpGroupReserveWritePipePackets, for_group, .name = "reserve_write"},
     {SpvOpGroupCommitReadPipe, for_group, .name = "commit_read"},

@@ -45,6 +45,7 @@ typedef struct spirv_entity {
 } spirv_entity;
 
 typedef struct spirv_reader spirv_reader;
+typedef struct spirv_place spirv_place; // in the source, as an OpLine gives it
 
 typedef struct spirv_rule {
     SpvOp opcode;
@@ -73,13 +74,17 @@ struct spirv_reader {
     bool may_contract;
     LLVMValueRef function;                  // the one being defined
     VECTOR(const spirv_instruction *) phis; // its phis, which get their inputs last
+
+    const spirv_place *place, *first_place; // now in effect, and of the module; or NULL
+    map places;                             // from an LLVM instruction
 };
 
 // Each ends with a rule for OpNop, which is zero.
 extern const spirv_rule spirv_annotation_rules[], spirv_type_rules[], spirv_constant_rules[],
     spirv_function_rules[], spirv_memory_rules[], spirv_arithmetic_rules[],
     spirv_conversion_rules[], spirv_composite_rules[], spirv_atomic_rules[], spirv_group_rules[],
-    spirv_image_rules[], spirv_extended_rules[], spirv_pipe_rules[], spirv_enqueue_rules[];
+    spirv_image_rules[], spirv_extended_rules[], spirv_pipe_rules[], spirv_enqueue_rules[],
+    spirv_line_rules[];
 
 // module.c
 
@@ -143,6 +148,18 @@ uint32_t spirv_member_type(spirv_reader *reader, uint32_t type, uint64_t index);
 // Fails for a type that has no size.
 uint64_t spirv_size(spirv_reader *reader, LLVMTypeRef type);
 
+// arithmetic.c
+
+// Gives a floating-point instruction the liberties that the module and the result's id allow.
+LLVMValueRef spirv_with_math_flags(spirv_reader *reader, LLVMValueRef result);
+
+// conversions.c
+
+// As in the names of OpenCL C's conversions, such as "_rte".
+const char *spirv_rounding_suffix(spirv_reader *reader, uint32_t mode);
+// Casts a pointer to the generic address space.
+LLVMValueRef spirv_to_generic(spirv_reader *reader, LLVMValueRef pointer);
+
 // composites.c
 
 // A value of `type` with `scalar` in every lane.
@@ -165,12 +182,19 @@ void spirv_declare_functions(spirv_reader *reader);
 void spirv_set_linkage(spirv_reader *reader, uint32_t id, LLVMValueRef global, bool defined);
 // Whether the id has this FuncParamAttr decoration.
 bool spirv_parameter_has(spirv_reader *reader, uint32_t id, SpvFunctionParameterAttribute wanted);
-// Marks the parameters that are copies, for the function that `declaration` begins.
+// Whether the id is a parameter that aliases no other.
+bool spirv_is_restricted(spirv_reader *reader, uint32_t id);
+// Marks the parameters that are copies or restricted, for the function that `declaration` begins.
 void spirv_describe_parameters(spirv_reader *reader, const spirv_instruction *declaration,
                                LLVMValueRef function);
 // The id of one of its parameters.
 uint32_t spirv_parameter(spirv_reader *reader, const spirv_instruction *declaration,
                          unsigned index);
+
+// groups.c
+
+// Whether operand 0, an execution scope, is the work-group rather than the sub-group.
+bool spirv_in_work_group(spirv_reader *reader);
 
 // kernels.c
 
@@ -184,6 +208,18 @@ LLVMValueRef spirv_block_kernel(spirv_reader *reader, uint32_t id);
 
 // The address of the current function's copy of a BuiltIn variable.
 LLVMValueRef spirv_built_in_variable(spirv_reader *reader, uint32_t id);
+
+// lines.c
+
+// Notes the place of what the current instruction has added to its block.
+void spirv_note_place(spirv_reader *reader);
+// Writes the line tables of the whole module, if it has any OpLine.
+void spirv_attach_places(spirv_reader *reader);
+
+// indices.c
+
+// Rewrites the index arithmetic of a valid module into the form that the vectoriser follows best.
+void spirv_restore_indices(spirv_reader *reader);
 
 // images.c
 

@@ -3,6 +3,7 @@
 #include "protocol/spirv_support.h"
 
 #include <spirv-tools/libspirv.h>
+#include <spirv/unified1/OpenCL.std.h>
 #include <string.h>
 
 enum {
@@ -20,7 +21,27 @@ static void add_words(parser *state, const uint32_t *words, size_t count)
         VECTOR_PUSH(state->reader->memory, &state->words, words[i]);
 }
 
-// Clang writes zero as OpConstantNull, which older validators refuse as the index of a member.
+// Nothing here reads it, and what producers write often breaks its rules.
+static bool is_debug_information(const spv_parsed_instruction_t *parsed)
+{
+    return parsed->opcode == SpvOpExtInst &&
+           (parsed->ext_inst_type == SPV_EXT_INST_TYPE_DEBUGINFO ||
+            parsed->ext_inst_type == SPV_EXT_INST_TYPE_OPENCL_DEBUGINFO_100 ||
+            parsed->ext_inst_type == SPV_EXT_INST_TYPE_NONSEMANTIC_SHADER_DEBUGINFO_100);
+}
+
+static bool is_printf(const spv_parsed_instruction_t *parsed)
+{
+    enum {
+        NUMBER_WORD = 4
+    };
+    return parsed->opcode == SpvOpExtInst &&
+           parsed->ext_inst_type == SPV_EXT_INST_TYPE_OPENCL_STD &&
+           parsed->words[NUMBER_WORD] == OpenCLstd_Printf;
+}
+
+// Older validators refuse two things that Clang writes: OpConstantNull as the index of a member,
+// and an array as printf's format. They see stand-ins, and the rules check the real operands.
 static void add_for_validator(parser *state, const spv_parsed_instruction_t *parsed)
 {
     LLVMTypeRef type = spirv_entity_of(state->reader, parsed->type_id)->type;
@@ -29,6 +50,11 @@ static void add_for_validator(parser *state, const spv_parsed_instruction_t *par
                   (uint32_t[]){4 << SpvWordCountShift | SpvOpConstant, parsed->type_id,
                                parsed->result_id, 0},
                   4);
+    else if (is_printf(parsed))
+        add_words(
+            state,
+            (uint32_t[]){3 << SpvWordCountShift | SpvOpUndef, parsed->type_id, parsed->result_id},
+            3);
     else
         add_words(state, parsed->words, parsed->num_words);
     if (parsed->opcode == SpvOpTypeInt && parsed->words[2] == 32)
@@ -39,6 +65,8 @@ static spv_result_t keep_instruction(void *user_data, const spv_parsed_instructi
 {
     parser *state = user_data;
     spirv_reader *reader = state->reader;
+    if (is_debug_information(parsed))
+        return SPV_SUCCESS;
     uint32_t skipped = 1 + (parsed->type_id != 0) + (parsed->result_id != 0);
     uint32_t count = parsed->num_words - skipped;
     uint32_t *operands = ARENA_NEW(reader->memory, uint32_t, count);
