@@ -76,6 +76,8 @@ TEST(reports_errors_with_their_place)
         {"kernel void k(void) { __asm__(\"nop\"); }", "inline assembly is not supported"},
         {"kernel void k(void) { __asm__ goto(\"nop\" :::: end); end:; }", "inline assembly is not"},
         {"__asm__(\".text\");\n" WRITES("1"), "inline assembly is not supported"},
+        {"void __weft_barrier(void) {}",
+         "<source>:1:1: error: the name '__weft_barrier' is reserved"},
         {WRITES("*out * 1.5L"), "<source>:1:41: error: the type 'long double' is not supported"},
         {WRITES("(__bf16)*out"), "the type '__bf16' is not supported"},
         {WRITES("*(private int *)__builtin_alloca(*out)"), "__builtin_alloca is not supported"},

@@ -86,8 +86,11 @@ void operations_check_module(compiler_job *job, LLVMModuleRef module)
     LLVMGetModuleInlineAsm(module, &assembly_bytes);
     if (assembly_bytes)
         job_error(job, NULL, "inline assembly is not supported");
-    IR_EACH_FUNCTION (function, module)
+    IR_EACH_FUNCTION (function, module) {
         LLVMSetSection(function, "");
+        if (!LLVMIsDeclaration(function) && ir_name_starts_with(function, "__weft_"))
+            job_error(job, function, "the name '%s' is reserved", ir_name(function));
+    }
     IR_EACH_GLOBAL (variable, module)
         if (!ir_name_starts_with(variable, "llvm."))
             LLVMSetSection(variable, "");

@@ -7,6 +7,6 @@
 bool operations_check_instruction(compiler_job *job, LLVMValueRef instruction);
 void operations_check_intrinsic(compiler_job *job, LLVMValueRef call);
 
-// Refuses assembly at file scope. Drops section attributes, which could make the dynamic loader run
-// a program's data as code.
+// Refuses assembly at file scope, and functions with the compiler's own names. Drops section
+// attributes, which could make the dynamic loader run a program's data as code.
 void operations_check_module(compiler_job *job, LLVMModuleRef module);
