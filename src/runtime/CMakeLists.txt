@@ -5,6 +5,14 @@ add_library(weft SHARED ${sources})
 target_compile_definitions(weft PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(weft PRIVATE weft-protocol)
 
+# Programs key their caches of binaries on CL_DRIVER_VERSION, so it must change with the code.
+set(revision ${CMAKE_CURRENT_BINARY_DIR}/generated/revision.h)
+add_custom_target(weft-revision BYPRODUCTS ${revision}
+  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${revision}
+    -P ${PROJECT_SOURCE_DIR}/cmake/Revision.cmake)
+add_dependencies(weft weft-revision)
+target_include_directories(weft PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
 # The reference executor opens libffi when it first runs, by the name that the linker would record.
 find_library(FFI_LIBRARY ffi REQUIRED)
 execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${FFI_LIBRARY} OUTPUT_VARIABLE ffi_headers)

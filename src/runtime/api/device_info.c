@@ -1,6 +1,7 @@
 // clGetDeviceInfo. What depends on an optional feature follows protocol/capabilities.c.
 #include "base/numbers.h"
 #include "protocol/digest.h"
+#include "revision.h"
 #include "runtime/api/device.h"
 #include "runtime/api/platform.h"
 #include "runtime/api/spirv_info.h"
@@ -293,7 +294,7 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
     case CL_DEVICE_VERSION:
         return info_string(&reply, PLATFORM_VERSION);
     case CL_DRIVER_VERSION:
-        return info_string(&reply, WEFT_VERSION);
+        return info_string(&reply, WEFT_VERSION WEFT_REVISION);
     case CL_DEVICE_UUID_KHR:
         return info_uuid(&reply, machine_get_identity()->name,
                          device->parent ? &device->workers : NULL);
