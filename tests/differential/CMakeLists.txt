@@ -10,3 +10,5 @@ add_dependencies(weft-differential weft)
 
 weft_add_test(differential/every_width weft-differential --count 30)
 weft_add_test(differential/many_kernels weft-differential --seed 31 --count 150 --rotate)
+weft_add_test(differential/no_false_reports
+  weft-differential --seed 181 --count 40 --portable --size small WEFT_CHECK=1 WEFT_CHECK=race)

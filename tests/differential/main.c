@@ -21,6 +21,8 @@ static const char usage[] =
     "  --size SIZE       small, large or both; by default forced widths run only the small launch\n"
     "  --rotate          try each kernel under just one setting, in turn: five times as many "
     "kernels\n"
+    "  --portable        skip kernels whose items may end before a barrier, which WEFT_CHECK "
+    "reports\n"
     "  --oracle SETTING  instead of WEFT_EXECUTOR=reference\n"
     "  --source FILE     run this edited kernel with the seed's launch\n"
     "  --no-reduce       print failing kernels whole\n"
@@ -36,7 +38,7 @@ enum {
 static struct {
     uint64_t seed, count, failure_limit;
     const char *size, *source_path;
-    int rotate, no_reduce, dump, here;
+    int rotate, portable, no_reduce, dump, here;
 } options = {.seed = 1, .count = 1, .failure_limit = 3};
 
 static worker oracle = {.setting = "WEFT_EXECUTOR=reference"};
@@ -66,6 +68,7 @@ static void parse_options(int argc, char **argv)
         {"oracle", required_argument, NULL, 'o'},
         {"source", required_argument, NULL, 'i'},
         {"rotate", no_argument, &options.rotate, true},
+        {"portable", no_argument, &options.portable, true},
         {"no-reduce", no_argument, &options.no_reduce, true},
         {"dump", no_argument, &options.dump, true},
         {"here", no_argument, &options.here, true},
@@ -170,6 +173,8 @@ static char *kernel_text(arena *memory, const plan *kernel)
 static bool check_seed(arena *memory, uint64_t seed)
 {
     plan kernel = plan_make(seed);
+    if (options.portable && plan_leaves_barriers(&kernel))
+        return true;
     char *marked = kernel_text(memory, &kernel);
     const char *source = program_render(memory, marked);
     for (launch_size size = SMALL_LAUNCH; size <= LARGE_LAUNCH; size++) {

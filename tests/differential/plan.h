@@ -111,3 +111,9 @@ typedef enum launch_size {
 
 plan plan_make(uint64_t seed);
 launch_shape plan_launch(const plan *kernel, launch_size size);
+
+// Whether some items may end before a barrier. Weft allows that, but OpenCL does not.
+static inline bool plan_leaves_barriers(const plan *kernel)
+{
+    return kernel->features & BARRIERS && kernel->features & EARLY_EXITS;
+}

@@ -191,7 +191,7 @@ char *program_generate(arena *memory, const plan *kernel)
 
     byte_buffer text = {0};
     bytes_printf(&text, "// Seed %" PRIu64 "\n%s", kernel->seed, prelude);
-    if (kernel->features & BARRIERS && kernel->features & EARLY_EXITS)
+    if (plan_leaves_barriers(kernel))
         bytes_printf(&text, "// Some items may end before a barrier, which Weft allows.\n");
     write_parameters(&text, kernel);
     if (kernel->features & CALLS) {

@@ -17,10 +17,10 @@ static bool check(const char *body)
     char source[1024];
     sprintf(
         source,
-        "kernel void k(global int *out, local int *given) {\n"
+        "%s kernel void k(global int *out, local int *given) {\n"
         "  local int tile[8]; local float4 v[8]; int i = get_global_id(0), l = get_local_id(0);\n"
         "%s}",
-        body);
+        strstr(body, "sub_group") ? "__attribute__((intel_reqd_sub_group_size(4)))" : "", body);
     cl_kernel kernel = fixture_kernel(source, "-cl-std=CL3.0", "k");
     cl_mem buffer = fixture_buffer(4 * ITEMS * sizeof(cl_int), NULL);
     fixture_set_buffers(kernel, 1, &buffer);
@@ -44,6 +44,7 @@ TEST(a_missing_barrier_names_both_lines_once)
 }
 
 #define BARRIER "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);"
+#define SUB_GROUP_BARRIER "sub_group_barrier(CLK_LOCAL_MEM_FENCE);"
 
 TEST(faults_are_found)
 {
@@ -57,6 +58,7 @@ TEST(faults_are_found)
         {"if (i < 8) given[l] = 1;" BARRIER "out[i] = given[l];", "never written"},
         {"out[i << 26] = 1;", "offset 268435456 of argument 0 'out', which has 256 bytes"},
         {"int own[2] = {0}; out[i] = own[i];", "offset 8 of a private variable"},
+        {"tile[l] = i + 1;" SUB_GROUP_BARRIER "out[i] = tile[l ^ 4];", "data race"},
         {"atomic_inc(&tile[0]);", "never written"},
         {"if (l < 4)\n" BARRIER "\nelse\n" BARRIER, "work-item 4 (group 0) waits at <source>:6"},
         {"if (l == 0) return;" BARRIER, "work-item 0 (group 0) returns without reaching it"},
@@ -72,6 +74,8 @@ TEST(sound_kernels_pass)
     static const char *const cases[] = {
         "tile[l] = i;" BARRIER "out[i] = tile[7 - l];" BARRIER "tile[l] = 0;",
         "((global char *)out)[i] = i; out[16 + i] = out[40];",
+        "tile[l] = i + 1;" SUB_GROUP_BARRIER "out[i] = tile[l ^ 3];",
+        "tile[l] = sub_group_reduce_add(i);" BARRIER "out[i] = sub_group_reduce_max(tile[l ^ 4]);",
         "*out = 1;",
         "if (l == 0) atomic_xchg(given, 0);" BARRIER "atomic_inc(given); atomic_add(out, i);",
         "v[l].x = i;" BARRIER "out[i] = v[7 - l].x;",

@@ -9,7 +9,8 @@
 #include <string.h>
 
 // A shadow record is a moment and a site. A moment is an epoch and an item, so moments grow in the
-// order of execution. An epoch is the time between two barriers of one group; the first is one.
+// order of execution. In an epoch each item of one group runs at most once, up to a barrier or a
+// meeting of its sub-group. The first epoch is one.
 enum {
     ITEM_BITS = 12,
     KIND_MASK = WEFT_ACCESS_WRITES | WEFT_ACCESS_ATOMIC,
@@ -29,7 +30,8 @@ static struct checker {
     shadow memory;
     byte_buffer first_epochs; // a uint32_t for each group so far
     uint64_t group;
-    uint32_t item, epoch, first_epoch;
+    uint32_t item, epoch;
+    uint32_t first_epoch, barrier_epoch; // the group's first, and its first since its last barrier
     uint64_t released; // the latest moment that an atomic has ordered before all later ones
 
     uint64_t barriers;      // the most that an item of this group has reached
@@ -55,6 +57,11 @@ static uint64_t linear(const uint64_t ids[3], const uint64_t sizes[3])
     return ids[0] + sizes[0] * (ids[1] + sizes[1] * ids[2]);
 }
 
+static void begin_epoch(void)
+{
+    checker.exhausted |= ++checker.epoch == 0;
+}
+
 void races_resume(const uint64_t group_id[3], const uint64_t local_id[3])
 {
     if (!checker.watching)
@@ -63,12 +70,12 @@ void races_resume(const uint64_t group_id[3], const uint64_t local_id[3])
     uint64_t group = linear(group_id, checker.report.launch->group_count);
     uint32_t item = linear(local_id, size);
     if (group != checker.group || item <= checker.item)
-        checker.exhausted |= ++checker.epoch == 0;
+        begin_epoch();
     checker.item = item;
     if (group == checker.group)
         return;
     checker.group = group;
-    checker.first_epoch = checker.epoch;
+    checker.first_epoch = checker.barrier_epoch = checker.epoch;
     checker.barriers = 0;
     checker.has_returned = false;
     memset(items, 0, size[0] * size[1] * size[2] * sizeof *items);
@@ -100,6 +107,12 @@ void races_reach_barrier(void)
     }
 }
 
+void races_pass_barrier(void)
+{
+    checker.item = UINT32_MAX; // so that whichever item goes on first begins an epoch
+    checker.barrier_epoch = checker.epoch + 1;
+}
+
 void races_return(void)
 {
     if (!checker.watching)
@@ -122,6 +135,11 @@ static uint32_t epoch_of(uint64_t record)
     return record >> (WEFT_SITE_BITS + ITEM_BITS);
 }
 
+static uint32_t item_of(uint64_t record)
+{
+    return record >> WEFT_SITE_BITS & ((1 << ITEM_BITS) - 1);
+}
+
 // Whether nothing orders the recorded access before the running item's.
 static bool is_concurrent(uint64_t record, bool is_local)
 {
@@ -130,6 +148,9 @@ static bool is_concurrent(uint64_t record, bool is_local)
         return false;
     if (epoch_of(record) < checker.first_epoch)
         return !is_local; // another group's local memory merely had the same address
+    uint32_t width = checker.report.kernel->sub_group_size;
+    if (width && item_of(record) / width != checker.item / width)
+        return epoch_of(record) >= checker.barrier_epoch;
     return epoch_of(record) == checker.epoch && moment != now();
 }
 
@@ -144,8 +165,7 @@ static fault_party party_of(uint64_t record, uint32_t access)
         else
             high = middle - 1;
     }
-    return (fault_party){low, record >> WEFT_SITE_BITS & ((1 << ITEM_BITS) - 1),
-                         record & ((1 << WEFT_SITE_BITS) - 1), access};
+    return (fault_party){low, item_of(record), record & ((1 << WEFT_SITE_BITS) - 1), access};
 }
 
 typedef struct inspection {

@@ -3,8 +3,8 @@
 // Two accesses race if they touch the same byte, one writes, they are not both atomic, and their
 // items are of different groups or have passed no barrier between them. Writes of equal bytes do
 // not count. An atomic that releases, or follows a fence, is taken to order all that ran before it:
-// that can hide a race, but never invents one. Likewise, a meeting of a sub-group counts as a
-// barrier. The imports of weft/races.h are defined here.
+// that can hide a race, but never invents one. Likewise, any meeting of a sub-group counts as a
+// barrier among its items. The imports of weft/races.h are defined here.
 #pragma once
 
 #include "runtime/build/loader.h"
@@ -19,6 +19,8 @@ void races_resume(const uint64_t group_id[3], const uint64_t local_id[3]);
 // The running item stops for one of these reasons.
 void races_reach_barrier(void);
 void races_return(void);
+// All items that wait at a barrier are about to go on.
+void races_pass_barrier(void);
 
 // Prints what was found. Returns NULL, or why the launch must fail.
 const char *races_end(void);

@@ -180,6 +180,8 @@ static bool start_item(execution *run, uint64_t index)
 static void go_on(execution *run)
 {
     bool some_meet = meetings_convene();
+    if (!some_meet)
+        races_pass_barrier();
     size_t count = run->waiting;
     run->waiting = 0;
     for (size_t i = 0; i < count; i++) {
