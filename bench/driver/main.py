@@ -8,7 +8,7 @@ from pathlib import Path
 from . import chart, report, results
 from .processes import Driver
 from .results import Results, Table
-from .suites import SUITES, Session, Suite
+from .suites import SUITES, Contest, Suite
 
 DESCRIPTION = """\
 Runs result-checked cases on each driver in turn, and prints the first driver's ratio to the best
@@ -66,14 +66,14 @@ def make_drivers(specifications: list[str], settings: list[str], scratch: str) -
     return list(drivers.values())
 
 
-def run_suite(suite: Suite, session: Session, saved: Table | None) -> Table:
+def run_suite(suite: Suite, contest: Contest, saved: Table | None) -> Table:
     """Prints each row as soon as it is known."""
     table = Table(suite.title, suite.unit, suite.higher_is_better)
     names: list[str] = []
-    for name, row in suite.measure(session):
+    for name, row in suite.measure(contest):
         table.rows[name] = (saved.rows.get(name, {}) if saved else {}) | row
         if not names:
-            names = report.columns(table, session.drivers[0].name)
+            names = report.columns(table, contest.drivers[0].name)
             print(report.header(table, names))
         print(report.row_line(table, name, table.rows[name], names), flush=True)
     if names:
@@ -88,9 +88,9 @@ def main() -> int:
     measured: Results = {}
     with tempfile.TemporaryDirectory(prefix="weft-bench-") as scratch:
         drivers = make_drivers(arguments.drivers, arguments.env, scratch)
-        session = Session(arguments.build / "bench", drivers, arguments.rounds, arguments.filter)
+        contest = Contest(arguments.build / "bench", drivers, arguments.rounds, arguments.filter)
         for name in SUITES if "all" in chosen else chosen:
-            table = run_suite(SUITES[name], session, saved.get(name))
+            table = run_suite(SUITES[name], contest, saved.get(name))
             if table.rows:
                 measured[name] = table
     if not measured:

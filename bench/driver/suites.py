@@ -26,7 +26,7 @@ KERNEL_CLASSES = [
 
 
 @dataclass
-class Session:
+class Contest:
     programs: Path
     drivers: list[Driver]
     rounds: int
@@ -55,10 +55,10 @@ def scaled(row: Row, factor: float) -> Row:
     return {name: value and value * factor for name, value in row.items()}
 
 
-def timed_cases(classes: Sequence[str], factor: float) -> Callable[[Session], Rows]:
-    def measure(session: Session) -> Rows:
-        for case in session.cases(classes):
-            yield case, scaled(session.time_case(case), factor)
+def timed_cases(classes: Sequence[str], factor: float) -> Callable[[Contest], Rows]:
+    def measure(contest: Contest) -> Rows:
+        for case in contest.cases(classes):
+            yield case, scaled(contest.time_case(case), factor)
 
     return measure
 
@@ -67,64 +67,64 @@ def best_of(values: Sequence[float | None]) -> float | None:
     return None if None in values else min(value for value in values if value is not None)
 
 
-def whole_program(session: Session) -> Rows:
+def whole_program(contest: Contest) -> Rows:
     def milliseconds(driver: Driver, cache: Path | None) -> float | None:
         start = time.perf_counter()
-        output = driver.output([session.programs / "weft-bench-tiny"], cache)
+        output = driver.output([contest.programs / "weft-bench-tiny"], cache)
         return None if output is None else 1e3 * (time.perf_counter() - start)
 
-    for name in filter(session.wants, ("cold cache", "warm cache")):
-        times: dict[str, list[float | None]] = {driver.name: [] for driver in session.drivers}
-        for _ in range(session.rounds + 1):
-            for driver in session.drivers:
+    for name in filter(contest.wants, ("cold cache", "warm cache")):
+        times: dict[str, list[float | None]] = {driver.name: [] for driver in contest.drivers}
+        for _ in range(contest.rounds + 1):
+            for driver in contest.drivers:
                 cache = driver.empty_cache() if name == "cold cache" else None
                 times[driver.name].append(milliseconds(driver, cache))
         yield name, {driver: best_of(values) for driver, values in times.items()}
 
 
-def peak_memory(session: Session) -> Rows:
+def peak_memory(contest: Contest) -> Rows:
     def mebibytes(driver: Driver) -> float | None:
-        outputs = [driver.output([session.programs / "weft-bench-tiny"]) for _ in range(2)]
+        outputs = [driver.output([contest.programs / "weft-bench-tiny"]) for _ in range(2)]
         return int(outputs[-1]) / 1024 if outputs[-1] else None
 
-    if session.wants("warm cache"):
-        yield "warm cache", {driver.name: mebibytes(driver) for driver in session.drivers}
+    if contest.wants("warm cache"):
+        yield "warm cache", {driver.name: mebibytes(driver) for driver in contest.drivers}
 
 
-def bandwidth(session: Session) -> Rows:
-    for case in filter(session.wants, ("triad", "copy", "fill")):
-        yield case, scaled(session.time_case(case, f"native_{case}"), 1e3)
+def bandwidth(contest: Contest) -> Rows:
+    for case in filter(contest.wants, ("triad", "copy", "fill")):
+        yield case, scaled(contest.time_case(case, f"native_{case}"), 1e3)
 
 
-def scaling(session: Session) -> Rows:
+def scaling(contest: Contest) -> Rows:
     cores = os.sched_getaffinity(0)
 
     def efficiency(case: str, driver: Driver) -> float | None:
-        command = [str(session.bench), case]
+        command = [str(contest.bench), case]
         confined = ["taskset", "-c", str(min(cores)), *command]
-        times = interleave({"one": (confined, driver), "all": (command, driver)}, session.rounds)
+        times = interleave({"one": (confined, driver), "all": (command, driver)}, contest.rounds)
         return (
             100 * times["one"] / times["all"] / len(cores)
             if times["one"] and times["all"]
             else None
         )
 
-    for case in filter(session.wants, ("nbody", "mandelbrot")):
+    for case in filter(contest.wants, ("nbody", "mandelbrot")):
         yield (
             case,
-            {driver.name: efficiency(case, driver) for driver in session.drivers} | {NATIVE: 100.0},
+            {driver.name: efficiency(case, driver) for driver in contest.drivers} | {NATIVE: 100.0},
         )
 
 
-def clpeak(session: Session) -> Rows:
+def clpeak(contest: Contest) -> Rows:
     for kind, option in (("float", "--compute-sp"), ("double", "--compute-dp")):
-        if not session.wants(kind):
+        if not contest.wants(kind):
             continue
-        command = [str(session.bench), f"native_fma_{kind}"]
-        megaflop_seconds = interleave({NATIVE: (command, session.drivers[0])}, session.rounds)[
+        command = [str(contest.bench), f"native_fma_{kind}"]
+        megaflop_seconds = interleave({NATIVE: (command, contest.drivers[0])}, contest.rounds)[
             NATIVE
         ]
-        outputs = {driver.name: driver.output(["clpeak", option]) for driver in session.drivers}
+        outputs = {driver.name: driver.output(["clpeak", option]) for driver in contest.drivers}
         for name in (kind + width for width in ("", "2", "4", "8", "16")):
             row: Row = {NATIVE: megaflop_seconds and 1e-3 / megaflop_seconds}
             for driver, output in outputs.items():
@@ -133,23 +133,24 @@ def clpeak(session: Session) -> Rows:
             yield name, row
 
 
-def hashcat(session: Session) -> Rows:
+def hashcat(contest: Contest) -> Rows:
     def megahashes(driver: Driver, mode: int) -> float | None:
         options = f"--benchmark --machine-readable --force -D 1 --hash-type {mode}"
-        output = driver.output(["hashcat", *options.split()])
+        # The first run compiles, and a driver may do some of that while hashcat is timing.
+        output = [driver.output(["hashcat", *options.split()]) for _ in range(2)][-1]
         match = re.search(rf"^1:{mode}:.*:(\d+)$", output or "", re.MULTILINE)
         return int(match[1]) / 1e6 if match else None
 
     for name, mode in (("MD5", 0), ("SHA-256", 1400)):
-        if session.wants(name):
-            yield name, {driver.name: megahashes(driver, mode) for driver in session.drivers}
+        if contest.wants(name):
+            yield name, {driver.name: megahashes(driver, mode) for driver in contest.drivers}
 
 
 @dataclass
 class Suite:
     title: str
     unit: str
-    measure: Callable[[Session], Rows]
+    measure: Callable[[Contest], Rows]
     higher_is_better: bool = False
 
 

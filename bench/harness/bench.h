@@ -39,6 +39,7 @@ size_t next_sample(size_t index, size_t count);
 typedef struct measure_plan {
     // With a parent, each line of input asks for one round. Without, rounds run for `seconds`.
     bool has_parent;
+    bool once; // a single run with no warm-up, for tools that are far slower than a driver
     double seconds;
 } measure_plan;
 

@@ -1,6 +1,7 @@
 #include "harness/bench.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -114,17 +115,37 @@ static void launch_and_finish(void)
     CHECK(clFinish(bench_host()->queue));
 }
 
+// With BENCH_SPIRV, from the module of the kernel's name in that folder.
+static cl_program build_program(const host *cl)
+{
+    const char *folder = getenv("BENCH_SPIRV");
+    if (!folder)
+        return host_build(cl, bench_source(bench_name), NULL);
+    char path[4096];
+    snprintf(path, sizeof path, "%s/%s.spv", folder, bench_name);
+    size_t size;
+    const char *module = host_read_file(path, &size);
+    cl_int status;
+    cl_program program = clCreateProgramWithIL(cl->context, module, size, &status);
+    host_check(status, "clCreateProgramWithIL");
+    host_check_build(cl, program, clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    return program;
+}
+
 void bench_kernel(range items, const argument *arguments)
 {
     const host *cl = bench_host();
-    launch.kernel = host_kernel(host_build(cl, bench_source(bench_name), NULL), bench_name);
+    launch.kernel = host_kernel(build_program(cl), bench_name);
     launch.items = items;
     bench_set_arguments(launch.kernel, arguments);
+    write_results(false);
     bench_measure(restore_updated, launch_and_finish, 1);
 
     // What is checked must come from the code that was timed, and not be left from an early run.
-    write_results(false);
-    launch_and_finish();
+    if (!bench_plan.once) {
+        write_results(false);
+        launch_and_finish();
+    }
     for (result *r = launch.results; r < launch.results + launch.result_count; r++)
         CHECK(
             clEnqueueReadBuffer(cl->queue, r->buffer, CL_TRUE, 0, r->size, r->data, 0, NULL, NULL));

@@ -9,7 +9,8 @@ static const char usage[] =
     "usage: weft-bench --list            print each case's class and name\n"
     "       weft-bench CASE [SECONDS]    print the seconds per run of each round; check the "
     "result\n"
-    "       weft-bench CASE --driven     the same, with a round for each byte of input";
+    "       weft-bench CASE --driven     the same, with a round for each byte of input\n"
+    "       weft-bench CASE --once       the same, with a single run";
 
 static const struct {
     const char *name;
@@ -39,6 +40,7 @@ int main(int argc, char **argv)
         host_fail("%s", usage);
     bench_name = argv[1];
     bench_plan.has_parent = argc == 3 && strcmp(argv[2], "--driven") == 0;
+    bench_plan.once = argc == 3 && strcmp(argv[2], "--once") == 0;
     bench_plan.seconds = argc == 3 ? strtod(argv[2], NULL) : 0.5;
 
     bool listing = strcmp(bench_name, "--list") == 0;

@@ -62,6 +62,10 @@ static void warm_up(subject timed)
 void bench_measure(void (*prepare)(void), void (*run)(void), unsigned repeats)
 {
     subject timed = {prepare, run};
+    if (bench_plan.once) {
+        printf("%.6g\n", time_once(timed) / repeats);
+        return;
+    }
     warm_up(timed);
     puts("ready");
     fflush(stdout);
