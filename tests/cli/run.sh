@@ -37,3 +37,8 @@ chmod +x interrupts
 expect 7 '^$' "$weft" run --check ./interrupts
 expect 0 '^-15$' python3 -c 'import subprocess, sys; print(subprocess.call(sys.argv[1:]))' \
     "$weft" run --check sh -c 'kill -TERM $$'
+
+foreign=aarch64
+[[ $(uname -m) != aarch64 ]] || foreign=sse2
+expect 1 "WEFT_CPU is $foreign, which this CPU cannot run" env WEFT_CPU=$foreign WEFT_LOG=error \
+    "$weft" run "$(dirname "$weft")/../examples/vector_add"

@@ -161,10 +161,15 @@ build_status loader_open(const program_binary *binary, const kernel_signature *k
                          byte_buffer *log)
 {
     *code = (kernel_code){0};
+    const char *cpu = settings_get()->cpu;
+    if (cpu && *cpu && !features_include(cpu)) {
+        bytes_printf(log, "error: WEFT_CPU is %s, which this CPU cannot run\n", cpu);
+        return BUILD_FAILED;
+    }
     byte_buffer request = {0};
     record_put_number(&request, REQUEST_TAG_KIND, REQUEST_GENERATE);
     record_put_string(&request, REQUEST_TAG_KERNEL, kernel->name);
-    record_put_string(&request, REQUEST_TAG_CPU, settings_get()->cpu);
+    record_put_string(&request, REQUEST_TAG_CPU, cpu);
     record_put(&request, REQUEST_TAG_VARIANT, SPAN_OF_OBJECT(*facts));
     build_status status = request.failed
                               ? BUILD_NO_MEMORY

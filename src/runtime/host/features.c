@@ -1,6 +1,7 @@
 #include "runtime/host/features.h"
 
 #include <pthread.h>
+#include <string.h>
 #include <sys/auxv.h>
 
 static cpu_features features;
@@ -25,11 +26,27 @@ static void read_features(void)
         *word++ = usable[2] | (uint64_t)usable[3] << 32;
     }
 }
+
+bool features_include(const char *instruction_set)
+{
+    bool avx2 = CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(FMA) && CPU_FEATURE_ACTIVE(F16C);
+    bool avx512 = CPU_FEATURE_ACTIVE(AVX512F) && CPU_FEATURE_ACTIVE(AVX512BW) &&
+                  CPU_FEATURE_ACTIVE(AVX512DQ) && CPU_FEATURE_ACTIVE(AVX512VL);
+    return strcmp(instruction_set, "sse2") == 0 ||
+           (strcmp(instruction_set, "avx") == 0 && CPU_FEATURE_ACTIVE(AVX)) ||
+           (strcmp(instruction_set, "avx2") == 0 && avx2) ||
+           (strcmp(instruction_set, "avx512") == 0 && avx512);
+}
 #else
 static void read_features(void)
 {
     features.words[0] = getauxval(AT_HWCAP);
     features.words[1] = getauxval(AT_HWCAP2);
+}
+
+bool features_include(const char *instruction_set)
+{
+    return strcmp(instruction_set, "aarch64") == 0;
 }
 #endif
 

@@ -1,6 +1,7 @@
 // What decides the machine code for this CPU. Machines that share a home folder share a cache.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 // Compare or hash it as bytes.
@@ -9,3 +10,5 @@ typedef struct cpu_features {
 } cpu_features;
 
 const cpu_features *features_get(void);
+// Whether this CPU runs code for one of the values of WEFT_CPU.
+bool features_include(const char *instruction_set);
