@@ -14,6 +14,15 @@ enum {
     MIN_LATENCY_BOUND = 24, // instructions: shorter code overlaps with the next vector's anyway
 };
 
+// Low, because the time to issue also counts code that a loop hardly ever runs.
+static const double min_paired_latency_ratio = 0.2;
+
+// With barriers every item has its own private arrays anyway.
+static bool scratch_fits(const planner *state, unsigned items)
+{
+    return state->work->has_barriers || items * state->work->slot_bytes <= MAX_BLOCK_SCRATCH;
+}
+
 // How many parts would hide each other's latency without running out of registers.
 static unsigned choose_part_count(const planner *state, region_traits traits, unsigned width)
 {
@@ -31,12 +40,12 @@ static unsigned choose_part_count(const planner *state, region_traits traits, un
     }
     unsigned parts = 1;
     // A long chain in a loop gains enough from a second to pay for the code.
-    if (traits.has_loop && traits.latency_ratio > 0.5 &&
-        traits.instructions <= MAX_PAIRED_INSTRUCTIONS && wanted >= 2 && !state->work->slot_bytes)
+    if (traits.has_loop && traits.latency_ratio > min_paired_latency_ratio &&
+        traits.instructions <= MAX_PAIRED_INSTRUCTIONS && wanted >= 2 &&
+        scratch_fits(state, 2 * width))
         parts = 2;
     while (2 * parts <= wanted && 2 * parts * traits.instructions <= MAX_BLOCK_INSTRUCTIONS &&
-           (state->work->has_barriers ||
-            2 * parts * width * state->work->slot_bytes <= MAX_BLOCK_SCRATCH))
+           scratch_fits(state, 2 * parts * width))
         parts *= 2;
     return parts;
 }
