@@ -74,7 +74,7 @@ const char *reference_transform(const backend_job *job, ir_unit *ir)
     LLVMValueRef kernel = LLVMGetNamedFunction(job->module, job->kernel->name);
     if (!kernel || LLVMCountParams(kernel) != job->kernel->argument_count)
         return "the program has no kernel of this signature";
-    item_hide_all_but(wrap_kernel(ir, kernel, job->kernel), job->module);
+    item_hide_all_but(ir, wrap_kernel(ir, kernel, job->kernel));
     ir_run_passes(ir, NULL, "globaldce");
     if (job->facts->flags & VARIANT_CHECKED)
         checks_prepare(ir);

@@ -81,8 +81,10 @@ static const char *object_name(const reporter *out, LLVMValueRef access)
     address place = address_of(out->ir, ir_accessed_address(access));
     LLVMValueRef base = place.base;
     int argument = LLVMIsALoadInst(base) ? item_argument_at(&part, LLVMGetOperand(base, 0)) : -1;
-    if (argument >= 0)
-        return FORMAT(out, "'%s'", part.kernel->arguments[argument].name);
+    if (argument >= 0) {
+        const char *name = part.kernel->arguments[argument].name; // SPIR-V need not give one
+        return *name ? FORMAT(out, "'%s'", name) : FORMAT(out, "argument %d", argument);
+    }
     LLVMValueRef scope = ir_metadata(out->ir, access, "alias.scope");
     if (scope == part.scopes.inside[ALIAS_SAVED_VALUES] ||
         scope == part.scopes.inside[ALIAS_TALLY_HEADERS])

@@ -5,7 +5,6 @@
 #include "compiler/simd/access.h"
 
 enum {
-
     MAX_UNROLLED_INSTRUCTIONS = 512,
     MIN_COPIES = 4,
 };
@@ -116,5 +115,6 @@ const cfg *walks_unroll(ir_unit *ir, const shapes *known)
         return NULL;
     ir_run_passes(ir, copy,
                   "loop-unroll<O1;no-partial;no-runtime;no-peeling>,instsimplify,simplifycfg");
+    ir_drop_hints(copy); // unrolling adds assumptions, which lanes would take turns at
     return cfg_build(ir, copy);
 }

@@ -47,7 +47,6 @@ static const char *obstacle(const planner *state, const candidate *forms, const 
     if (state->work->slot_bytes > MAX_LANE_SCRATCH && !state->work->has_barriers)
         return "the private arrays are too large to have a copy in each lane";
     return cost_traits(known, 1).waits_in_loop ? may_wait : NULL;
-    return NULL;
 }
 
 static const char *why_scalar_is_cheaper(vector_cost cost)

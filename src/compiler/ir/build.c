@@ -354,3 +354,12 @@ void ir_run_passes(ir_unit *ir, LLVMValueRef function, const char *passes)
                           : LLVMRunPasses(ir->module, passes, machine, options));
     LLVMDisposePassBuilderOptions(options);
 }
+
+void ir_drop_hints(LLVMValueRef function)
+{
+    IR_EACH_IN_FUNCTION (instruction, function)
+        if (ir_calls(instruction, "llvm.lifetime.") || ir_calls(instruction, "llvm.assume") ||
+            ir_calls(instruction, "llvm.experimental.noalias.scope.decl") ||
+            ir_calls(instruction, "llvm.prefetch"))
+            LLVMInstructionEraseFromParent(instruction);
+}

@@ -183,6 +183,8 @@ void ir_end_count(ir_unit *ir, const ir_counter *counter, LLVMValueRef step);
 void ir_forbid_unrolling(ir_unit *ir, LLVMValueRef branch);
 void ir_request_unrolling(ir_unit *ir, LLVMValueRef branch, unsigned copies);
 
+// Erases the calls that only inform LLVM, and have no vector form.
+void ir_drop_hints(LLVMValueRef function);
 // Ends the compiler if the function is not valid IR. LLVM's passes assume that it is, and could
 // otherwise turn a bug of ours into a wrong answer.
 void ir_verify(LLVMValueRef function);

@@ -386,7 +386,7 @@ static void label_barriers(const checker *pass)
 void lower_checks(ir_unit *ir, const program_binary *binary, const kernel_signature *kernel,
                   const variant *facts)
 {
-    LLVMValueRef function = LLVMGetNamedFunction(ir->module, kernel->name);
+    LLVMValueRef function = item_hidden_function(ir, kernel->name);
     checker pass = {ir, binary,
                     .objects = {ir, kernel, facts->flags & VARIANT_SMALL_BUFFERS,
                                 binary->variables.bytes, .function = function}};

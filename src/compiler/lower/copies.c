@@ -82,22 +82,13 @@ static bool expand(ir_unit *ir, LLVMValueRef call)
     return !unrolled;
 }
 
-static bool is_hint(LLVMValueRef instruction)
-{
-    return ir_calls(instruction, "llvm.lifetime.") || ir_calls(instruction, "llvm.assume") ||
-           ir_calls(instruction, "llvm.experimental.noalias.scope.decl") ||
-           ir_calls(instruction, "llvm.prefetch");
-}
-
 void lower_block_copies(ir_unit *ir, LLVMValueRef function)
 {
     ir_values calls = {0};
-    IR_EACH_IN_FUNCTION (instruction, function) {
-        if (is_hint(instruction))
-            LLVMInstructionEraseFromParent(instruction);
-        else if (LLVMIsAMemSetInst(instruction) || LLVMIsAMemCpyInst(instruction))
+    ir_drop_hints(function);
+    IR_EACH_IN_FUNCTION (instruction, function)
+        if (LLVMIsAMemSetInst(instruction) || LLVMIsAMemCpyInst(instruction))
             VECTOR_PUSH(ir->memory, &calls, instruction);
-    }
     bool made_loops = false;
     VECTOR_EACH (call, &calls)
         made_loops |= expand(ir, *call);

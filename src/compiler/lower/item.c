@@ -143,16 +143,33 @@ static LLVMValueRef unpack_argument(item *work, LLVMValueRef kernel, unsigned in
     return ir_load_field(ir, type, block, argument->offset);
 }
 
-void item_hide_all_but(LLVMValueRef kept, LLVMModuleRef module)
+static const char *hidden_name(const ir_unit *ir, const char *name)
 {
-    IR_EACH_FUNCTION (function, module)
-        if (!LLVMIsDeclaration(function))
-            LLVMSetLinkage(function, function == kept ? LLVMExternalLinkage : LLVMInternalLinkage);
-    IR_EACH_GLOBAL (global, module) {
+    return arena_printf(ir->memory, "%s.own", name);
+}
+
+LLVMValueRef item_hidden_function(const ir_unit *ir, const char *name)
+{
+    return LLVMGetNamedFunction(ir->module, hidden_name(ir, name));
+}
+
+void item_hide_all_but(const ir_unit *ir, LLVMValueRef kept)
+{
+    IR_EACH_FUNCTION (function, ir->module) {
+        if (LLVMIsDeclaration(function))
+            continue;
+        LLVMSetLinkage(function, function == kept ? LLVMExternalLinkage : LLVMInternalLinkage);
+        if (function != kept) {
+            const char *name = hidden_name(ir, ir_name(function));
+            LLVMSetValueName2(function, name, strlen(name));
+        }
+    }
+    // Reports show a variable's name. A private one has no symbol, and so can keep it.
+    IR_EACH_GLOBAL (global, ir->module) {
         if (ir_name_starts_with(global, "llvm."))
             LLVMDeleteGlobal(global);
         else if (!LLVMIsDeclaration(global))
-            LLVMSetLinkage(global, LLVMInternalLinkage);
+            LLVMSetLinkage(global, LLVMPrivateLinkage);
     }
 }
 
@@ -173,6 +190,6 @@ bool item_create(item *work)
     }
     ir_call(ir, kernel, arguments);
     LLVMBuildRetVoid(ir->builder);
-    item_hide_all_but(work->function, ir->module);
+    item_hide_all_but(ir, work->function);
     return true;
 }

@@ -58,8 +58,11 @@ static inline bool item_knows(const item *work, enum variant_flags fact)
 
 // Wraps the kernel and makes all else in the module internal. False if there is no such kernel.
 bool item_create(item *work);
-// Makes every other definition in the module internal.
-void item_hide_all_but(LLVMValueRef kept, LLVMModuleRef module);
+// Makes every other definition in the module internal, under a symbol that the back end's own calls
+// cannot bind to: a program may define a `memcpy` or an `fmaf`.
+void item_hide_all_but(const ir_unit *ir, LLVMValueRef kept);
+// The function that had this name before that.
+LLVMValueRef item_hidden_function(const ir_unit *ir, const char *name);
 // Begins a function with the item's parameters, followed by `extra` ones.
 LLVMValueRef item_begin_function(const item *work, const char *name, const LLVMTypeRef *extra,
                                  unsigned extra_count);

@@ -10,12 +10,12 @@ enum {
     LONGEST_LINE_SHOWN = 160
 };
 
-// Without its indentation.
+// Without its indentation. As for Clang, a line ends with LF, CR LF or CR.
 static byte_span line_of(byte_span text, unsigned line)
 {
     const char *start = text.data, *end = text.data + text.size;
     for (; start < end && line > 1; start++)
-        line -= *start == '\n';
+        line -= *start == '\n' || (*start == '\r' && start + 1 < end && start[1] != '\n');
     while (start < end && (*start == ' ' || *start == '\t'))
         start++;
     size_t size = 0;
