@@ -81,6 +81,8 @@ TEST(the_log_names_what_is_invalid_or_unsupported)
         {"set GLSL.std.450", {.capabilities = "%glsl = OpExtInstImport \"GLSL.std.450\""}},
         {"OpTypePipeStorage", {.globals = "%storage = OpTypePipeStorage"}},
         {"OpExecutionMode: execution mode", {.modes = "OpExecutionMode %run Finalizer"}},
+        {"get_default_queuev has the wrong type",
+         {.capabilities = "OpCapability DeviceEnqueue", .body = "%queue = OpGetDefaultQueue %int"}},
         {"OpFAdd", {.body = "%sum = OpFAdd %int %one %two"}},
         {"OpIAdd", {.globals = "%sum = OpSpecConstantOp %long IAdd %one %two"}},
         {"OpTypeArray",
