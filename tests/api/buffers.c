@@ -28,6 +28,30 @@ static void expect_and_release(cl_mem buffer, unsigned char *expected, size_t si
     assert_cl(clReleaseMemObject(buffer));
 }
 
+// Weft keeps the memory of a few such buffers for the next ones.
+TEST(buffers_are_zero_whatever_their_memory_held)
+{
+    enum {
+        BYTES = 3 << 20,
+        ALIVE = 6
+    };
+    static char seen[BYTES], zeros[BYTES];
+    for (size_t round = 0; round < 3; round++) {
+        cl_mem buffers[ALIVE];
+        size_t bytes = BYTES - round * 100000;
+        for (int i = 0; i < ALIVE; i++) {
+            buffers[i] = fixture_buffer(bytes, NULL);
+            fixture_read(buffers[i], bytes, seen);
+            assert_int_equal(memcmp(seen, zeros, bytes), 0);
+            assert_cl(
+                clEnqueueFillBuffer(fixture.queue, buffers[i], "x", 1, 0, bytes, 0, NULL, NULL));
+            assert_cl(clFinish(fixture.queue));
+        }
+        for (int i = 0; i < ALIVE; i++)
+            assert_cl(clReleaseMemObject(buffers[i]));
+    }
+}
+
 TEST(copies_leave_the_rest_zero)
 {
     for (const size_t *size = sizes; size < sizes + 4; size++) {
@@ -144,6 +168,7 @@ static int set_up(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(buffers_are_zero_whatever_their_memory_held),
         cmocka_unit_test(copies_leave_the_rest_zero),
         cmocka_unit_test(fills_repeat_their_pattern),
         cmocka_unit_test(rectangles_follow_their_pitches),

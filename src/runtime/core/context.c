@@ -1,6 +1,7 @@
 #include "runtime/core/context.h"
 
 #include "base/log.h"
+#include "runtime/host/pages.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -15,6 +16,7 @@ static void destroy_context(object *self)
     for (cl_uint i = 0; i < context->device_count; i++)
         object_drop(&context->devices[i]->header);
     free(context);
+    pages_drop_spares();
 }
 
 cl_context context_create(const cl_device_id *devices, cl_uint count,

@@ -5,6 +5,7 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -15,6 +16,8 @@ enum {
     // cache.
     STAGGER_STEP = 41 * WEFT_ALIGNMENT,
     STAGGER_STEPS = 16,
+    SPARE_COUNT = 4,
+    MAX_SPARE_BYTES = 16 << 20,
 };
 
 // Kernels walk several buffers at the same index. If all began at the same offset in a page, they
@@ -42,6 +45,59 @@ static char *map_huge(size_t bytes)
     return area + before;
 }
 
+// Many programs make and release a buffer for each operation. Clearing one that is still mapped
+// takes a fraction of the time of its page faults. A spare block begins with its size.
+static _Atomic(size_t *) spares[SPARE_COUNT];
+
+static void put_spare(unsigned slot, size_t *block)
+{
+    size_t *displaced = atomic_exchange(&spares[slot], block);
+    if (displaced)
+        munmap(displaced, *displaced);
+}
+
+static void keep_spare(size_t *block)
+{
+    static atomic_uint evictions;
+    for (unsigned slot = 0; slot < SPARE_COUNT; slot++)
+        if (atomic_compare_exchange_strong(&spares[slot], &(size_t *){NULL}, block))
+            return;
+    put_spare(atomic_fetch_add(&evictions, 1) % SPARE_COUNT, block);
+}
+
+// Only the thread that has taken a block out may read its size.
+static size_t *take_spare(size_t bytes)
+{
+    for (unsigned slot = 0; slot < SPARE_COUNT; slot++) {
+        size_t *block = atomic_exchange(&spares[slot], NULL);
+        if (block && *block >= bytes && *block <= bytes + bytes / 2)
+            return block;
+        if (block)
+            put_spare(slot, block);
+    }
+    return NULL;
+}
+
+void pages_drop_spares(void)
+{
+    for (unsigned slot = 0; slot < SPARE_COUNT; slot++)
+        put_spare(slot, NULL);
+}
+
+static bool allocate_mapped(pages *block, size_t bytes, size_t stagger)
+{
+    // With room for any stagger, one block suits all buffers of a size.
+    size_t mapped = round_up(max_u64(stagger, STAGGER_STEPS * STAGGER_STEP) + bytes, getpagesize());
+    size_t *spare = take_spare(mapped);
+    char *base = spare ? (char *)spare : map_huge(mapped);
+    if (!base)
+        return false;
+    *block = (pages){base + stagger, base, spare ? *spare : mapped};
+    if (spare)
+        memset(block->data, 0, bytes);
+    return true;
+}
+
 bool pages_allocate(pages *block, size_t bytes, size_t alignment)
 {
     *block = (pages){0};
@@ -49,19 +105,24 @@ bool pages_allocate(pages *block, size_t bytes, size_t alignment)
         return false;
     alignment = max_u64(alignment, WEFT_ALIGNMENT);
     size_t stagger = next_stagger(bytes, alignment);
-    size_t mapped = bytes >= HUGE_PAGE_BYTES ? round_up(stagger + bytes, getpagesize()) : 0;
-    char *base = mapped ? map_huge(mapped) : calloc(1, alignment + stagger + bytes);
+    if (bytes >= HUGE_PAGE_BYTES)
+        return allocate_mapped(block, bytes, stagger);
+    char *base = calloc(1, alignment + stagger + bytes);
     if (!base)
         return false;
-    *block = (pages){base + -(uintptr_t)base % alignment + stagger, base, mapped};
+    *block = (pages){base + -(uintptr_t)base % alignment + stagger, base, 0};
     return true;
 }
 
 void pages_free(pages *block)
 {
-    if (block->mapped_bytes)
-        munmap(block->base, block->mapped_bytes);
-    else
+    if (!block->mapped_bytes) {
         free(block->base);
+    } else if (block->mapped_bytes > MAX_SPARE_BYTES) {
+        munmap(block->base, block->mapped_bytes);
+    } else {
+        *(size_t *)block->base = block->mapped_bytes;
+        keep_spare(block->base);
+    }
     *block = (pages){0};
 }

@@ -13,8 +13,10 @@ typedef struct pages {
     size_t mapped_bytes; // zero if `base` came from the heap
 } pages;
 
-// The bytes read as zero. Large blocks are untouched, so that each page lands on the NUMA node of
-// the worker that first uses it. `alignment` is zero or a power of two up to the page size.
+// The bytes read as zero. Large new blocks are untouched, so that each page lands on the NUMA node
+// of the worker that first uses it. `alignment` is zero or a power of two up to the page size.
 bool pages_allocate(pages *block, size_t bytes, size_t alignment);
-// Accepts a block that is all zero.
+// Accepts a block that is all zero. A few blocks of some megabytes are kept as spares.
 void pages_free(pages *block);
+// Gives the spares back to the system.
+void pages_drop_spares(void);
