@@ -9,9 +9,10 @@ record() {
 }
 record true || exit 77
 
-record "$subject" '' 2000000
+# Of two symbols that are otherwise alike perf shows the longer, so a short name is the hard case.
+record "$subject" -Dchurn=k 2000000 k
 seen=$(perf report --input "$data" --stdio --sort symbol)
-if [[ $seen != *kernel.churn* || $seen == *weft_entry* ]]; then
-    printf 'expected the samples under kernel.churn:\n%s\n' "$seen"
+if [[ $seen != *kernel.k* || $seen == *weft_entry* ]]; then
+    printf 'expected the samples under kernel.k:\n%s\n' "$seen"
     exit 1
 fi

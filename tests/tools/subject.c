@@ -1,4 +1,4 @@
-// The program that the scripts here examine: subject OPTIONS ROUNDS
+// The program that the scripts here examine: subject OPTIONS ROUNDS [NAME OF THE KERNEL]
 #include "support/fixture.h"
 
 #include <stdlib.h>
@@ -22,9 +22,9 @@ int main(int argc, char **argv)
     enum {
         ITEMS = 8
     };
-    if (argc != 3 || fixture_open(NULL) != 0)
+    if (argc < 3 || fixture_open(NULL) != 0)
         return EXIT_FAILURE;
-    cl_kernel kernel = fixture_kernel(source, argv[1], "churn");
+    cl_kernel kernel = fixture_kernel(source, argv[1], argc > 3 ? argv[3] : "churn");
     cl_mem buffer = fixture_buffer(ITEMS * sizeof(cl_uint), NULL);
     cl_uint rounds = strtoul(argv[2], NULL, 10);
     fixture_set_buffers(kernel, 1, &buffer);

@@ -15,11 +15,13 @@ enum {
 
 void debugging_name_entry(ir_unit *ir, const char *kernel)
 {
-    // Of two symbols for one address, tools prefer one that has a size, and this alias has none.
+    // Of two symbols for one address, tools prefer the one that is not weak.
     LLVMValueRef entry = LLVMGetNamedFunction(ir->module, WEFT_ENTRY_SYMBOL);
     const char *name = arena_printf(ir->memory, "kernel.%s", kernel);
     LLVMSetValueName2(entry, name, strlen(name));
-    LLVMAddAlias2(ir->module, LLVMArrayType2(ir->i8, 0), 0, entry, WEFT_ENTRY_SYMBOL);
+    LLVMSetLinkage(
+        LLVMAddAlias2(ir->module, LLVMGlobalGetValueType(entry), 0, entry, WEFT_ENTRY_SYMBOL),
+        LLVMWeakAnyLinkage);
 }
 
 static void add_ids(const ir_unit *ir)
