@@ -12,6 +12,8 @@ static const char prelude[] =
     "#define FOLD(l) ((uint)((l) * 0x100000003UL >> 32))\n"
     "#define ARGUMENTS out, a, b, in, edge, counters, tiles, w, h, d, count, n, pitch, zero, key, "
     "r\n"
+    "#define MIRROR(index) ({ int at = index; while (at < 0 || at >= n) "
+    "at = at < 0 ? -1 - at : 2 * n - 1 - at; at; })\n"
     "typedef struct { uint2 pair; uint word; ushort narrow_word; uchar bytes[2]; } record;\n"
     "constant uint primes[8] = {2, 3, 5, 7, 11, 13, 17, 19};\n";
 

@@ -209,6 +209,10 @@ static const production meetings[] = {
     // A value and its successor are both alive at a barrier.
     {2, 0, "for (int round = 0; round < $trips; round++) {\nuint next = v0 * 3 + $uint;\n"
            "$barrier v1 ^= v0 + tile[(lid + 1) % $group_size];\n$barrier v0 = next;\n}\n"},
+    // An index and a pointer advance between barriers.
+    {2, 0, "{\nint at = $axis;\nglobal const uchar *from = (global const uchar *)in + $axis;\n"
+           "for (int round = 0; round < 3; round++, at += key & 7, from += key & 3) {\n"
+           "$barrier v1 += *from + ((global const uchar *)in)[at];\n}\n}\n"},
     // The trip count differs between items, but all of them meet in the first trip.
     {1, 0, "for (int trip = 0, last = $uint & 3; trip <= last; trip++) {\nv1 += v0 + trip;\n"
            "if (trip == 0 && $test)\n    $barrier}\n"},

@@ -117,6 +117,29 @@ static void leave_if_dropped_out(extractor *out)
     LLVMPositionBuilderAtEnd(ir->builder, present);
 }
 
+static const shapes *shapes_along_rows(partition *split)
+{
+    if (!split->along_rows) {
+        shape seeds[ITEM_PARAMETER_COUNT];
+        for (unsigned p = 0; p < ITEM_PARAMETER_COUNT; p++)
+            seeds[p] =
+                shape_strided(p == ITEM_LOCAL_ID || p == ITEM_GLOBAL_ID || p == ITEM_SLOT, false);
+        split->along_rows = shapes_analyse(split->work->ir, split->graph, seeds, false);
+    }
+    return split->along_rows;
+}
+
+// An index or a pointer that a loop advances between barriers usually keeps its stride.
+static LLVMValueRef load_carried(extractor *out, const carried *live)
+{
+    LLVMTypeRef type = LLVMTypeOf(live->value);
+    LLVMValueRef load = load_slot(out, regions_storage(live)->offset, type);
+    if (LLVMIsALoadInst(load) && !item_knows(out->split->work, VARIANT_QUICK) &&
+        (ir_is_kind(type, LLVMIntegerTypeKind) || ir_is_kind(type, LLVMPointerTypeKind)))
+        shape_hint_load(out->ir, load, shape_of(shapes_along_rows(out->split), live->value));
+    return load;
+}
+
 static void restore_live_values(extractor *out)
 {
     unsigned next_input = ITEM_PARAMETER_COUNT;
@@ -130,7 +153,7 @@ static void restore_live_values(extractor *out)
         else if (live->uniform)
             define(out, live->value, LLVMGetParam(out->part->function, next_input++));
         else
-            define(out, live->value, load_slot(out, regions_storage(live)->offset, type));
+            define(out, live->value, load_carried(out, live));
     }
 }
 

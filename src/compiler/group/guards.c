@@ -23,8 +23,8 @@ typedef struct finder {
     map lines;
     map tested;
     guard_list guards;
-    uint64_t *work_below; // by block index: the weight of all that it dominates
-    unsigned *effects_below;
+    uint64_t *work_below;                     // by block index: the weight of all that it dominates
+    unsigned *effects_below, *accesses_below; // likewise; the latter counts loads too
 } finder;
 
 static const struct extremum {
@@ -204,10 +204,13 @@ static void weigh_blocks(finder *find)
         IR_EACH_INSTRUCTION (instruction, block->llvm) {
             find->work_below[i] += UINT64_C(1) << min_u64(3 * cfg_depth(block), 12);
             find->effects_below[i] += bridge_has_effects(instruction);
+            find->accesses_below[i] +=
+                bridge_has_effects(instruction) || bridge_reads_memory(instruction);
         }
         if (block->dominator) {
             find->work_below[block->dominator->index] += find->work_below[i];
             find->effects_below[block->dominator->index] += find->effects_below[i];
+            find->accesses_below[block->dominator->index] += find->accesses_below[i];
         }
     }
 }
@@ -224,7 +227,24 @@ enum {
     MAX_CONDITION_DEPTH = 6
 };
 
-// Items usually take the side that has more work. A loop's exit says nothing of that kind.
+// Whether `side` of a branch only corrects an index, which the `other` side passes on unchanged.
+static bool corrects_index(const finder *find, const cfg_block *block, const cfg_block *side,
+                           const cfg_block *other)
+{
+    if (find->accesses_below[side->index] || side->predecessors.count > 1)
+        return false;
+    if (other->predecessors.count == 1 && other->successors.count == 1) {
+        block = other;
+        other = other->successors.items[0];
+    }
+    IR_EACH_PHI (phi, other->llvm)
+        if (moves(line_of(find, ir_incoming(phi, block->llvm))))
+            return true;
+    return false;
+}
+
+// Items usually take the side that has more work, unless that is for an index beyond a border.
+// A loop's exit says nothing of that kind.
 static void expect_branch(finder *find, const cfg_block *block)
 {
     const cfg_block *yes = block->successors.items[0], *no = block->successors.items[1];
@@ -232,6 +252,11 @@ static void expect_branch(finder *find, const cfg_block *block)
         work_behind(find, yes) == work_behind(find, no))
         return;
     const cfg_block *taken = work_behind(find, yes) > work_behind(find, no) ? yes : no;
+    const cfg_block *other = taken == yes ? no : yes;
+    if (corrects_index(find, block, taken, other)) {
+        expect(find, ir_condition(block->llvm), other == yes, false, MAX_CONDITION_DEPTH);
+        return;
+    }
     bool necessary = find->effects_below[taken->index] == find->effects_below[0];
     expect(find, ir_condition(block->llvm), taken == yes, necessary, MAX_CONDITION_DEPTH);
 }
@@ -249,7 +274,8 @@ static void expect_select(finder *find, LLVMValueRef select)
 guard_list guards_find(const ir_unit *ir, const cfg *graph)
 {
     finder find = {ir, graph, .work_below = ARENA_NEW(ir->memory, uint64_t, graph->count),
-                   .effects_below = ARENA_NEW(ir->memory, unsigned, graph->count)};
+                   .effects_below = ARENA_NEW(ir->memory, unsigned, graph->count),
+                   .accesses_below = ARENA_NEW(ir->memory, unsigned, graph->count)};
     for (unsigned p = 0; p < LLVMCountParams(graph->function); p++) {
         bool is_id = p >= ITEM_LOCAL_ID && p < ITEM_SLOT;
         set_line(&find, LLVMGetParam(graph->function, p),

@@ -40,6 +40,7 @@ typedef struct partition {
     item *work;
     const cfg *graph;
     const shapes *uniformity; // across the whole group
+    const shapes *along_rows; // along dimension 0, once a region has needed them
     region **starting_at;     // by block index
     VECTOR(region *) regions;
     map carried;

@@ -21,8 +21,10 @@ static const char *describe(const shapes *known, LLVMValueRef origin)
 }
 
 // What differs between lanes whatever its operands are.
-static const char *describe_source(LLVMValueRef value)
+static const char *describe_source(const shapes *known, LLVMValueRef value)
 {
+    if (ir_accessed_address(value) && shape_is_hinted(known->ir, value))
+        return "depends on a value that each item keeps across a barrier";
     if (ir_accessed_address(value))
         return LLVMIsAtomic(value) ? "depends on the result of an atomic operation"
                                    : "depends on data that each item loads";
@@ -36,8 +38,8 @@ static cause search(const shapes *known, LLVMValueRef value, map *seen)
         map_get(seen, value))
         return (cause){0};
     map_put(known->ir->memory, seen, value, value);
-    if (describe_source(value))
-        return (cause){describe_source(value), value};
+    if (describe_source(known, value))
+        return (cause){describe_source(known, value), value};
 
     bool in_cycle = false;
     for (unsigned i = 0; i < ir_input_count(value); i++) {

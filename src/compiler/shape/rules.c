@@ -4,6 +4,7 @@
 // about how kernels compute indices: a wrong guess costs time, never correctness.
 #include "compiler/ir/address.h"
 #include "compiler/ir/bridge.h"
+#include "compiler/lower/item.h"
 #include "compiler/lower/sub_groups.h"
 #include "compiler/shape/shape.h"
 
@@ -14,6 +15,8 @@ enum {
     // Dividing by less than this rarely leaves a whole vector with one quotient.
     MIN_LIKELY_DIVISOR = 8,
 };
+
+static const char stride_tag[] = "weft.likely_stride";
 
 static bool has_stride(shape value)
 {
@@ -46,12 +49,21 @@ static shape likely(shape like)
     return make(weaker(like.kind, SHAPE_LIKELY), like.stride, 0);
 }
 
+// Of two ways to compute an index, one that is uniform or runs backwards is usually for a border,
+// which it repeats or mirrors.
+static shape interior_of(shape a, shape b)
+{
+    if (!has_stride(a) || !has_stride(b) || (a.stride && b.stride && a.stride != -b.stride))
+        return shape_varying(false);
+    return likely(!b.stride || (a.stride && a.stride > b.stride) ? a : b);
+}
+
 shape shape_join(shape a, shape b)
 {
     if (a.kind == SHAPE_UNDEFINED || b.kind == SHAPE_UNDEFINED)
         return a.kind == SHAPE_UNDEFINED ? b : a;
-    shape result = make(a.stride == b.stride ? weaker(a.kind, b.kind) : SHAPE_VARYING, a.stride,
-                        a.exact & b.exact);
+    shape result = a.stride == b.stride ? make(weaker(a.kind, b.kind), a.stride, a.exact & b.exact)
+                                        : interior_of(a, b);
     result.per_row = a.per_row || b.per_row;
     return result;
 }
@@ -83,12 +95,11 @@ static shape scaled(shape value, int64_t factor, unsigned exact)
     return make(value.kind, value.stride * factor, value.exact & exact);
 }
 
-// One of two values, lane by lane. Next to a strided one, a uniform one is usually a border.
+// One of two values, lane by lane.
 static shape either(shape a, shape b)
 {
-    if (!has_stride(a) || !has_stride(b) || (a.stride && b.stride && a.stride != b.stride))
-        return shape_varying(false);
-    return a.stride || b.stride ? likely(a.stride ? a : b) : shape_varying(false);
+    shape both = shape_join(a, b);
+    return both.stride ? likely(both) : shape_varying(false);
 }
 
 static shape infer_product(const shapes *known, LLVMValueRef instruction)
@@ -199,6 +210,27 @@ static shape infer_select(const shapes *known, LLVMValueRef instruction)
     return make(weaker(yes.kind, no.kind), yes.stride, 0);
 }
 
+void shape_hint_load(const ir_unit *ir, LLVMValueRef load, shape stored)
+{
+    if (!has_stride(stored))
+        return;
+    LLVMValueRef stride = ir_integer(ir->i64, stored.stride);
+    ir_set_metadata(ir, load, stride_tag, LLVMMDNodeInContext(ir->context, &stride, 1));
+}
+
+bool shape_is_hinted(const ir_unit *ir, LLVMValueRef load)
+{
+    return ir_metadata(ir, load, stride_tag);
+}
+
+static shape infer_load(const shapes *known, LLVMValueRef load)
+{
+    LLVMValueRef hint = ir_metadata(known->ir, load, stride_tag);
+    if (!hint || shape_of(known, LLVMGetParam(known->graph->function, ITEM_LOCAL_ID)).stride != 1)
+        return shape_varying(false);
+    return make(SHAPE_LIKELY, LLVMConstIntGetSExtValue(LLVMGetOperand(hint, 0)), 0);
+}
+
 static bool is_minimum_or_maximum(LLVMValueRef call)
 {
     return ir_calls(call, "llvm.smin.") || ir_calls(call, "llvm.smax.") ||
@@ -238,20 +270,33 @@ static shape infer_arithmetic(const shapes *known, LLVMValueRef instruction)
         return infer_extension(known, instruction);
     case LLVMTrunc:
     case LLVMAddrSpaceCast:
+    case LLVMFreeze: // where a lane's operand is poison, the strided value is as good as any other
         return scaled(operand(known, instruction, 0), 1, 0);
-    case LLVMFreeze: {
-        // Where a lane's operand is poison, the strided value is as good as any other.
-        return scaled(operand(known, instruction, 0), 1, 0);
-    }
     case LLVMGetElementPtr:
         return infer_step(known, instruction);
+    case LLVMLoad:
+        return infer_load(known, instruction);
     case LLVMSelect:
         return infer_select(known, instruction);
     default:
+        if (ir_calls(instruction, "llvm.abs."))
+            return either(operand(known, instruction, 0),
+                          scaled(operand(known, instruction, 0), -1, 0));
         if (is_minimum_or_maximum(instruction))
             return either(operand(known, instruction, 0), operand(known, instruction, 1));
         return shape_varying(false);
     }
+}
+
+// A comparison of strided values goes one way for long runs of items.
+static shape infer_condition(const shapes *known, LLVMValueRef instruction)
+{
+    for (unsigned i = 0; i < ir_input_count(instruction); i++) {
+        shape input = operand(known, instruction, i);
+        if (LLVMIsAICmpInst(instruction) ? !has_stride(input) : !is_likely_uniform(input))
+            return shape_varying(false);
+    }
+    return make(SHAPE_LIKELY, 0, 0);
 }
 
 static shape infer_phi(const shapes *known, LLVMValueRef phi)
@@ -296,7 +341,9 @@ shape shape_infer(const shapes *known, LLVMValueRef instruction)
     for (unsigned i = 0; i < ir_input_count(instruction); i++)
         all = shape_join(all, operand(known, instruction, i));
     shape result = all;
-    if (!can_be_strided(LLVMTypeOf(instruction)))
+    if (LLVMTypeOf(instruction) == known->ir->i1 && !shape_is_uniform_in_row(all))
+        result = infer_condition(known, instruction);
+    else if (!can_be_strided(LLVMTypeOf(instruction)))
         result = shape_is_uniform_in_row(all) ? all : shape_varying(false);
     else if (!is_likely_uniform(all))
         result = infer_arithmetic(known, instruction);

@@ -89,8 +89,11 @@ bool shapes_all_reach(const shapes *known, const cfg_block *block);
 
 // The shape of an instruction's result, given those of its operands.
 shape shape_infer(const shapes *known, LLVMValueRef instruction);
-// The most precise shape that covers both.
+// A shape that covers both, with a guess at the stride if theirs differ.
 shape shape_join(shape a, shape b);
+// Notes on a region's load the shape, along dimension 0, that the value had when it was stored.
+void shape_hint_load(const ir_unit *ir, LLVMValueRef load, shape stored);
+bool shape_is_hinted(const ir_unit *ir, LLVMValueRef load);
 // The strided 32-bit value that an index of an in-bounds step may be taken to be the sign
 // extension of, or NULL. Had it wrapped between lanes, one would be outside every small object.
 LLVMValueRef shape_narrow_index(const shapes *known, LLVMValueRef index, bool in_bounds);
