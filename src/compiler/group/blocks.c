@@ -1,7 +1,7 @@
 // Chooses how many vectors, in how many rows, a region runs together, and what code its edges need.
 #include "base/numbers.h"
-#include "compiler/group/cost.h"
 #include "compiler/group/planner.h"
+#include "compiler/group/traits.h"
 #include "compiler/group/walks.h"
 
 enum {
@@ -68,7 +68,7 @@ static void add_rows(const planner *state, region_plan *plan, region_traits alon
         planner_analyse(state, plan->interior->graph, group->lane_dimension, SEVERAL_ROWS);
     by_rows->across_rows =
         planner_analyse(state, plan->interior->graph, group->row_dimension, ACROSS_ROWS);
-    region_traits traits = cost_traits(by_rows, layout->width);
+    region_traits traits = traits_of(by_rows, layout->width);
     if (traits.divergent_branches > alone.divergent_branches || (walks && !traits.rows_share_loads))
         return;
 
@@ -97,7 +97,7 @@ static void shape_block(const planner *state, region_plan *plan, const cfg *grap
 {
     simd_layout *layout = &plan->layout;
     plan->interior = planner_analyse(state, graph, state->plan->lane_dimension, ONE_ROW);
-    region_traits traits = cost_traits(plan->interior, layout->width);
+    region_traits traits = traits_of(plan->interior, layout->width);
     traits.rows_share_loads = false;
     // Each lane of a walk is a stream of its own, and more would thrash the caches.
     unsigned parts = walks ? 1 : choose_part_count(state, traits, layout->width);
@@ -152,7 +152,7 @@ static void lay_out_single_items(const planner *state, const candidate *forms)
     if (state->plan->simd.quick || state->work->facts->forced_width || forms->lanes == forms->whole)
         return;
     shape_block(state, plan, forms->interior, false);
-    if (plan_block_items(plan->layout) == 1 || cost_traits(plan->interior, 1).waits_in_loop) {
+    if (plan_block_items(plan->layout) == 1 || traits_of(plan->interior, 1).waits_in_loop) {
         plan->interior = NULL;
         plan->layout = (simd_layout){1, 1, 1};
     }

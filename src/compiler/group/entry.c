@@ -9,14 +9,11 @@
 #include <stddef.h>
 #include <string.h>
 
-// The number of slots for a group is an odd multiple of this. The areas then stay aligned for
-// vectors, and the elements of an interleaved array do not all compete for one cache set.
 enum {
-    SLOT_MULTIPLE = 16
-};
-
-enum {
-    MAX_INLINE_REGIONS = 32
+    // The number of slots for a group is an odd multiple of this. The areas then stay aligned for
+    // vectors, and the elements of an interleaved array do not all compete for one cache set.
+    SLOT_MULTIPLE = 16,
+    MAX_INLINE_REGIONS = 32,
 };
 
 typedef struct entry_builder {

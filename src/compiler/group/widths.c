@@ -2,6 +2,7 @@
 #include "base/numbers.h"
 #include "compiler/group/cost.h"
 #include "compiler/group/planner.h"
+#include "compiler/group/traits.h"
 
 enum {
     LANE_BYTES = 4,
@@ -46,7 +47,7 @@ static const char *obstacle(const planner *state, const candidate *forms, const 
         return "only one item of each row does anything";
     if (state->work->slot_bytes > MAX_LANE_SCRATCH && !state->work->has_barriers)
         return "the private arrays are too large to have a copy in each lane";
-    return cost_traits(known, 1).waits_in_loop ? may_wait : NULL;
+    return traits_of(known, 1).waits_in_loop ? may_wait : NULL;
 }
 
 static const char *why_scalar_is_cheaper(vector_cost cost)
@@ -86,7 +87,7 @@ static verdict judge(const planner *state, const candidate *forms, unsigned dime
     }
     double vector_cycles = vector.cycles * (size ? (double)round_up(size, width) / size : 1);
     // Not even a forced width may leave the lane that holds a lock waiting for those that spin.
-    if (forced > 1 && cost_traits(known, width).spins_on_one_address)
+    if (forced > 1 && traits_of(known, width).spins_on_one_address)
         return (verdict){1, vector_cycles, may_wait, known};
     if (forced > 1)
         return (verdict){.width = width, .cycles = vector_cycles};

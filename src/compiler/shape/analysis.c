@@ -90,3 +90,11 @@ bool shapes_all_reach(const shapes *known, const cfg_block *block)
     }
     return !known->flow[block->index].split_by;
 }
+
+bool shapes_in_divergent_loop(const shapes *known, const cfg_block *block)
+{
+    for (const cfg_loop *loop = block->loop; loop; loop = loop->parent)
+        if (known->flow[loop->header->index].loop_diverges)
+            return true;
+    return false;
+}

@@ -57,9 +57,9 @@ static inline bool shape_is_uniform(shape value)
 // node, named by its header, whose successors are its exits.
 typedef struct shape_flow {
     bool branch_diverges;
-    bool
-        loop_diverges; // of a header: items may leave in different iterations or by different exits
-    bool joins;        // items may arrive by different edges, or in different iterations
+    // Of a header: items may leave in different iterations, or by different exits.
+    bool loop_diverges;
+    bool joins; // items may arrive by different edges, or in different iterations
     // One more than the index of the last divergent node, of the same level, that sends only some
     // of its items here; zero if there is none.
     unsigned split_by;
@@ -84,6 +84,7 @@ shape shape_of(const shapes *known, LLVMValueRef value);
 bool shapes_is_looked_up(const shapes *known, LLVMValueRef value);
 // Whether all items that entered the function reach the block together, whenever one does.
 bool shapes_all_reach(const shapes *known, const cfg_block *block);
+bool shapes_in_divergent_loop(const shapes *known, const cfg_block *block);
 
 // rules.c
 

@@ -79,7 +79,7 @@ static LLVMValueRef compute_base(emitter *out, LLVMValueRef instruction, unsigne
     LLVMOpcode opcode = ir_opcode(instruction);
     if (opcode == LLVMGetElementPtr)
         return step_base(out, instruction, row);
-    if ((opcode == LLVMSExt || opcode == LLVMZExt))
+    if (opcode == LLVMSExt || opcode == LLVMZExt)
         return extended_base(out, instruction, LLVMTypeOf(instruction), opcode == LLVMSExt, row);
     if (opcode == LLVMOr)
         return LLVMBuildAdd(out->builder, simd_base(out, LLVMGetOperand(instruction, 0), row),

@@ -1,0 +1,21 @@
+// What decides how many vectors of a region should run together, and whether lanes could wait for
+// each other.
+#pragma once
+
+#include "compiler/shape/shape.h"
+
+typedef struct region_traits {
+    unsigned instructions;   // that each part repeats
+    double latency_ratio;    // the longest chain's latency over the time it takes to issue all
+    unsigned loop_registers; // that each part keeps through its busiest loop
+    unsigned divergent_branches;
+    bool has_divergent_loop;
+    bool has_loop;
+    bool transposes;       // some access is contiguous across rows but not across lanes
+    bool rows_share_loads; // in a loop, or many
+
+    bool waits_in_loop;        // a loop may spin until another item acts
+    bool spins_on_one_address; // and all lanes then poll the same place, as for a lock
+} region_traits;
+
+region_traits traits_of(const shapes *known, unsigned width);
