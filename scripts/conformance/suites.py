@@ -105,11 +105,7 @@ SUITES = [
         quick="no_offsets",
     ),
     Suite("images/samplerlessReads", "images/samplerlessReads/test_samplerless_reads"),
-    Suite(
-        "c11_atomics",
-        quick="-noGlobalVariables -noGenericAddressSpace -internalIterations 100",
-        options_last=True,
-    ),
+    Suite("c11_atomics", quick="-internalIterations 100", options_last=True),
     Suite("generic_address_space"),
     Suite("non_uniform_work_group", arguments="all", skips_an_argument=True),
     Suite("workgroups"),

@@ -10,6 +10,7 @@
 const capability capabilities[] = {
     {"cl_khr_icd", CAPABILITY_API_EXTENSION, CAPABILITY_VERSION(2, 0, 0)},
     {"cl_khr_create_command_queue", CAPABILITY_API_EXTENSION, V1},
+    {"cl_khr_semaphore", CAPABILITY_API_EXTENSION, V1},
     {"cl_khr_device_uuid", CAPABILITY_API_EXTENSION, V1},
     {"cl_ext_buffer_device_address", CAPABILITY_API_EXTENSION, CAPABILITY_VERSION(1, 0, 2)},
     {"cl_intel_unified_shared_memory", CAPABILITY_API_EXTENSION, CAPABILITY_VERSION(1, 2, 0)},
@@ -71,6 +72,7 @@ const capability capabilities[] = {
     {"__opencl_c_program_scope_global_variables", CAPABILITY_FEATURE, V3},
     {"__opencl_c_work_group_collective_functions", CAPABILITY_FEATURE, V3},
     {"cl_khr_extended_async_copies", CAPABILITY_LANGUAGE_EXTENSION, V1},
+    {"cl_khr_async_work_group_copy_fence", CAPABILITY_LANGUAGE_EXTENSION, V1},
     {"cl_khr_extended_bit_ops", CAPABILITY_LANGUAGE_EXTENSION, V1},
     {"cl_khr_expect_assume", CAPABILITY_LANGUAGE_EXTENSION, V1},
     {"cl_khr_integer_dot_product", CAPABILITY_LANGUAGE_EXTENSION, CAPABILITY_VERSION(2, 0, 0)},
