@@ -95,8 +95,12 @@ TEST(faults_are_found)
         {"tile[l + 1] = i;", "offset 128 of local variable 'tile', which has 128 bytes"},
         {"given[i] = i;", "offset 128 of argument 3 'given', which has 128 bytes"},
         {"async_work_group_copy(given, in + 33, 32, 0);", "of argument 1 'in'"},
-        {"int own[4] = {0}; own[4] = i; out[i] = own[0];", "offset 16 of a private variable"},
+        {"int own[4] = {0}; own[4] = i; out[i] = own[0];",
+         "offset 16 of a private variable declared at <source>:5, which has 16 bytes"},
         {"int own[4] = {i}; out[i] = get(own, l);", "reads at <source>:2"},
+        {"{ static constant int t[2] = {1, 2}; out[i] = t[i % 2]; }"
+         "static constant int t[3] = {1, 2, 3}; out[i] += t[l];",
+         "offset 12 of constant variable 't', which"},
         {"out[i] = none[i];", "offset 0 of argument 2 'none', which is null"},
         {"*(global int *)(size_t)in[i] = 1;", "null pointer access"},
         {"in[i] = 1;", "offset 0 of argument 1 'in', which is CL_MEM_READ_ONLY"},
@@ -137,6 +141,27 @@ TEST(shared_virtual_memory_has_no_bounds)
     assert_cl(clReleaseKernel(kernel));
 }
 
+TEST(the_end_of_a_buffer_is_not_taken_for_the_start_of_the_next)
+{
+    cl_kernel kernel = fixture_kernel("kernel void ends(global int *a, global int *b) {\n"
+                                      "  global int *end[] = {a + 64, b + 64};\n"
+                                      "  end[get_global_id(0)][-1] = 7; }",
+                                      NULL, "ends");
+    cl_mem whole = fixture_buffer(sizeof memory, NULL), parts[2];
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        parts[i] = clCreateSubBuffer(whole, 0, CL_BUFFER_CREATE_TYPE_REGION,
+                                     &(cl_buffer_region){i * BYTES, BYTES}, NULL);
+    fixture_set_buffers(kernel, COUNT_OF(parts), parts);
+    assert_false(launch_twice(kernel, 2, 2));
+    fixture_read(whole, sizeof memory, memory);
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        assert_int_equal(memory[(i + 1) * ITEMS - 1], 7);
+        assert_cl(clReleaseMemObject(parts[i]));
+    }
+    assert_cl(clReleaseMemObject(whole));
+    assert_cl(clReleaseKernel(kernel));
+}
+
 int main(void)
 {
     setenv("WEFT_CHECK", "1", 1);
@@ -146,6 +171,7 @@ int main(void)
         cmocka_unit_test(faults_are_found),
         cmocka_unit_test(sound_kernels_pass),
         cmocka_unit_test(shared_virtual_memory_has_no_bounds),
+        cmocka_unit_test(the_end_of_a_buffer_is_not_taken_for_the_start_of_the_next),
     };
     return cmocka_run_group_tests(tests, fixture_open, fixture_close);
 }

@@ -11,6 +11,7 @@
 #include "compiler/group/stops.h"
 #include "compiler/lower/buffers.h"
 #include "compiler/lower/checks.h"
+#include "compiler/lower/flatten.h"
 #include "compiler/lower/library.h"
 #include "compiler/lower/math_forms.h"
 #include "compiler/lower/printf.h"
@@ -52,7 +53,7 @@ static bool is_quick(const backend_job *job)
 static void lower(const backend_job *job, item *work)
 {
     ir_unit *ir = work->ir;
-    lower_printf(job->memory, job->module);
+    lower_printf(ir);
     lower_cpu_questions(ir);
     lower_divisions(ir);
     if (item_knows(work, VARIANT_CHECKED)) {
@@ -101,7 +102,8 @@ static const char *transform(const backend_job *job, ir_unit *ir)
                             job->kernel->name);
     ir_run_passes(ir, NULL, "globaldce");
     if (item_knows(&work, VARIANT_CHECKED))
-        checks_prepare(ir);
+        flatten_mark_program(ir);
+    lower_component_stores(ir);
     lower_math_forms(job->module);
     library_link(job->module);
     target_adopt_module(job->cpu, job->module);

@@ -3,6 +3,7 @@
 #include "compiler/backend/debugging.h"
 #include "compiler/backend/info.h"
 #include "compiler/lower/checks.h"
+#include "compiler/lower/flatten.h"
 #include "compiler/lower/item.h"
 #include "compiler/lower/library.h"
 #include "compiler/lower/math_forms.h"
@@ -77,12 +78,13 @@ const char *reference_transform(const backend_job *job, ir_unit *ir)
     item_hide_all_but(ir, wrap_kernel(ir, kernel, job->kernel));
     ir_run_passes(ir, NULL, "globaldce");
     if (job->facts->flags & VARIANT_CHECKED)
-        checks_prepare(ir);
+        flatten_mark_program(ir);
+    lower_component_stores(ir);
     lower_math_forms(job->module);
     library_link(job->module);
     target_adopt_module(job->cpu, job->module);
 
-    lower_printf(job->memory, job->module);
+    lower_printf(ir);
     lower_cpu_questions(ir);
     lower_divisions(ir);
     if (job->facts->flags & VARIANT_CHECK_RACES)

@@ -74,6 +74,8 @@ unsigned ir_input_count(LLVMValueRef instruction);
 // Whether `value` is an integer constant of up to 64 bits; if so, stores it sign-extended.
 bool ir_is_integer(LLVMValueRef value, int64_t *number);
 bool ir_is_used(LLVMValueRef value);
+// NULL unless the value has exactly one use.
+LLVMValueRef ir_only_user(LLVMValueRef value);
 LLVMValueRef ir_incoming(LLVMValueRef phi, LLVMBasicBlockRef from);
 // The condition of a block's two-way branch, or NULL.
 LLVMValueRef ir_condition(LLVMBasicBlockRef block);
@@ -111,6 +113,8 @@ LLVMAttributeRef ir_attribute(const ir_unit *ir, const char *name, uint64_t valu
 void ir_add_attribute(const ir_unit *ir, LLVMValueRef function, LLVMAttributeIndex index,
                       const char *name);
 void ir_remove_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
+// Makes the always-inline pass take every call of the function.
+void ir_demand_inlining(const ir_unit *ir, LLVMValueRef function);
 
 // Building.
 
@@ -134,6 +138,8 @@ LLVMValueRef ir_get_result(ir_unit *ir, LLVMValueRef variable);
 // pointer + scale * index, with the index sign-extended. Either may be a vector.
 LLVMValueRef ir_scaled_offset(ir_unit *ir, LLVMValueRef pointer, LLVMValueRef index, int64_t scale);
 LLVMValueRef ir_byte_offset(ir_unit *ir, LLVMValueRef pointer, LLVMValueRef bytes);
+// The address of one component of the vector that `access` loads or stores.
+LLVMValueRef ir_component_address(ir_unit *ir, LLVMValueRef access, LLVMValueRef index);
 LLVMValueRef ir_load_field(ir_unit *ir, LLVMTypeRef type, LLVMValueRef record, uint64_t offset);
 LLVMValueRef ir_call(ir_unit *ir, LLVMValueRef function, LLVMValueRef *arguments);
 // Declares the function first, unless the module has it.
@@ -147,6 +153,10 @@ LLVMValueRef ir_combine(ir_unit *ir, const char *name, LLVMValueRef a, LLVMValue
 // Inserts a copy of an instruction whose inputs are `inputs`.
 LLVMValueRef ir_copy(ir_unit *ir, LLVMValueRef instruction, const LLVMValueRef *inputs);
 void ir_replace(LLVMValueRef instruction, LLVMValueRef value);
+
+// Splits the block before `instruction`, and leaves the builder at the open end of the first half.
+// Returns the second, to which the caller must branch.
+LLVMBasicBlockRef ir_open_gap(ir_unit *ir, LLVMValueRef instruction);
 
 // Structured control flow: ir_if, the code, optionally ir_else and more code, ir_end_if.
 typedef struct ir_choice {

@@ -72,6 +72,12 @@ bool ir_is_used(LLVMValueRef value)
     return LLVMGetFirstUse(value) != NULL;
 }
 
+LLVMValueRef ir_only_user(LLVMValueRef value)
+{
+    LLVMUseRef use = LLVMGetFirstUse(value);
+    return use && !LLVMGetNextUse(use) ? LLVMGetUser(use) : NULL;
+}
+
 LLVMValueRef ir_incoming(LLVMValueRef phi, LLVMBasicBlockRef from)
 {
     unsigned i = 0;

@@ -1,7 +1,7 @@
 #include "compiler/lower/checks.h"
 
 #include "base/numbers.h"
-#include "compiler/ir/bridge.h"
+#include "compiler/lower/flatten.h"
 #include "compiler/lower/item.h"
 #include "compiler/lower/objects.h"
 #include "compiler/lower/sites.h"
@@ -26,79 +26,6 @@ typedef struct access {
     bool writes;
     bool is_silent; // a call of the race checker, which must not look at a bad address either
 } access;
-
-// Inlining
-
-static void demand_inlining(const ir_unit *ir, LLVMValueRef function)
-{
-    ir_remove_attribute(function, LLVMAttributeFunctionIndex, "optnone");
-    ir_remove_attribute(function, LLVMAttributeFunctionIndex, "noinline");
-    ir_add_attribute(ir, function, LLVMAttributeFunctionIndex, "alwaysinline");
-    for (unsigned i = 0; i < LLVMCountParams(function); i++)
-        ir_remove_attribute(function, i + 1, "noalias");
-    IR_EACH_USE (use, function)
-        if (LLVMIsACallInst(LLVMGetUser(use)))
-            ir_remove_attribute(LLVMGetUser(use), LLVMAttributeFunctionIndex, "noinline");
-}
-
-static void inline_callers(const ir_unit *ir, LLVMValueRef function)
-{
-    IR_EACH_USE (use, function) {
-        LLVMValueRef call = LLVMIsACallInst(LLVMGetUser(use));
-        if (call &&
-            !ir_has_attribute(ir_function_of(call), LLVMAttributeFunctionIndex, "alwaysinline") &&
-            LLVMGetLinkage(ir_function_of(call)) == LLVMInternalLinkage) {
-            demand_inlining(ir, ir_function_of(call));
-            inline_callers(ir, ir_function_of(call));
-        }
-    }
-}
-
-// An image's accesses are the library's own business.
-static bool may_access_for_caller(LLVMValueRef function)
-{
-    if (LLVMIsDeclaration(function) || strstr(ir_name(function), "ocl_image"))
-        return false;
-    for (unsigned i = 0; i < LLVMCountParams(function); i++)
-        if (ir_is_kind(LLVMTypeOf(LLVMGetParam(function, i)), LLVMPointerTypeKind))
-            return true;
-    return false;
-}
-
-void checks_prepare(ir_unit *ir)
-{
-    IR_EACH_FUNCTION (function, ir->module)
-        if (LLVMGetLinkage(function) == LLVMInternalLinkage)
-            demand_inlining(ir, function);
-}
-
-// Built-ins that are inlined take the line of their call.
-static void inline_into(ir_unit *ir, LLVMValueRef kernel)
-{
-    IR_EACH_FUNCTION (function, ir->module)
-        if (may_access_for_caller(function))
-            demand_inlining(ir, function);
-    LLVMValueRef barrier = LLVMGetNamedFunction(ir->module, ITEM_BARRIER);
-    if (barrier)
-        inline_callers(ir, barrier);
-    ir_remove_attribute(kernel, LLVMAttributeFunctionIndex, "alwaysinline");
-    ir_run_passes(ir, NULL, "always-inline,globaldce");
-}
-
-// A test of an undefined index could pass while the access goes elsewhere.
-static void define_variables(ir_unit *ir, LLVMValueRef kernel)
-{
-    IR_EACH_IN_FUNCTION (instruction, kernel) {
-        if (ir_calls(instruction, "llvm.lifetime.")) {
-            LLVMInstructionEraseFromParent(instruction);
-        } else if (LLVMIsAAllocaInst(instruction) &&
-                   ir_is_scalar(LLVMGetAllocatedType(instruction))) {
-            LLVMPositionBuilderBefore(ir->builder, LLVMGetNextInstruction(instruction));
-            ir_write(ir, instruction, LLVMConstNull(LLVMGetAllocatedType(instruction)));
-        }
-    }
-    ir_run_passes(ir, kernel, "unreachableblockelim,lower-switch,mem2reg");
-}
 
 // Tests
 
@@ -282,10 +209,7 @@ static void guard(checker *pass, const access *use)
     if (LLVMIsNull(bad))
         return;
 
-    LLVMBasicBlockRef before = LLVMGetInstructionParent(instruction);
-    LLVMBasicBlockRef after = bridge_split_block(instruction);
-    LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(before));
-    LLVMPositionBuilderAtEnd(ir->builder, before);
+    LLVMBasicBlockRef after = ir_open_gap(ir, instruction);
     ir_choice choice = ir_if_rarely(ir, bad);
     if (!use->is_silent)
         report(pass, use, object, &place);
@@ -390,8 +314,7 @@ void lower_checks(ir_unit *ir, const program_binary *binary, const kernel_signat
     checker pass = {ir, binary,
                     .objects = {ir, kernel, facts->flags & VARIANT_SMALL_BUFFERS,
                                 binary->variables.bytes, .function = function}};
-    inline_into(ir, function);
-    define_variables(ir, function);
+    flatten_kernel(ir, function);
     // SROA shows where pointers that passed through structs come from. But it also deletes
     // accesses at constant places outside a variable, so those are guarded first.
     guard_all(&pass, true);

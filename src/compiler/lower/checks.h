@@ -9,10 +9,7 @@
 // On each call of ITEM_BARRIER: its line, as a string.
 #define CHECKS_LINE_TAG "weft.line"
 
-// Runs before the built-ins are linked. All of the program's own functions will be inlined.
-void checks_prepare(ir_unit *ir);
-
-// Runs after that, but before any optimisation, which would take a bad access for impossible.
+// Runs after flatten_mark_program and the linking of the built-ins, but before any optimisation.
 void lower_checks(ir_unit *ir, const program_binary *binary, const kernel_signature *kernel,
                   const variant *facts);
 

@@ -2,7 +2,6 @@
 // touches. Short ones, and all that touch private memory, become ordinary loads and stores.
 #include "base/numbers.h"
 #include "compiler/ir/address.h"
-#include "compiler/ir/bridge.h"
 #include "compiler/lower/item.h"
 
 enum {
@@ -37,10 +36,7 @@ static void move_piece(ir_unit *ir, LLVMValueRef call, unsigned bytes, LLVMValue
 
 static void move_in_loop(ir_unit *ir, LLVMValueRef call, unsigned bytes)
 {
-    LLVMBasicBlockRef before = LLVMGetInstructionParent(call);
-    LLVMBasicBlockRef after = bridge_split_block(call);
-    LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(before));
-    LLVMPositionBuilderAtEnd(ir->builder, before);
+    LLVMBasicBlockRef after = ir_open_gap(ir, call);
 
     LLVMValueRef length = LLVMGetOperand(call, 2);
     LLVMValueRef position = ir_variable(ir, LLVMTypeOf(length));

@@ -83,6 +83,8 @@ LLVMValueRef item_align(const item *work, LLVMValueRef pointer, uint64_t alignme
 
 // The passes, one to a file.
 
+// Lets a write to some components of a vector leave the memory of the others alone.
+void lower_component_stores(ir_unit *ir);
 // Makes integer division safe for every divisor: OpenCL's never traps.
 void lower_divisions(ir_unit *ir);
 // Folds the built-in library's questions about the CPU.

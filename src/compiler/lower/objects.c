@@ -1,10 +1,13 @@
 #include "compiler/lower/objects.h"
 
 #include "compiler/lower/item.h"
+#include "compiler/lower/sites.h"
 #include "weft/launch.h"
 
 #include <stddef.h>
 #include <string.h>
+
+#define DECLARATION_TAG "weft.declared"
 
 enum {
     NULL_PAGE_BYTES = 4096
@@ -58,17 +61,39 @@ static object_view of_argument(const object_tracker *tracker, unsigned index)
 static object_view of_global(const ir_unit *ir, LLVMValueRef global)
 {
     bool is_local = LLVMGetPointerAddressSpace(LLVMTypeOf(global)) == IR_LOCAL;
-    const char *name = ir_name(global), *dot = strrchr(name, '.'); // after the function's name
-    name = arena_printf(ir->memory, "%s variable '%s'", is_local ? "local" : "constant",
-                        dot ? dot + 1 : name);
+    const char *name = arena_printf(ir->memory, "%s variable '%s'", is_local ? "local" : "constant",
+                                    site_variable_name(ir, global));
     return of_size(ir, name, (int64_t)ir_size(ir, LLVMGlobalGetValueType(global)));
+}
+
+// Programs keep no names of private variables, but the start of one's lifetime has a line.
+void object_note_declarations(const ir_unit *ir, LLVMValueRef function)
+{
+    IR_EACH_IN_FUNCTION (call, function) {
+        const char *place = ir_calls(call, "llvm.lifetime.start") ? site_place(ir, call) : NULL;
+        if (!place || !LLVMIsAAllocaInst(LLVMGetOperand(call, 0)))
+            continue;
+        LLVMValueRef text = LLVMMDStringInContext(ir->context, place, strlen(place));
+        ir_set_metadata(ir, LLVMGetOperand(call, 0), DECLARATION_TAG,
+                        LLVMMDNodeInContext(ir->context, &text, 1));
+    }
+}
+
+static const char *describe_variable(const ir_unit *ir, LLVMValueRef variable)
+{
+    LLVMValueRef note = ir_metadata(ir, variable, DECLARATION_TAG);
+    if (!note)
+        return "a private variable";
+    unsigned length;
+    const char *place = LLVMGetMDString(LLVMGetOperand(note, 0), &length);
+    return arena_printf(ir->memory, "a private variable declared at %.*s", (int)length, place);
 }
 
 static object_view of_variable(const ir_unit *ir, LLVMValueRef variable)
 {
     int64_t count = 1;
     ir_is_integer(LLVMGetOperand(variable, 0), &count);
-    return of_size(ir, "a private variable",
+    return of_size(ir, describe_variable(ir, variable),
                    count * (int64_t)ir_size(ir, LLVMGetAllocatedType(variable)));
 }
 
@@ -110,7 +135,8 @@ static void follow_phi(object_tracker *tracker, LLVMValueRef phi, object_view *v
 }
 
 // A pointer that comes out of memory or of an integer has lost its history. It counts as one into
-// the largest buffer argument that holds it. Elsewhere it may be shared virtual memory.
+// the largest buffer argument that holds it. Elsewhere it may be shared virtual memory. Where
+// one buffer ends and the next starts, it may belong to either, and so has no bounds.
 static object_view look_up(object_tracker *tracker, LLVMValueRef pointer)
 {
     ir_unit *ir = tracker->ir;
@@ -118,9 +144,11 @@ static object_view look_up(object_tracker *tracker, LLVMValueRef pointer)
     LLVMValueRef next = LLVMGetNextInstruction(pointer);
     LLVMPositionBuilderBefore(builder, next);
     LLVMValueRef number = LLVMBuildPtrToInt(builder, pointer, ir->i64, "");
+    LLVMValueRef is_an_end = ir_integer(ir->i1, 0);
+    object_view unbounded = of_size(ir, "a pointer", OBJECT_UNBOUNDED);
     object_view found = choose(
         ir, LLVMBuildICmp(builder, LLVMIntULT, number, ir_integer(ir->i64, NULL_PAGE_BYTES), ""),
-        of_size(ir, "a pointer", 0), of_size(ir, "a pointer", OBJECT_UNBOUNDED));
+        of_size(ir, "a pointer", 0), unbounded);
     for (unsigned i = 0; i < tracker->kernel->argument_count; i++) {
         if (tracker->kernel->arguments[i].kind != ARGUMENT_BUFFER)
             continue;
@@ -134,8 +162,13 @@ static object_view look_up(object_tracker *tracker, LLVMValueRef pointer)
             builder, LLVMBuildICmp(builder, LLVMIntULT, buffer.fields[OBJECT_OFFSET], bytes, ""),
             LLVMBuildICmp(builder, LLVMIntSGT, bytes, found.fields[OBJECT_BYTES], ""), "");
         found = choose(ir, is_better, buffer, found);
+        LLVMValueRef ends_here = LLVMBuildAnd(
+            builder, LLVMBuildICmp(builder, LLVMIntEQ, buffer.fields[OBJECT_OFFSET], bytes, ""),
+            LLVMBuildIsNotNull(builder, bytes, ""), "");
+        is_an_end = LLVMBuildOr(builder, is_an_end, ends_here, "");
     }
-    return found;
+    LLVMValueRef is_a_start = LLVMBuildIsNull(builder, found.fields[OBJECT_OFFSET], "");
+    return choose(ir, LLVMBuildAnd(builder, is_an_end, is_a_start, ""), unbounded, found);
 }
 
 static object_view find(object_tracker *tracker, LLVMValueRef base)

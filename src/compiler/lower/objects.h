@@ -34,6 +34,9 @@ typedef struct object_tracker {
     map views;
 } object_tracker;
 
+// Lets reports say where the function's private variables are declared. Runs before inlining.
+void object_note_declarations(const ir_unit *ir, LLVMValueRef function);
+
 // `base` is one that address_of gave. Moves the builder.
 const object_view *object_of_base(object_tracker *tracker, LLVMValueRef base);
 

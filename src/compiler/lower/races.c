@@ -6,7 +6,6 @@
 #include "weft/races.h"
 
 #include <llvm-c/DebugInfo.h>
-#include <string.h>
 
 typedef struct instrumenter {
     ir_unit *ir;
@@ -77,30 +76,23 @@ static void report_access(instrumenter *pass, LLVMValueRef instruction, LLVMValu
     ir_call_named(ir, "weft_race_access", ir->none, arguments, COUNT_OF(arguments));
 }
 
-static LLVMValueRef only_user(LLVMValueRef value)
+// Clang reads `v.x`, `v.xy` or `v[i]` by loading all of the vector. Returns the indices of the
+// components, or none if the load is not of this kind.
+static ir_values components_read(const ir_unit *ir, LLVMValueRef load)
 {
-    LLVMUseRef use = LLVMGetFirstUse(value);
-    return use && !LLVMGetNextUse(use) ? LLVMGetUser(use) : NULL;
-}
-
-// Clang reads `v.x` by loading all of the vector. Returns the component's index, or NULL.
-static LLVMValueRef component_read(LLVMValueRef load)
-{
-    LLVMValueRef user = only_user(load);
-    bool extracts = user && LLVMIsAExtractElementInst(user);
-    return extracts ? LLVMIsAConstantInt(LLVMGetOperand(user, 1)) : NULL;
-}
-
-// It writes `v.x` or `v.xy` by loading the vector and storing it back. That load is not the
-// program's, and may well find nothing written yet.
-static bool is_part_of_a_store(LLVMValueRef load)
-{
-    LLVMValueRef edit = only_user(load);
-    if (!edit || (!LLVMIsAInsertElementInst(edit) && !LLVMIsAShuffleVectorInst(edit)))
-        return false;
-    LLVMValueRef store = only_user(edit);
-    return store && LLVMIsAStoreInst(store) &&
-           ir_accessed_address(store) == ir_accessed_address(load);
+    ir_values indices = {0};
+    LLVMValueRef user = ir_only_user(load);
+    if (!user || !ir_is_kind(LLVMTypeOf(load), LLVMVectorTypeKind) ||
+        LLVMGetOperand(user, 0) != load)
+        return indices;
+    if (LLVMIsAExtractElementInst(user))
+        VECTOR_PUSH(ir->memory, &indices, LLVMGetOperand(user, 1));
+    for (unsigned i = 0; LLVMIsAShuffleVectorInst(user) && i < LLVMGetNumMaskElements(user); i++) {
+        int source = LLVMGetMaskValue(user, i);
+        if (source >= 0 && source < (int)LLVMGetVectorSize(LLVMTypeOf(load)))
+            VECTOR_PUSH(ir->memory, &indices, ir_integer(ir->i32, source));
+    }
+    return indices;
 }
 
 static unsigned classify(LLVMValueRef instruction)
@@ -124,15 +116,16 @@ static void instrument_access(instrumenter *pass, LLVMValueRef instruction)
     ir_unit *ir = pass->ir;
     LLVMValueRef address = ir_accessed_address(instruction), stored = NULL;
     LLVMTypeRef type = ir_accessed_type(instruction);
-    if (LLVMIsALoadInst(instruction)) {
-        if (is_part_of_a_store(instruction))
-            return;
-        LLVMValueRef index = component_read(instruction);
-        if (index) {
-            type = LLVMGetElementType(type);
-            address = LLVMBuildGEP2(ir->builder, type, address, &index, 1, "");
-        }
-    } else if (LLVMIsAStoreInst(instruction)) {
+    ir_values indices =
+        LLVMIsALoadInst(instruction) ? components_read(ir, instruction) : (ir_values){0};
+    if (indices.count) // a subscript is computed after the load
+        LLVMPositionBuilderBefore(ir->builder, ir_only_user(instruction));
+    VECTOR_EACH (index, &indices)
+        report_access(pass, instruction, ir_component_address(ir, instruction, *index),
+                      ir_integer(ir->i64, (int64_t)ir_size(ir, LLVMGetElementType(type))), 0, NULL);
+    if (indices.count)
+        return;
+    if (LLVMIsAStoreInst(instruction)) {
         stored = ir_variable(ir, type);
         LLVMPositionBuilderBefore(ir->builder, instruction);
         ir_write(ir, stored, LLVMGetOperand(instruction, 0));
@@ -171,9 +164,8 @@ static void export_local_variables(const ir_unit *ir)
     IR_EACH_GLOBAL (global, ir->module) {
         if (LLVMGetPointerAddressSpace(LLVMTypeOf(global)) != IR_LOCAL)
             continue;
-        const char *name = ir_name(global), *dot = strchr(name, '.'); // after the kernel's name
         LLVMValueRef values[] = {
-            ir_string(ir, dot ? dot + 1 : name),
+            ir_string(ir, site_variable_name(ir, global)),
             global,
             ir_integer(ir->i64, (int64_t)ir_size(ir, LLVMGlobalGetValueType(global))),
         };

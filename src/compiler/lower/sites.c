@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "compiler/ir/debug_bridge.h"
 
+#include <ctype.h>
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
 
@@ -24,21 +25,43 @@ static byte_span line_of(byte_span text, unsigned line)
     return (byte_span){start, min_u64(size, LONGEST_LINE_SHOWN)};
 }
 
-const char *site_describe(const ir_unit *ir, const program_binary *binary, LLVMValueRef instruction)
+static LLVMMetadataRef file_of(LLVMValueRef instruction)
 {
     LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
-    LLVMMetadataRef file = location ? LLVMDIScopeGetFile(LLVMDILocationGetScope(location)) : NULL;
+    return location ? LLVMDIScopeGetFile(LLVMDILocationGetScope(location)) : NULL;
+}
+
+const char *site_place(const ir_unit *ir, LLVMValueRef instruction)
+{
+    LLVMMetadataRef file = file_of(instruction);
     if (!file)
         return NULL;
-    unsigned length, line = LLVMDILocationGetLine(location);
+    unsigned length;
     const char *name = LLVMDIFileGetFilename(file, &length);
-    const char *place = arena_printf(ir->memory, "%.*s:%u", length, name, line);
+    return arena_printf(ir->memory, "%.*s:%u", length, name, LLVMGetDebugLocLine(instruction));
+}
+
+const char *site_describe(const ir_unit *ir, const program_binary *binary, LLVMValueRef instruction)
+{
+    const char *place = site_place(ir, instruction);
+    if (!place)
+        return NULL;
     for (uint32_t i = 0; i < binary->source_count; i++) {
         byte_span text = binary->sources[i].text;
-        if (bridge_file_holds(file, text.data, text.size)) {
-            text = line_of(text, line);
+        if (bridge_file_holds(file_of(instruction), text.data, text.size)) {
+            text = line_of(text, LLVMGetDebugLocLine(instruction));
             return arena_printf(ir->memory, "%s\n      %.*s", place, (int)text.size, text.data);
         }
     }
     return place;
+}
+
+// Clang puts the function's name before it, and LLVM a number after one that is taken: "k.tile.1".
+const char *site_variable_name(const ir_unit *ir, LLVMValueRef global)
+{
+    const char *name = ir_name(global);
+    for (const char *dot = strchr(name, '.'); dot; dot = strchr(dot + 1, '.'))
+        if (!isdigit((unsigned char)dot[1]))
+            name = dot + 1;
+    return arena_printf(ir->memory, "%.*s", (int)strcspn(name, "."), name);
 }

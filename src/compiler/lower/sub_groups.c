@@ -175,16 +175,10 @@ static void inline_with_callers(const ir_unit *ir, LLVMValueRef function, LLVMVa
     if (function == kernel || map_get(seen, function))
         return;
     map_put(ir->memory, seen, function, function);
-    ir_remove_attribute(function, LLVMAttributeFunctionIndex, "optnone");
-    ir_remove_attribute(function, LLVMAttributeFunctionIndex, "noinline");
-    ir_add_attribute(ir, function, LLVMAttributeFunctionIndex, "alwaysinline");
-    IR_EACH_USE (use, function) {
-        LLVMValueRef call = LLVMIsACallInst(LLVMGetUser(use));
-        if (call) {
-            ir_remove_attribute(call, LLVMAttributeFunctionIndex, "noinline");
-            inline_with_callers(ir, ir_function_of(call), kernel, seen);
-        }
-    }
+    ir_demand_inlining(ir, function);
+    IR_EACH_USE (use, function)
+        if (LLVMIsACallInst(LLVMGetUser(use)))
+            inline_with_callers(ir, ir_function_of(LLVMGetUser(use)), kernel, seen);
 }
 
 // In the order of the blocks, but with all of a loop in the place of its header.

@@ -1,7 +1,6 @@
 #include "compiler/lower/tallies.h"
 
 #include "compiler/ir/address.h"
-#include "compiler/ir/bridge.h"
 #include "compiler/ir/reductions.h"
 #include "compiler/lower/buffers.h"
 #include "weft/launch.h"
@@ -86,9 +85,7 @@ static LLVMValueRef address_in_copy(const item *work, const struct tally *copy,
 static void redirect(const item *work, const struct tally *copy, LLVMValueRef update)
 {
     ir_unit *ir = work->ir;
-    LLVMBasicBlockRef before = LLVMGetInstructionParent(update), after = bridge_split_block(update);
-    LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(before));
-    LLVMPositionBuilderAtEnd(ir->builder, before);
+    LLVMBasicBlockRef after = ir_open_gap(ir, update);
 
     LLVMValueRef inputs[] = {LLVMGetOperand(update, 0), LLVMGetOperand(update, 1)};
     LLVMValueRef parameters[ITEM_PARAMETER_COUNT];
