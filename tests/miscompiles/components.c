@@ -17,7 +17,7 @@ static void check_counts_up(const char *body, int count)
              "kernel void k(global int *out, uint n) {\n"
              "    int i = get_global_id(0), l = get_local_id(0);\n    %s\n}",
              body);
-    run_once(&(single_run){source, ITEMS, GROUP, out, sizeof out});
+    run_once(&(single_run){source, ITEMS, GROUP, out, .out_bytes = sizeof out});
     for (int j = 0; j < 2 * ITEMS; j++)
         assert_int_equal(out[j], j < count ? j + 1 : 0);
 }
