@@ -72,7 +72,6 @@ const capability capabilities[] = {
     {"__opencl_c_program_scope_global_variables", CAPABILITY_FEATURE, V3},
     {"__opencl_c_work_group_collective_functions", CAPABILITY_FEATURE, V3},
     {"cl_khr_extended_async_copies", CAPABILITY_LANGUAGE_EXTENSION, V1},
-    {"cl_khr_async_work_group_copy_fence", CAPABILITY_LANGUAGE_EXTENSION, V1},
     {"cl_khr_extended_bit_ops", CAPABILITY_LANGUAGE_EXTENSION, V1},
     {"cl_khr_expect_assume", CAPABILITY_LANGUAGE_EXTENSION, V1},
     {"cl_khr_integer_dot_product", CAPABILITY_LANGUAGE_EXTENSION, CAPABILITY_VERSION(2, 0, 0)},

@@ -6,7 +6,7 @@ target_compile_definitions(weft PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(weft PRIVATE weft-protocol)
 
 # Programs key their caches of binaries on CL_DRIVER_VERSION, so it must change with the code.
-set(revision ${CMAKE_CURRENT_BINARY_DIR}/generated/revision.h)
+set(revision ${CMAKE_CURRENT_BINARY_DIR}/generated/runtime/api/revision.h)
 add_custom_target(weft-revision BYPRODUCTS ${revision}
   COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DOUTPUT=${revision}
     -P ${PROJECT_SOURCE_DIR}/cmake/Revision.cmake)

@@ -2,7 +2,6 @@
 // the values that live across a stop are saved.
 #include "compiler/group/coroutine.h"
 
-#include "compiler/ir/bridge.h"
 #include "compiler/lower/sub_groups.h"
 
 #include <string.h>
@@ -31,11 +30,8 @@ static LLVMValueRef begin(ir_unit *ir, LLVMValueRef function)
 static void stop_at(ir_unit *ir, LLVMValueRef instruction, LLVMBasicBlockRef leave)
 {
     bool is_final = LLVMIsAReturnInst(instruction);
-    LLVMBasicBlockRef before = LLVMGetInstructionParent(instruction);
-    LLVMBasicBlockRef after = bridge_split_block(instruction);
+    LLVMBasicBlockRef after = ir_open_gap(ir, instruction);
     LLVMInstructionEraseFromParent(instruction);
-    LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(before));
-    LLVMPositionBuilderAtEnd(ir->builder, before);
     LLVMValueRef answer = call_intrinsic(
         ir, "llvm.coro.suspend", (LLVMValueRef[]){no_token(ir), ir_integer(ir->i1, is_final)});
     LLVMAddCase(LLVMBuildSwitch(ir->builder, answer, leave, 1), ir_integer(ir->i8, 0), after);

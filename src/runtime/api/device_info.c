@@ -1,9 +1,9 @@
 // clGetDeviceInfo. What depends on an optional feature follows protocol/capabilities.c.
 #include "base/numbers.h"
 #include "protocol/digest.h"
-#include "revision.h"
 #include "runtime/api/device.h"
 #include "runtime/api/platform.h"
+#include "runtime/api/revision.h"
 #include "runtime/api/spirv_info.h"
 #include "runtime/host/clock.h"
 #include "runtime/queue/command_buffer.h"
