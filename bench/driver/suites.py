@@ -1,5 +1,6 @@
 """What is measured: each suite yields the rows of one table."""
 
+import hashlib
 import os
 import re
 import subprocess
@@ -146,6 +147,23 @@ def hashcat(contest: Contest) -> Rows:
             yield name, {driver.name: megahashes(driver, mode) for driver in contest.drivers}
 
 
+def hashcat_cold(contest: Contest) -> Rows:
+    word = "shuttle"
+
+    def seconds(driver: Driver, mode: int, digest: str) -> float | None:
+        cache = driver.empty_cache()
+        (cache / "words").write_text(f"warp\nloom\n{word}\n")
+        options = f"--quiet --force -D 1 --potfile-disable --restore-disable --hash-type {mode}"
+        start = time.perf_counter()
+        output = driver.output(["hashcat", *options.split(), digest, cache / "words"], cache)
+        return time.perf_counter() - start if f"{digest}:{word}" in (output or "") else None
+
+    for name, mode, algorithm in (("MD5", 0, "md5"), ("SHA-256", 1400, "sha256")):
+        if contest.wants(name):
+            digest = hashlib.new(algorithm, word.encode()).hexdigest()
+            yield name, {driver.name: seconds(driver, mode, digest) for driver in contest.drivers}
+
+
 @dataclass
 class Suite:
     title: str
@@ -166,4 +184,5 @@ SUITES = {
     "clpeak": Suite("clpeak, against a native FMA loop", "GFLOP/s", clpeak, higher_is_better=True),
     "clblast": Suite("CLBlast", "ms", timed_cases(["clblast"], 1e3)),
     "hashcat": Suite("hashcat's own benchmark", "MH/s", hashcat, higher_is_better=True),
+    "hashcat-cold": Suite("hashcat, from a cold cache to a recovered word", "s", hashcat_cold),
 }
