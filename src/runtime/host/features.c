@@ -30,8 +30,9 @@ static void read_features(void)
 bool features_include(const char *instruction_set)
 {
     bool avx2 = CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(FMA) && CPU_FEATURE_ACTIVE(F16C);
-    bool avx512 = CPU_FEATURE_ACTIVE(AVX512F) && CPU_FEATURE_ACTIVE(AVX512BW) &&
-                  CPU_FEATURE_ACTIVE(AVX512DQ) && CPU_FEATURE_ACTIVE(AVX512VL);
+    // Every CPU with these has VL too, whose test in the C library overflows an int.
+    bool avx512 =
+        CPU_FEATURE_ACTIVE(AVX512F) && CPU_FEATURE_ACTIVE(AVX512BW) && CPU_FEATURE_ACTIVE(AVX512DQ);
     return strcmp(instruction_set, "sse2") == 0 ||
            (strcmp(instruction_set, "avx") == 0 && CPU_FEATURE_ACTIVE(AVX)) ||
            (strcmp(instruction_set, "avx2") == 0 && avx2) ||
