@@ -1,20 +1,6 @@
 // Each language version that -cl-std can name, and C++ for OpenCL.
 #include "base/numbers.h"
-#include "support/fixture.h"
-
-static cl_int first_result(cl_program program, const char *name)
-{
-    cl_int result;
-    cl_kernel kernel = clCreateKernel(program, name, &result);
-    assert_cl(result);
-    cl_mem buffer = fixture_buffer(sizeof result, NULL);
-    fixture_set_buffers(kernel, 1, &buffer);
-    fixture_run(kernel, 1, 1);
-    fixture_read(buffer, sizeof result, &result);
-    assert_cl(clReleaseMemObject(buffer));
-    assert_cl(clReleaseKernel(kernel));
-    return result;
-}
+#include "support/run_once.h"
 
 // Also calls built-ins whose overloads differ between the versions.
 TEST(each_version_has_its_macro_and_its_built_ins)
@@ -42,7 +28,7 @@ TEST(each_version_has_its_macro_and_its_built_ins)
     };
     for (size_t i = 0; i < COUNT_OF(languages); i++) {
         cl_program program = fixture_program(source, languages[i].options);
-        assert_int_equal(first_result(program, "test"), languages[i].version);
+        assert_int_equal(run_for_int(program, "test"), languages[i].version);
         assert_cl(clReleaseProgram(program));
     }
 }
@@ -66,9 +52,9 @@ TEST(program_scope_objects_are_constructed_once_and_in_order)
     static const char *const options[] = {"-cl-std=CLC++", "-cl-std=CLC++2021 -g"};
     for (size_t i = 0; i < COUNT_OF(options); i++) {
         cl_program program = fixture_program(source, options[i]);
-        assert_int_equal(first_result(program, "use"), 81);
-        assert_int_equal(first_result(program, "use"), 82);
-        assert_int_equal(first_result(program, "ranks"), 212);
+        assert_int_equal(run_for_int(program, "use"), 81);
+        assert_int_equal(run_for_int(program, "use"), 82);
+        assert_int_equal(run_for_int(program, "ranks"), 212);
 
         char names[64];
         assert_cl(clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, sizeof names, names, NULL));

@@ -1,5 +1,6 @@
 // Program objects: their states, queries and error codes.
 #include "support/errors.h"
+#include "support/run_once.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -43,16 +44,7 @@ static const char *build_text(cl_program program, cl_program_build_info name)
 // What the program's kernel `k` stores.
 static cl_int result_of(cl_program program)
 {
-    cl_int error, result;
-    cl_kernel kernel = clCreateKernel(program, "k", &error);
-    assert_cl(error);
-    cl_mem buffer = fixture_buffer(sizeof result, NULL);
-    fixture_set_buffers(kernel, 1, &buffer);
-    fixture_run(kernel, 1, 1);
-    fixture_read(buffer, sizeof result, &result);
-    assert_cl(clReleaseMemObject(buffer));
-    assert_cl(clReleaseKernel(kernel));
-    return result;
+    return run_for_int(program, "k");
 }
 
 // Releases the program, and returns one made from its binary.

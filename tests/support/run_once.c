@@ -15,3 +15,17 @@ void run_once(const single_run *run)
         assert_cl(clReleaseMemObject(buffers[i]));
     assert_cl(clReleaseKernel(kernel));
 }
+
+cl_int run_for_int(cl_program program, const char *name)
+{
+    cl_int result;
+    cl_kernel kernel = clCreateKernel(program, name, &result);
+    assert_cl(result);
+    cl_mem buffer = fixture_buffer(sizeof result, NULL);
+    fixture_set_buffers(kernel, 1, &buffer);
+    fixture_run(kernel, 1, 1);
+    fixture_read(buffer, sizeof result, &result);
+    assert_cl(clReleaseMemObject(buffer));
+    assert_cl(clReleaseKernel(kernel));
+    return result;
+}

@@ -16,3 +16,6 @@ typedef struct single_run {
 } single_run;
 
 void run_once(const single_run *run);
+
+// Runs one item of a kernel whose only parameter points to an int, and returns that int.
+cl_int run_for_int(cl_program program, const char *name);
