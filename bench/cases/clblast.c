@@ -3,8 +3,6 @@
 #include "harness/bench.h"
 
 #include <dlfcn.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 enum {
     ROW_MAJOR = 101,
@@ -26,10 +24,8 @@ static void *routine(const char *name)
 {
     void *library = dlopen("libclblast.so.1", RTLD_NOW);
     void *found = library ? dlsym(library, name) : NULL;
-    if (!found) {
-        fprintf(stderr, "%s\n", dlerror());
-        exit(EXIT_FAILURE);
-    }
+    if (!found)
+        host_fail("%s", dlerror());
     return found;
 }
 

@@ -1,5 +1,7 @@
 #include "programs.h"
 
+#include "support/run_once.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -55,16 +57,7 @@ const char *programs_log(cl_program program)
 
 int programs_run(cl_program program)
 {
-    cl_int error;
-    cl_kernel kernel = clCreateKernel(program, "k", &error);
-    assert_cl(error);
-    int value;
-    cl_mem out = fixture_buffer(sizeof value, NULL);
-    fixture_set_buffers(kernel, 1, &out);
-    fixture_run(kernel, 1, 1);
-    fixture_read(out, sizeof value, &value);
-    assert_cl(clReleaseMemObject(out));
-    assert_cl(clReleaseKernel(kernel));
+    int value = run_for_int(program, "k");
     assert_cl(clReleaseProgram(program));
     return value;
 }
