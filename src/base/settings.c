@@ -116,6 +116,7 @@ static const setting table[] = {
     {"WEFT_CACHE_SIZE", parse_bytes, &values.cache_bytes, "a size such as 500M or 2G"},
     {"WEFT_CHECK", parse_choice, &values.check, "0, 1, race"},
     {"WEFT_CHECK_LOG", parse_file, &values.check_log, "a file"},
+    {"WEFT_CODE", parse_choice, &values.code, "adaptive, quick, full"},
     {"WEFT_CPU", parse_listed_text, &values.cpu, "sse2, avx, avx2, avx512, aarch64"},
     {"WEFT_DEVICE_TYPE", parse_choice, &values.device_type, "cpu, gpu, accelerator"},
     {"WEFT_EXECUTOR", parse_choice, &values.executor, "compiled, reference"},

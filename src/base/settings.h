@@ -14,6 +14,11 @@ enum settings_executor {
     SETTINGS_COMPILED,
     SETTINGS_REFERENCE
 };
+enum settings_code {
+    SETTINGS_ADAPTIVE_CODE,
+    SETTINGS_QUICK_CODE,
+    SETTINGS_FULL_CODE
+};
 enum settings_check {
     SETTINGS_UNCHECKED,
     SETTINGS_CHECK_ACCESSES,
@@ -25,6 +30,7 @@ typedef struct settings {
     uint64_t log;         // a log_level
     uint64_t device_type; // a settings_device_type
     uint64_t executor;    // a settings_executor
+    uint64_t code;        // a settings_code
     uint64_t profile;     // 0 or 1
     uint64_t check;       // a settings_check
     uint64_t threads;

@@ -126,6 +126,8 @@ static steadiness watch_habits(variant_set *set, const launch_facts *facts)
 
 static bool deserves_full_code(const variant_set *set, const launch_facts *facts)
 {
+    if (settings_get()->code)
+        return settings_get()->code == SETTINGS_FULL_CODE;
     uint64_t price =
         max_u64(FULL_CODE_NANOSECONDS, history_of(set)->longest_compile / COMPILE_TIME_DIVISOR);
     return facts->items >= LARGE_LAUNCH_ITEMS || relaxed(&set->run_nanoseconds) >= price ||
