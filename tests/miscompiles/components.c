@@ -2,6 +2,7 @@
 #include "support/run_once.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum {
     ITEMS = 256,
@@ -41,12 +42,54 @@ TEST(several_at_once)
                     2 * ITEMS);
 }
 
+TEST(by_a_bool)
+{
+    check_counts_up("((global int2 *)out)[i / 2][(bool)(i % 2)] = i + 1;", ITEMS);
+}
+
+// Each statement must do to a variable in `space` what it does to a private one.
+static void check_in_place(const char *space, int size, const char *statements)
+{
+    bool is_global = strcmp(space, "global") == 0;
+    char declaration[64], source[1024];
+    snprintf(declaration, sizeof declaration, "%s int%d shared, row[3];", space, size);
+    snprintf(source, sizeof source,
+             "#define CHANGE(v) v = own_start; %s\n%s\n"
+             "kernel void k(global int *out) {\n%s\n"
+             "    int%d own_start, own;\n"
+             "    for (int i = 0; i < %d; i++) own_start[i] = *out + 3 * i + 1;\n"
+             "    CHANGE(own) CHANGE(shared) CHANGE(row[2])\n"
+             "    *out = all(shared == own) + all(row[2] == own) + any(own != own_start);\n}",
+             statements, is_global ? declaration : "", is_global ? "" : declaration, size, size);
+    cl_program program = fixture_program(source, "-cl-std=CL2.0");
+    assert_int_equal(run_for_int(program, "k"), 3);
+    assert_cl(clReleaseProgram(program));
+}
+
+TEST(swizzles_in_place)
+{
+    static const struct {
+        int size;
+        const char *statements;
+    } cases[] = {
+        {2, "v = v.yx; v += v.xx; v.yx = v; v = v.yy;"},
+        {3, "v = v.zxy; v.xz = v.zx; v.zyx = v; v.xy -= v.yz; v.hi = v.lo;"},
+        {4, "v = v.zyxw; v.wzyx = v; v.lo = v.hi.yx; v *= v.yzwx; v = (int4)(v.w, v.xyz);"},
+        {8, "v = v.s76543210; v.even = v.odd; v.s0++; v = v.s00234567;"},
+        {16, "v = v.sfedcba9876543210; v.hi.lo += v.lo.hi; v[v.s0 & 15] = v.s1;"},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        check_in_place("local", cases[i].size, cases[i].statements);
+        check_in_place("global", cases[i].size, cases[i].statements);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(by_subscript),
-        cmocka_unit_test(by_name_in_local_memory),
-        cmocka_unit_test(several_at_once),
+        cmocka_unit_test(by_subscript),      cmocka_unit_test(by_name_in_local_memory),
+        cmocka_unit_test(several_at_once),   cmocka_unit_test(by_a_bool),
+        cmocka_unit_test(swizzles_in_place),
     };
     return cmocka_run_group_tests(tests, fixture_open, fixture_close);
 }

@@ -23,6 +23,8 @@ static LLVMValueRef edited_load(const ir_unit *ir, LLVMValueRef store)
 
 static void store_component(ir_unit *ir, LLVMValueRef whole, LLVMValueRef index, LLVMValueRef value)
 {
+    if (ir_bits(ir, LLVMTypeOf(index)) < 32) // an address would take a `true` for minus one
+        index = LLVMBuildZExt(ir->builder, index, ir->i32, "");
     LLVMValueRef pointer = ir_component_address(ir, whole, index);
     LLVMValueRef store = LLVMBuildStore(ir->builder, value, pointer);
     LLVMSetVolatile(store, LLVMGetVolatile(whole));
@@ -54,7 +56,8 @@ static void narrow(ir_unit *ir, LLVMValueRef store, LLVMValueRef load)
         store_changed_components(ir, store, edit);
     LLVMInstructionEraseFromParent(store);
     LLVMInstructionEraseFromParent(edit);
-    LLVMInstructionEraseFromParent(load);
+    if (!ir_is_used(load)) // a swizzle in place takes the new components from it
+        LLVMInstructionEraseFromParent(load);
 }
 
 void lower_component_stores(ir_unit *ir)
