@@ -1,6 +1,7 @@
 #include "compiler/lower/sleef.h"
 
 #include "base/numbers.h"
+#include "compiler/ir/ir.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/DebugInfo.h>
@@ -175,6 +176,11 @@ static void lower_call(const lowering *pass, LLVMValueRef call)
     LLVMPositionBuilderBefore(pass->builder, call);
     LLVMSetCurrentDebugLocation2(pass->builder, LLVMInstructionGetDebugLoc(call));
     LLVMTypeRef type = LLVMTypeOf(call);
+    // The library asks for the CPU first, but unoptimised code still has the branch not taken.
+    if (pass->operation->instruction && pass->cpu->isa != TARGET_AVX512) {
+        ir_replace(call, LLVMConstNull(type));
+        return;
+    }
     bool scalar = LLVMGetTypeKind(type) != LLVMVectorTypeKind;
 
     unsigned count = LLVMGetNumArgOperands(call) == 2 ? 2 : 1;
