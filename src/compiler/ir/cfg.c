@@ -1,5 +1,7 @@
 #include "compiler/ir/cfg.h"
 
+#include <assert.h>
+
 typedef VECTOR(LLVMBasicBlockRef) llvm_blocks;
 
 // An item that reaches undefined behaviour may as well return.
@@ -17,15 +19,6 @@ static void return_from_dead_ends(ir_unit *ir, LLVMValueRef function)
         else
             LLVMBuildRet(ir->builder, LLVMConstNull(result));
     }
-}
-
-static void normalise(ir_unit *ir, LLVMValueRef function)
-{
-    return_from_dead_ends(ir, function);
-    if (LLVMCountBasicBlocks(function) > 1)
-        ir_run_passes(
-            ir, function,
-            "lower-switch,unreachableblockelim,mergereturn,fix-irreducible,loop-simplify,lcssa");
 }
 
 static void visit_post_order(arena *memory, LLVMBasicBlockRef block, map *seen, llvm_blocks *order)
@@ -151,13 +144,42 @@ bool cfg_has_cycles(arena *memory, LLVMValueRef function)
     return false;
 }
 
-cfg *cfg_build(ir_unit *ir, LLVMValueRef function)
+// Whether every edge that goes back in the order does so to a block that dominates its source.
+static bool is_reducible(const cfg *graph)
 {
-    arena *memory = ir->memory;
-    normalise(ir, function);
+    for (const cfg_block *block = graph->blocks; block < graph->blocks + graph->count; block++)
+        VECTOR_EACH (to, &block->successors)
+            if ((*to)->index <= block->index && !cfg_dominates(*to, block))
+                return false;
+    return true;
+}
+
+static cfg *order_with_dominators(arena *memory, LLVMValueRef function)
+{
     cfg *graph = order_blocks(memory, function);
     find_dominators(graph);
-    find_loops(memory, graph);
+    return graph;
+}
+
+static void normalise(ir_unit *ir, LLVMValueRef function)
+{
+    return_from_dead_ends(ir, function);
+    if (LLVMCountBasicBlocks(function) == 1)
+        return;
+    // LLVM 22's fix-irreducible breaks the phis at the end of critical edges, so it gets neither.
+    ir_run_passes(ir, function,
+                  is_reducible(order_with_dominators(ir->memory, function))
+                      ? "lower-switch,unreachableblockelim,mergereturn,loop-simplify,lcssa"
+                      : "lower-switch,unreachableblockelim,mergereturn,break-crit-edges,reg2mem,"
+                        "fix-irreducible,mem2reg,loop-simplify,lcssa");
+}
+
+cfg *cfg_build(ir_unit *ir, LLVMValueRef function)
+{
+    normalise(ir, function);
+    cfg *graph = order_with_dominators(ir->memory, function);
+    assert(is_reducible(graph));
+    find_loops(ir->memory, graph);
     return graph;
 }
 

@@ -6,6 +6,8 @@
 #include "compiler/simd/emitter.h"
 #include "compiler/simd/schedule.h"
 
+#include <assert.h>
+
 typedef struct node_state {
     LLVMValueRef reached;                // a variable, for ENTRY_IF_REACHED
     LLVMValueRef lanes[SIMD_MAX_PARTS];  // variables, for a node with its own mask
@@ -18,6 +20,7 @@ typedef struct lineariser {
     schedule order;
     node_state *states; // by block index
     map phi_variables;  // phi -> an array with one for each piece
+    bool idle;          // the current node may run with no lane active
 } lineariser;
 
 static unsigned piece_count(const emitter *out, LLVMValueRef phi)
@@ -156,6 +159,8 @@ static void emit_block(lineariser *flow, const cfg_block *block)
             simd_emit_instruction(out, instruction);
         }
     }
+    VECTOR_EACH (to, &block->successors)
+        assert(!flow->idle || schedule_edge_is_masked(out->known, &flow->order, block, *to));
     for (unsigned side = 0; side < block->successors.count; side++)
         if (block->successors.items[side]->index > block->index)
             record_forward_edge(flow, block, side);
@@ -196,6 +201,8 @@ static void enter(lineariser *flow, const schedule_node *node, const lane_mask *
     const node_state *state = &flow->states[node->block->index];
     const lane_mask *mask =
         schedule_has_own_mask(node) ? read_lanes(out, state->lanes) : parent_mask;
+    if (schedule_has_own_mask(node))
+        flow->idle = node->entry == ENTRY_MASKED;
     if (node->entry == ENTRY_ALWAYS || node->entry == ENTRY_MASKED) {
         emit_node(flow, node, mask);
         return;
@@ -211,20 +218,21 @@ static void emit_node(lineariser *flow, const schedule_node *node, const lane_ma
 {
     VECTOR_EACH (child, &node->children)
         prepare(flow, *child);
+    bool idle = flow->idle;
     flow->out->mask = mask;
     if (node->body)
         emit_loop(flow, node);
     else
         emit_block(flow, node->block);
-    VECTOR_EACH (child, &node->children)
+    VECTOR_EACH (child, &node->children) {
+        flow->idle = idle;
         enter(flow, *child, mask);
+    }
 }
 
 void simd_emit_body(emitter *out)
 {
-    lineariser flow = {out,
-                       schedule_build(out->known),
-                       ARENA_NEW(out->ir->memory, node_state, out->known->graph->count),
-                       {0}};
+    lineariser flow = {out, schedule_build(out->known),
+                       .states = ARENA_NEW(out->ir->memory, node_state, out->known->graph->count)};
     emit_node(&flow, &flow.order.targets[0], out->mask);
 }

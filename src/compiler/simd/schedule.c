@@ -95,21 +95,39 @@ static unsigned idle_cost(const shapes *known, LLVMValueRef instruction)
                                                                                     : 1;
 }
 
-static unsigned drop_needless_tests(const shapes *known, schedule_node *node)
+// The way back in a divergent loop is taken only for the lanes that stay. A forward edge marks an
+// ENTRY_IF_REACHED node for all lanes at once, and sets phis for all unless ways join there.
+bool schedule_edge_is_masked(const shapes *known, const schedule *order, const cfg_block *from,
+                             const cfg_block *to)
 {
-    const cfg_block *block = node->block;
+    const shape_flow *flow = &known->flow[to->index];
+    if (to->index <= from->index)
+        return flow->loop_diverges;
+    return order->targets[to->index].entry != ENTRY_IF_REACHED &&
+           (flow->joins || !LLVMIsAPHINode(LLVMGetFirstInstruction(to->llvm)));
+}
+
+static uint64_t idle_block_cost(const shapes *known, const schedule *order, const cfg_block *block)
+{
+    if (block->successors.count == 2 && !known->flow[block->index].branch_diverges)
+        return UNSAFE; // its condition may be poison
+    VECTOR_EACH (to, &block->successors)
+        if (!schedule_edge_is_masked(known, order, block, *to))
+            return UNSAFE;
     uint64_t cost = 0;
-    if (node->body) {
-        drop_needless_tests(known, node->body);
-        cost = UNSAFE;
-    } else if (block->successors.count == 2 && !known->flow[block->index].branch_diverges) {
-        cost = UNSAFE;
-    } else {
-        IR_EACH_INSTRUCTION (instruction, block->llvm)
-            cost += idle_cost(known, instruction);
-    }
+    IR_EACH_INSTRUCTION (instruction, block->llvm)
+        cost += idle_cost(known, instruction);
+    return cost;
+}
+
+// Returns what it costs to run the node, and all below it that has no test, for no lane.
+static unsigned drop_needless_tests(const shapes *known, const schedule *order, schedule_node *node)
+{
+    if (node->body)
+        drop_needless_tests(known, order, node->body);
+    uint64_t cost = node->body ? UNSAFE : idle_block_cost(known, order, node->block);
     VECTOR_EACH (child, &node->children) {
-        unsigned below = drop_needless_tests(known, *child);
+        unsigned below = drop_needless_tests(known, order, *child);
         cost += (*child)->entry == ENTRY_IF_ANY_LANE ? 2 : below;
     }
     if (node->entry == ENTRY_IF_ANY_LANE && cost <= MAX_UNTESTED_COST && !node->is_rare)
@@ -134,6 +152,7 @@ schedule schedule_build(const shapes *known)
     find_post_dominators(&plan);
     for (unsigned i = 1; i < graph->count; i++)
         attach(&plan, &plan.targets[i]);
-    drop_needless_tests(known, &plan.targets[0]);
-    return (schedule){plan.targets};
+    schedule order = {plan.targets};
+    drop_needless_tests(known, &order, &plan.targets[0]);
+    return order;
 }

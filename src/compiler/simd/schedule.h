@@ -3,6 +3,12 @@
 // Nodes form a tree by dominance. A loop is a node of the level around it, and its header's block
 // is the root of the level within. Each node runs after its parent, and its subtree is skipped if
 // no item came to it. Values thus keep dominating their uses, and only phis need variables.
+//
+// The invariant: a block either runs with some lane active, or running it changes nothing. A block
+// is *idle* if it may run with no lane active, which is so from an ENTRY_MASKED node down to the
+// next ENTRY_IF_ANY_LANE. An idle block must be free of effects, and so must its edges: all that
+// they record has to be under the block's mask. schedule_build makes a node ENTRY_MASKED only where
+// that holds, and linearise.c asserts it of every edge that it emits.
 #pragma once
 
 #include "compiler/shape/shape.h"
@@ -28,6 +34,10 @@ typedef struct schedule {
 
 // The root is targets[0].
 schedule schedule_build(const shapes *known);
+
+// Whether an edge records nothing when no lane is active.
+bool schedule_edge_is_masked(const shapes *known, const schedule *order, const cfg_block *from,
+                             const cfg_block *to);
 
 static inline bool schedule_has_own_mask(const schedule_node *node)
 {
