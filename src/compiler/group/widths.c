@@ -34,8 +34,7 @@ static unsigned natural_width(const planner *state, unsigned dimension)
     return width;
 }
 
-static const char *obstacle(const planner *state, const candidate *forms, const shapes *known,
-                            unsigned dimension)
+static const char *obstacle(const planner *state, const candidate *forms, unsigned dimension)
 {
     if (state->keep_scalar)
         return "optimisation is off";
@@ -47,7 +46,7 @@ static const char *obstacle(const planner *state, const candidate *forms, const 
         return "only one item of each row does anything";
     if (state->work->slot_bytes > MAX_LANE_SCRATCH && !state->work->has_barriers)
         return "the private arrays are too large to have a copy in each lane";
-    return traits_of(known, 1).waits_in_loop ? may_wait : NULL;
+    return NULL;
 }
 
 static const char *why_scalar_is_cheaper(vector_cost cost)
@@ -86,13 +85,21 @@ static verdict judge(const planner *state, const candidate *forms, unsigned dime
         }
     }
     double vector_cycles = vector.cycles * (size ? (double)round_up(size, width) / size : 1);
-    // Not even a forced width may leave the lane that holds a lock waiting for those that spin.
-    if (forced > 1 && traits_of(known, width).spins_on_one_address)
+    // The edge runs in lanes too, so what counts here is the code for any item. Not even a forced
+    // width may leave the lane that holds a lock waiting for those that spin.
+    region_traits anywhere =
+        traits_of(forms->lanes == forms->interior_lanes
+                      ? known
+                      : planner_analyse(state, forms->lanes, dimension, ONE_ROW),
+                  width);
+    if (forced > 1 && anywhere.spins_on_one_address)
         return (verdict){1, vector_cycles, may_wait, known};
     if (forced > 1)
         return (verdict){.width = width, .cycles = vector_cycles};
 
-    const char *reason = forced ? "WEFT_WIDTH is 1" : obstacle(state, forms, known, dimension);
+    const char *reason = forced ? "WEFT_WIDTH is 1" : obstacle(state, forms, dimension);
+    if (!reason && anywhere.waits_in_loop)
+        reason = may_wait;
     if (has_register_sized_values(state->ir, forms->whole->function))
         vector_cycles *= spill_factor;
     double scalar_cycles = cost_of_scalar(state->ir, forms->interior, known);
