@@ -8,6 +8,7 @@ set(WEFT_COMPILER ${PROJECT_SOURCE_DIR}/build/weft-compiler CACHE FILEPATH
 if(WEFT_SANITIZE)
   add_compile_options(-fsanitize=${WEFT_SANITIZE} -fno-sanitize-recover=all
     -fno-omit-frame-pointer -g)
+  add_compile_definitions(WEFT_VERIFY_EVERY_PASS)
   add_link_options(-fsanitize=${WEFT_SANITIZE})
   file(CREATE_LINK ${WEFT_COMPILER} ${PROJECT_BINARY_DIR}/weft-compiler SYMBOLIC)
 endif()

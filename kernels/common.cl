@@ -15,7 +15,7 @@
     }                                                                                    \
     OVERLOAD T##n clamp(T##n x, T##n low, T##n high)                                     \
     {                                                                                    \
-        return __builtin_elementwise_minnum(high, __builtin_elementwise_maxnum(low, x)); \
+        return __builtin_elementwise_minnum(__builtin_elementwise_maxnum(x, low), high); \
     }
 EACH_FLOAT(EACH_SIZE, DEFINE_BOUNDS)
 EACH_FLOAT(EACH_VECTOR_SIZE, DEFINE_SCALAR_BOUNDS)

@@ -3,7 +3,7 @@
 // CHECK: width 8 along dimension 0
 // CHECK: phi <8 x float>
 // CHECK: phi <8 x i32>
-// CHECK: @llvm.fmuladd.v8f32
+// CHECK: @llvm.fma.v8f32
 // CHECK: fcmp {{.*}} <8 x float>
 // CHECK: bitcast <8 x i1> {{.*}} to i8
 // CHECK: br i1

@@ -5,7 +5,7 @@
 // CHECK-COUNT-4: load float
 // CHECK-COUNT-2: load <8 x float>
 // CHECK-NOT: load
-// CHECK-COUNT-8: @llvm.fmuladd.v8f32
+// CHECK-COUNT-8: @llvm.fma.v8f32
 // CHECK: br i1
 kernel void k(global float *c, global const float *a, global const float *b, int n)
 {

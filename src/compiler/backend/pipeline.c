@@ -12,6 +12,7 @@
 #include "compiler/lower/buffers.h"
 #include "compiler/lower/checks.h"
 #include "compiler/lower/flatten.h"
+#include "compiler/lower/floating_point.h"
 #include "compiler/lower/library.h"
 #include "compiler/lower/math_forms.h"
 #include "compiler/lower/printf.h"
@@ -107,6 +108,7 @@ static const char *transform(const backend_job *job, ir_unit *ir)
     lower_math_forms(job->module);
     library_link(job->module);
     target_adopt_module(job->cpu, job->module);
+    floating_point_settle(ir, job->binary->flags);
 
     lower(job, &work);
     // From here on the item function, and every copy of it, lasts only as long as it is called.

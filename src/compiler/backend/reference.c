@@ -4,6 +4,7 @@
 #include "compiler/backend/info.h"
 #include "compiler/lower/checks.h"
 #include "compiler/lower/flatten.h"
+#include "compiler/lower/floating_point.h"
 #include "compiler/lower/item.h"
 #include "compiler/lower/library.h"
 #include "compiler/lower/math_forms.h"
@@ -83,6 +84,7 @@ const char *reference_transform(const backend_job *job, ir_unit *ir)
     lower_math_forms(job->module);
     library_link(job->module);
     target_adopt_module(job->cpu, job->module);
+    floating_point_settle(ir, job->binary->flags);
 
     lower_printf(ir);
     lower_cpu_questions(ir);

@@ -5,6 +5,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/IR/VectorTypeUtils.h>
+#include <llvm/Support/KnownBits.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
@@ -25,6 +26,12 @@ bool bridge_reads_memory(LLVMValueRef instruction)
     return unwrap<Instruction>(instruction)->mayReadFromMemory();
 }
 
+unsigned bridge_trailing_zeros(LLVMValueRef value)
+{
+    static const DataLayout any_layout; // it only matters for pointers
+    return computeKnownBits(unwrap(value), any_layout).countMinTrailingZeros();
+}
+
 void bridge_copy_flags(LLVMValueRef to, LLVMValueRef from)
 {
     if (auto *instruction = dyn_cast<Instruction>(unwrap(to)))
@@ -34,6 +41,11 @@ void bridge_copy_flags(LLVMValueRef to, LLVMValueRef from)
 void bridge_drop_poison_flags(LLVMValueRef instruction)
 {
     unwrap<Instruction>(instruction)->dropPoisonGeneratingAnnotations();
+}
+
+void bridge_drop_fast_math_flags(LLVMValueRef instruction)
+{
+    unwrap<Instruction>(instruction)->copyFastMathFlags(FastMathFlags());
 }
 
 bool bridge_intrinsic_widens(LLVMValueRef call)

@@ -13,9 +13,14 @@ bool bridge_is_speculatable(LLVMValueRef instruction);
 bool bridge_has_effects(LLVMValueRef instruction);
 bool bridge_reads_memory(LLVMValueRef instruction);
 
+// How many of an integer's lowest bits are sure to be zero.
+unsigned bridge_trailing_zeros(LLVMValueRef value);
+
 // Flags are no-wrap, exact, inbounds, fast-math and the like.
 void bridge_copy_flags(LLVMValueRef to, LLVMValueRef from);
 void bridge_drop_poison_flags(LLVMValueRef instruction);
+// LLVMSetFastMathFlags can only add to them.
+void bridge_drop_fast_math_flags(LLVMValueRef instruction);
 
 // Returns the vector form of a call's intrinsic, or NULL if it does not work lane by lane.
 LLVMValueRef bridge_widen_intrinsic(LLVMValueRef call, unsigned width);

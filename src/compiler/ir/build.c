@@ -87,6 +87,28 @@ LLVMValueRef ir_integer(LLVMTypeRef type, int64_t number)
     return LLVMConstInt(type, (uint64_t)number & kept, bits > 64);
 }
 
+LLVMTypeRef ir_element_type(LLVMTypeRef type)
+{
+    return ir_is_kind(type, LLVMVectorTypeKind) ? LLVMGetElementType(type) : type;
+}
+
+LLVMTypeRef ir_with_element(LLVMTypeRef type, LLVMTypeRef element)
+{
+    return ir_is_kind(type, LLVMVectorTypeKind) ? LLVMVectorType(element, LLVMGetVectorSize(type))
+                                                : element;
+}
+
+void ir_describe_denormals(const ir_unit *ir, LLVMValueRef function)
+{
+    static const char name[] = "denormal-fp-math", narrow[] = "denormal-fp-math-f32";
+    static const char mode[] = "dynamic,dynamic";
+    LLVMRemoveStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, narrow, strlen(narrow));
+    if (ir->flushes_denormals)
+        LLVMAddAttributeAtIndex(
+            function, LLVMAttributeFunctionIndex,
+            LLVMCreateStringAttribute(ir->context, name, strlen(name), mode, strlen(mode)));
+}
+
 LLVMValueRef ir_begin_function(ir_unit *ir, const char *name, LLVMTypeRef result,
                                LLVMTypeRef *parameters, unsigned count)
 {
@@ -95,6 +117,7 @@ LLVMValueRef ir_begin_function(ir_unit *ir, const char *name, LLVMTypeRef result
     LLVMSetLinkage(function, LLVMInternalLinkage);
     ir_add_attribute(ir, function, LLVMAttributeFunctionIndex, "nounwind");
     target_adopt_function(ir->cpu, function);
+    ir_describe_denormals(ir, function);
     LLVMPositionBuilderAtEnd(ir->builder,
                              LLVMAppendBasicBlockInContext(ir->context, function, "entry"));
     return function;
@@ -247,6 +270,13 @@ void ir_verify(LLVMValueRef function)
 void ir_run_passes(ir_unit *ir, LLVMValueRef function, const char *passes)
 {
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+#ifdef WEFT_VERIFY_EVERY_PASS
+    if (function)
+        ir_verify(function);
+    else
+        LLVMVerifyModule(ir->module, LLVMAbortProcessAction, NULL);
+    LLVMPassBuilderOptionsSetVerifyEach(options, true);
+#endif
     LLVMTargetMachineRef machine = ir->cpu->machine;
     LLVMCantFail(function ? LLVMRunPassesOnFunction(function, passes, machine, options)
                           : LLVMRunPasses(ir->module, passes, machine, options));

@@ -19,6 +19,7 @@ typedef struct ir_unit {
     LLVMTargetDataRef layout;
     LLVMBuilderRef builder;
     LLVMTypeRef none, i1, i8, i32, i64, pointer;
+    bool flushes_denormals; // the code runs with them flushed to zero
 } ir_unit;
 
 typedef VECTOR(LLVMValueRef) ir_values;
@@ -97,6 +98,10 @@ bool ir_polls(LLVMValueRef value);
 bool ir_is_kind(LLVMTypeRef type, LLVMTypeKind kind);
 // An integer, a floating-point number or a pointer.
 bool ir_is_scalar(LLVMTypeRef type);
+// The type of a vector's elements; any other type itself.
+LLVMTypeRef ir_element_type(LLVMTypeRef type);
+// A vector of as many `element`s as `type` has; `element` itself if `type` is no vector.
+LLVMTypeRef ir_with_element(LLVMTypeRef type, LLVMTypeRef element);
 uint64_t ir_size(const ir_unit *ir, LLVMTypeRef type);
 uint64_t ir_bits(const ir_unit *ir, LLVMTypeRef type);
 
@@ -120,6 +125,8 @@ void ir_demand_inlining(const ir_unit *ir, LLVMValueRef function);
 
 // An integer constant, or a vector of equal ones.
 LLVMValueRef ir_integer(LLVMTypeRef type, int64_t number);
+// Keeps LLVM from folding what the CPU would flush to zero. ir_begin_function does so itself.
+void ir_describe_denormals(const ir_unit *ir, LLVMValueRef function);
 // Adds an internal function and leaves the builder in its empty entry block.
 LLVMValueRef ir_begin_function(ir_unit *ir, const char *name, LLVMTypeRef result,
                                LLVMTypeRef *parameters, unsigned count);

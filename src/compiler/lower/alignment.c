@@ -1,12 +1,11 @@
 // CL_MEM_USE_HOST_PTR buffers are used in place, and programs pass memory that is aligned for a
-// float but not for a float4. An aligned vector instruction would fault there, and gains nothing.
+// float but not for a float4. They also cast pointers into private arrays at any offset. An
+// aligned vector instruction would fault there, and gains nothing.
 #include "compiler/lower/item.h"
 
 static void relax_access(const ir_unit *ir, LLVMValueRef access)
 {
-    LLVMTypeRef type = ir_accessed_type(access);
-    uint64_t size =
-        ir_size(ir, ir_is_kind(type, LLVMVectorTypeKind) ? LLVMGetElementType(type) : type);
+    uint64_t size = ir_size(ir, ir_element_type(ir_accessed_type(access)));
     unsigned alignment = LLVMGetAlignment(access);
     while (alignment > size || alignment > sizeof(uint64_t))
         alignment /= 2;
@@ -19,8 +18,7 @@ void lower_alignment(ir_unit *ir)
         IR_EACH_IN_FUNCTION (instruction, function) {
             LLVMValueRef pointer = ir_accessed_address(instruction);
             if (pointer && !LLVMIsAtomic(instruction) &&
-                !ir_metadata(ir, instruction, "nontemporal") &&
-                LLVMGetPointerAddressSpace(LLVMTypeOf(pointer)) != IR_PRIVATE) {
+                !ir_metadata(ir, instruction, "nontemporal") && !LLVMIsAAllocaInst(pointer)) {
                 relax_access(ir, instruction);
             } else if (LLVMIsAMemIntrinsic(instruction)) {
                 ir_remove_attribute(instruction, 1, "align");

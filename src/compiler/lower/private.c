@@ -7,6 +7,7 @@
 #include "base/map.h"
 #include "base/numbers.h"
 #include "compiler/ir/address.h"
+#include "compiler/ir/bridge.h"
 #include "compiler/lower/item.h"
 #include "weft/launch.h"
 
@@ -26,14 +27,9 @@ typedef struct array {
     LLVMValueRef area;
 } array;
 
-static LLVMTypeRef element_type(LLVMTypeRef type)
-{
-    return ir_is_kind(type, LLVMVectorTypeKind) ? LLVMGetElementType(type) : type;
-}
-
 static bool can_be_split(const ir_unit *ir, LLVMValueRef access)
 {
-    LLVMTypeRef type = ir_accessed_type(access), element = element_type(type);
+    LLVMTypeRef type = ir_accessed_type(access), element = ir_element_type(type);
     return ir_is_plain_access(access) && ir_is_scalar(element) && ir_bits(ir, element) % 8 == 0 &&
            (element == type || !ir_is_kind(element, LLVMPointerTypeKind));
 }
@@ -50,12 +46,39 @@ static bool find_accesses(array *found)
     return true;
 }
 
+// The bits that may be set in a pointer's distance from the start of its array, as far as the
+// lowest.
+static uint64_t offset_bits(const ir_unit *ir, LLVMValueRef pointer, map *seen)
+{
+    if (map_get(seen, pointer))
+        return 0;
+    map_put(ir->memory, seen, pointer, pointer);
+    address place = address_of(ir, pointer);
+    uint64_t bits = (uint64_t)place.offset;
+    VECTOR_EACH (term, &place.terms)
+        bits |= (uint64_t)term->scale << min_u64(bridge_trailing_zeros(term->index), 32);
+    if (LLVMIsAPHINode(place.base) || LLVMIsASelectInst(place.base))
+        for (unsigned i = LLVMIsASelectInst(place.base) ? 1 : 0; i < ir_input_count(place.base);
+             i++)
+            bits |= offset_bits(ir, LLVMGetOperand(place.base, i), seen);
+    return bits;
+}
+
+// Programs cast byte pointers to word pointers at any offset, so the alignment that an access
+// claims is not to be trusted. Its end would then land in the next slot's granule.
+static void prove_alignment(const ir_unit *ir, LLVMValueRef access)
+{
+    map seen = {0};
+    uint64_t bits = offset_bits(ir, ir_accessed_address(access), &seen) | MAX_GRANULE;
+    LLVMSetAlignment(access, bits & -bits);
+}
+
 // The commonest size of an element that is accessed.
 static unsigned choose_granule(const array *found)
 {
     unsigned votes[MAX_GRANULE + 1] = {0}, best = 1;
     VECTOR_EACH (access, &found->accesses) {
-        uint64_t size = ir_size(found->work->ir, element_type(ir_accessed_type(*access)));
+        uint64_t size = ir_size(found->work->ir, ir_element_type(ir_accessed_type(*access)));
         votes[min_u64(min_u64(size, LLVMGetAlignment(*access)), MAX_GRANULE)]++;
     }
     for (unsigned size = 2; size <= MAX_GRANULE; size *= 2)
@@ -159,8 +182,8 @@ static void interleave_access(array *found, LLVMValueRef access)
     unsigned size = ir_bits(ir, type) / 8;
     unsigned bytes = min_u64(min_u64(found->granule, LLVMGetAlignment(access)), size & -size);
     LLVMTypeRef piece_type =
-        ir_size(ir, element_type(type)) == bytes && !ir_is_kind(type, LLVMPointerTypeKind)
-            ? element_type(type)
+        ir_size(ir, ir_element_type(type)) == bytes && !ir_is_kind(type, LLVMPointerTypeKind)
+            ? ir_element_type(type)
             : LLVMIntTypeInContext(ir->context, 8 * bytes);
     unsigned count = size / bytes;
     LLVMTypeRef whole_type = count > 1 ? LLVMVectorType(piece_type, count) : piece_type;
@@ -194,6 +217,8 @@ static void interleave_access(array *found, LLVMValueRef access)
 static void interleave(array *found, uint64_t size)
 {
     item *work = found->work;
+    VECTOR_EACH (access, &found->accesses)
+        prove_alignment(work->ir, *access);
     found->granule = choose_granule(found);
     ir_position_at_entry(work->ir, work->function);
     found->area = item_area(work, work->function,
