@@ -78,7 +78,7 @@ static void read_constant(LLVMValueRef constant, value *into)
         LLVMValueRef element = ir_is_kind(type, LLVMVectorTypeKind)
                                    ? LLVMGetAggregateElement(constant, i % lane_count_of(type))
                                    : constant;
-        if (LLVMIsPoison(element))
+        if (LLVMIsUndef(element)) // or poison
             into->poison[i] = UINT32_MAX;
         else if (LLVMIsAConstantInt(element))
             into->bits[i] = LLVMConstIntGetZExtValue(element);
