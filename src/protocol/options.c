@@ -200,6 +200,8 @@ static bool read_option(parser *state)
         return read_preprocessor_option(state);
     if (strcmp(word, "-cl-std") == 0 || strncmp(word, "-cl-std=", strlen("-cl-std=")) == 0)
         return read_language(state);
+    if (strcmp(word, "-s") == 0) // Intel's name for the source, of which Weft keeps its own copy
+        return at_end(state) ? refuse(state, "no value after the option", "-s") : read_word(state);
     if (!is_warning_option(word))
         return refuse(state, "unknown build option", word);
     pass_to_clang(state, "", word);
@@ -223,6 +225,15 @@ build_status options_parse(const char *text, option_stage stage, build_options *
     if (out_of_memory)
         return BUILD_NO_MEMORY;
     return valid ? BUILD_OK : BUILD_BAD_OPTIONS;
+}
+
+bool options_pass(const build_options *options, const char *argument)
+{
+    const byte_buffer *given = &options->arguments;
+    for (size_t at = 0; at < given->size; at += strlen(given->data + at) + 1)
+        if (strcmp(given->data + at, argument) == 0)
+            return true;
+    return false;
 }
 
 void options_free(build_options *options)

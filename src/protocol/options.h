@@ -41,4 +41,6 @@ typedef struct build_options {
 // `text` may be NULL. Explains BUILD_BAD_OPTIONS in `log`. Call options_free whatever the result.
 build_status options_parse(const char *text, option_stage stage, build_options *options,
                            byte_buffer *log);
+// Whether Clang gets exactly this argument.
+bool options_pass(const build_options *options, const char *argument);
 void options_free(build_options *options);

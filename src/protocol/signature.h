@@ -65,6 +65,7 @@ enum kernel_flags {
     KERNEL_USES_BARRIERS = 1 << 2,  // or other functions that a whole group calls together
     KERNEL_USES_SUB_GROUPS = 1 << 3,
     KERNEL_REQUIRES_SUB_GROUP_SIZE = 1 << 4,
+    KERNEL_MAY_TRAP = 1 << 5,
 };
 
 typedef struct kernel_signature {

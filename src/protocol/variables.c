@@ -12,7 +12,8 @@ enum block_tag {
     BLOCK_HAS_CONSTRUCTOR,
 };
 
-const kernel_signature variables_constructor = {.name = "weft.construct", .attributes = ""};
+const kernel_signature variables_constructor = {
+    .name = "weft.construct", .attributes = "", .flags = KERNEL_MAY_TRAP};
 
 void variables_write(byte_buffer *list, uint32_t tag, const variable_block *block)
 {

@@ -70,21 +70,20 @@ TEST(reports_errors_with_their_place)
         {"__attribute__((overloadable)) int f(int);\n" WRITES("f(1)"), "the function 'f' is"},
         {"extern constant int v;\n" WRITES("v"), "the variable 'v' is declared but never defined"},
         {"int f(int n);\nint g(int n) { return f(n); }\n"
-         "int f(int n) { return n ? g(n - 1) : 0; }\n" WRITES("f(*out)"),
+         "int f(int n) { return n > 1 ? g(n - 1) + g(n - 2) : 1; }\n" WRITES("f(*out)"),
          "<source>:2:23: error: the call of 'f' is recursive"},
         {"kernel void k(global int *out) { k(out); }", "the call of 'k' is recursive"},
-        {"kernel void k(void) { __asm__(\"nop\"); }", "inline assembly is not supported"},
+        {"kernel void k(void) { __asm__(\"nop; int3\"); }", "inline assembly is not supported"},
         {"kernel void k(void) { __asm__ goto(\"nop\" :::: end); end:; }", "inline assembly is not"},
         {"__asm__(\".text\");\n" WRITES("1"), "inline assembly is not supported"},
         {"void __weft_barrier(void) {}",
          "<source>:1:1: error: the name '__weft_barrier' is reserved"},
-        {WRITES("*out * 1.5L"), "<source>:1:41: error: the type 'long double' is not supported"},
+        {"void __weft_trap(int);\n" WRITES("(__weft_trap(1), 1)"), "'__weft_trap' is reserved"},
         {WRITES("(__bf16)*out"), "the type '__bf16' is not supported"},
         {WRITES("*(private int *)__builtin_alloca(*out)"), "__builtin_alloca is not supported"},
         {WRITES("(long)__builtin_return_address(9)"), "(llvm.returnaddress) is not supported"},
         {WRITES("__builtin_readcyclecounter() != 0"), "with types that do not suit it"},
         {WRITES("(__builtin_abort(), 1)"), "the function 'abort' is declared but never defined"},
-        {WRITES("(__builtin_debugtrap(), 1)"), "<source>:1:42: error: "},
         {"typedef struct { char c[1 << 21]; } big;\nkernel void k(big b) {}",
          "more than the limit"},
     };
@@ -99,10 +98,6 @@ TEST(dead_ends_spare_the_host)
         const char *source;
         int expected;
     } cases[] = {
-        {APART "void stop(int x) { if (x == 4) __builtin_trap(); }\n" APART
-               "int pass(int x) { stop(x); return x + 1; }\n"
-               "kernel void k(global int *out) { *out += 3; for (;;) *out = pass(*out); }",
-         4},
         {APART "int f(int x) { if (x) return 9; __builtin_unreachable(); }\n" WRITES("f(*out) + 2"),
          2},
         {APART "__attribute__((noreturn)) void f(global int *p) { *p = 5; }\n"

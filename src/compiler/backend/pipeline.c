@@ -19,6 +19,7 @@
 #include "compiler/lower/sleef.h"
 #include "compiler/lower/sub_groups.h"
 #include "compiler/lower/tallies.h"
+#include "compiler/lower/traps.h"
 
 #include <llvm-c/DebugInfo.h>
 
@@ -62,6 +63,7 @@ static void lower(const backend_job *job, item *work)
         LLVMStripModuleDebugInfo(job->module);
     }
     lower_calls(work);
+    lower_traps(ir, work->function);
     lower_aliasing(work);
     lower_locals(work);
     lower_space_tests(work);

@@ -12,6 +12,7 @@
 #include "compiler/lower/races.h"
 #include "compiler/lower/sleef.h"
 #include "compiler/lower/sub_groups.h"
+#include "compiler/lower/traps.h"
 #include "protocol/options.h"
 #include "weft/launch.h"
 #include "weft/reference.h"
@@ -95,6 +96,7 @@ const char *reference_transform(const backend_job *job, ir_unit *ir)
         lower_checks(ir, job->binary, job->kernel, job->facts);
     if (job->binary->flags & OPTION_DEBUG)
         debugging_prepare(ir, job->binary);
+    lower_traps(ir, NULL);
     lower_static_local_tests(ir);
     lower_sub_group_meetings(ir, kernel, job->kernel->sub_group_size);
     lower_sleef_calls(job->module, job->cpu);

@@ -6,6 +6,7 @@
 #include "compiler/frontend/operations.h"
 #include "compiler/ir/ir.h"
 #include "compiler/lower/library.h"
+#include "compiler/lower/traps.h"
 #include "weft/sub_group.h"
 
 #include <llvm-c/Target.h>
@@ -85,14 +86,23 @@ static const char *source_name(call_graph *graph, LLVMValueRef function)
     return length ? job_copy(graph->job, (byte_span){start, strnlen(start, length)}) : name;
 }
 
+bool calls_is_undefined(LLVMValueRef function)
+{
+    const char *name = ir_name(function);
+    return LLVMIsDeclaration(function) && !LLVMGetIntrinsicID(function) &&
+           strcmp(name, "printf") != 0 && strcmp(name, TRAPS_FUNCTION) != 0 &&
+           !library_defines(name);
+}
+
 static void check_declaration(call_graph *graph, LLVMValueRef call, LLVMValueRef function)
 {
     const char *name = ir_name(function);
     call_node *node = node_of(graph, function);
     node->state = NODE_DONE;
-    bool is_printf = strcmp(name, "printf") == 0;
-    if (is_printf)
+    if (strcmp(name, "printf") == 0)
         node->kernel_flags = KERNEL_USES_PRINTF;
+    if (strcmp(name, TRAPS_FUNCTION) == 0)
+        node->kernel_flags = KERNEL_MAY_TRAP;
     if (strstr(name, "barrier") || strstr(name, "work_group_") || strstr(name, "wait_group_events"))
         node->kernel_flags = KERNEL_USES_BARRIERS;
     if (strstr(name, "sub_group") && !strstr(name, "clock_read"))
@@ -100,7 +110,7 @@ static void check_declaration(call_graph *graph, LLVMValueRef call, LLVMValueRef
     node->calls_intel = strstr(name, "intel_sub_group");
     if (LLVMGetIntrinsicID(function))
         operations_check_intrinsic(graph->job, call);
-    else if (!is_printf && !library_defines(name))
+    else if (calls_is_undefined(function))
         job_error(graph->job, call, "the function '%s' is declared but never defined",
                   source_name(graph, function));
 }
@@ -125,7 +135,9 @@ static call_node *visit_call(call_graph *graph, LLVMValueRef call)
     }
     call_node *callee = node_of(graph, function);
     if (callee->state == NODE_OPEN) {
-        job_error(graph->job, call, "the call of '%s' is recursive, which OpenCL C does not allow",
+        job_error(graph->job, call,
+                  "the call of '%s' is recursive, which OpenCL C does not allow, and it cannot be "
+                  "optimised away",
                   source_name(graph, function));
         return NULL;
     }

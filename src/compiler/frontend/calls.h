@@ -6,6 +6,9 @@
 
 typedef struct call_graph call_graph;
 
+// Whether neither the program nor Weft defines the function.
+bool calls_is_undefined(LLVMValueRef function);
+
 // The graph lives in the job's arena.
 call_graph *calls_open(compiler_job *job, LLVMModuleRef module);
 

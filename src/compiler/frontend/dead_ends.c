@@ -1,29 +1,11 @@
 #include "compiler/frontend/dead_ends.h"
 
-#include "base/map.h"
-#include "compiler/ir/bridge.h"
 #include "compiler/ir/ir.h"
+#include "compiler/lower/sites.h"
+#include "compiler/lower/traps.h"
 
 #include <llvm-c/DebugInfo.h>
-
-// Marks every function through which a kernel reaches `callee`.
-static void inline_callers(ir_unit *ir, LLVMValueRef callee, map *marked)
-{
-    IR_EACH_USE (use, callee) {
-        LLVMValueRef call = LLVMIsACallInst(LLVMGetUser(use));
-        if (!call)
-            continue;
-        ir_remove_attribute(call, LLVMAttributeFunctionIndex, "noinline");
-        LLVMValueRef caller = ir_function_of(call);
-        if (map_get(marked, caller) || LLVMGetFunctionCallConv(caller) == LLVMSPIRKERNELCallConv)
-            continue;
-        map_put(ir->memory, marked, caller, caller);
-        ir_remove_attribute(caller, LLVMAttributeFunctionIndex, "optnone");
-        ir_remove_attribute(caller, LLVMAttributeFunctionIndex, "noinline");
-        ir_add_attribute(ir, caller, LLVMAttributeFunctionIndex, "alwaysinline");
-        inline_callers(ir, caller, marked);
-    }
-}
+#include <string.h>
 
 static void return_instead(ir_unit *ir, LLVMValueRef terminator)
 {
@@ -50,18 +32,21 @@ static void return_from_unreachable(ir_unit *ir, LLVMValueRef function)
     }
 }
 
-// Once a trap stands in its kernel itself, a return ends the work-item.
-static void return_from_traps(ir_unit *ir, LLVMValueRef trap)
+// The line goes into the call, since most code is generated without line tables.
+static void describe_trap(ir_unit *ir, LLVMValueRef call)
 {
-    inline_callers(ir, trap, &(map){0});
-    job_run_passes(ir->module, "always-inline");
-    IR_EACH_USE (use, trap) {
-        LLVMValueRef call = LLVMGetUser(use);
-        LLVMBasicBlockRef block = LLVMGetInstructionParent(call);
-        bridge_split_block(call);
-        LLVMInstructionEraseFromParent(call);
-        return_instead(ir, LLVMGetBasicBlockTerminator(block));
-    }
+    const char *place = site_place(ir, call);
+    const char *cause = arena_printf(ir->memory, "reached __builtin_trap() at %s",
+                                     place ? place : "an unknown line");
+    LLVMValueRef bytes = LLVMConstStringInContext2(ir->context, cause, strlen(cause), false);
+    LLVMValueRef text =
+        LLVMAddGlobalInAddressSpace(ir->module, LLVMTypeOf(bytes), "trap", IR_CONSTANT);
+    LLVMSetInitializer(text, bytes);
+    LLVMSetLinkage(text, LLVMPrivateLinkage);
+    LLVMSetGlobalConstant(text, true);
+    LLVMPositionBuilderBefore(ir->builder, call);
+    ir_call_named(ir, TRAPS_FUNCTION, ir->none, &text, 1);
+    LLVMInstructionEraseFromParent(call);
 }
 
 void dead_ends_remove(compiler_job *job, LLVMModuleRef module)
@@ -73,6 +58,7 @@ void dead_ends_remove(compiler_job *job, LLVMModuleRef module)
             return_from_unreachable(&ir, function);
     LLVMValueRef trap = LLVMGetNamedFunction(module, "llvm.trap");
     if (trap)
-        return_from_traps(&ir, trap);
+        IR_EACH_USE (use, trap)
+            describe_trap(&ir, LLVMGetUser(use));
     ir_close(&ir);
 }

@@ -4,6 +4,6 @@
 
 #include "compiler/frontend/job.h"
 
-// `__builtin_trap` ends its work-item. `__builtin_unreachable`, the end of a `noreturn` function
-// and a missing `return` leave their function, with a result of zero. The module has no recursion.
+// `__builtin_trap` becomes a call of TRAPS_FUNCTION. `__builtin_unreachable`, the end of a
+// `noreturn` function and a missing `return` leave their function, with a result of zero.
 void dead_ends_remove(compiler_job *job, LLVMModuleRef module);

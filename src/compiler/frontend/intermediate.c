@@ -4,17 +4,6 @@
 #include "compiler/ir/ir.h"
 #include "compiler/lower/library.h"
 
-#include <string.h>
-
-static bool has_argument(const build_options *options, const char *wanted)
-{
-    const byte_buffer *given = &options->arguments;
-    for (size_t at = 0; at < given->size; at += strlen(given->data + at) + 1)
-        if (strcmp(given->data + at, wanted) == 0)
-            return true;
-    return false;
-}
-
 static bool is_built_in(LLVMValueRef function)
 {
     return LLVMIsDeclaration(function) && ir_is_used(function) &&
@@ -49,7 +38,7 @@ bool unit_translate(compiler_job *job, byte_span spirv, const build_options *opt
                     program_unit *unit)
 {
     *unit = (program_unit){
-        .module = spirv_translate(job, spirv, has_argument(options, "-cl-uniform-work-group-size")),
+        .module = spirv_translate(job, spirv, options_pass(options, "-cl-uniform-work-group-size")),
         .kind = BINARY_OBJECT,
         .flags = options->flags,
     };

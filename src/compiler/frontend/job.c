@@ -64,6 +64,13 @@ void job_run_passes(LLVMModuleRef module, const char *passes)
     LLVMDisposePassBuilderOptions(options);
 }
 
+void job_run_passes_on(LLVMValueRef function, const char *passes)
+{
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMCantFail(LLVMRunPassesOnFunction(function, passes, NULL, options));
+    LLVMDisposePassBuilderOptions(options);
+}
+
 const char *job_copy(compiler_job *job, byte_span text)
 {
     char *copy = ARENA_NEW(&job->memory, char, text.size + 1);

@@ -29,6 +29,7 @@ bool job_verify(compiler_job *job, LLVMModuleRef module, const char *fault);
 
 // Passes are named as for `opt -passes`, and know of no CPU.
 void job_run_passes(LLVMModuleRef module, const char *passes);
+void job_run_passes_on(LLVMValueRef function, const char *passes);
 
 // Returns a copy in the job's arena, followed by a NUL.
 const char *job_copy(compiler_job *job, byte_span text);

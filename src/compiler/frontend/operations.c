@@ -1,7 +1,9 @@
 #include "compiler/frontend/operations.h"
 
 #include "base/numbers.h"
+#include "compiler/frontend/assembly.h"
 #include "compiler/ir/ir.h"
+#include "compiler/lower/traps.h"
 
 #include <string.h>
 
@@ -10,8 +12,8 @@
 // clang-format off
 static const char *const intrinsics[] = {
     // Integers.
-    "abs", "bitreverse", "bswap", "ctlz", "ctpop", "cttz", "fshl", "fshr", "sadd", "smax", "smin",
-    "smul", "ssub", "uadd", "umax", "umin", "umul", "usub", "vector.reduce",
+    "abs", "bitreverse", "bswap", "ctlz", "ctpop", "cttz", "fshl", "fshr", "sadd", "scmp", "smax",
+    "smin", "smul", "ssub", "uadd", "ucmp", "umax", "umin", "umul", "usub", "vector.reduce",
     // Floating point.
     "acos", "asin", "atan", "atan2", "canonicalize", "ceil", "copysign", "cos", "cosh", "exp",
     "exp10", "exp2", "fabs", "floor", "fma", "fmuladd", "frexp", "get.rounding", "is.fpclass",
@@ -23,8 +25,6 @@ static const char *const intrinsics[] = {
     // Hints.
     "annotation", "assume", "expect", "invariant", "is.constant", "launder.invariant", "lifetime",
     "objectsize", "prefetch", "ptr.annotation", "var.annotation",
-    // See dead_ends.h.
-    "trap",
 };
 // clang-format on
 
@@ -43,7 +43,7 @@ static const char *unsupported_type(LLVMTypeRef type)
 {
     if (ir_is_kind(type, LLVMVectorTypeKind))
         type = LLVMGetElementType(type);
-    return ir_is_kind(type, LLVMFP128TypeKind)    ? "the type 'long double'"
+    return ir_is_kind(type, LLVMFP128TypeKind)    ? "a floating-point type of 128 bits"
            : ir_is_kind(type, LLVMBFloatTypeKind) ? "the type '__bf16'"
                                                   : NULL;
 }
@@ -83,12 +83,13 @@ bool operations_check_instruction(compiler_job *job, LLVMValueRef instruction)
 void operations_check_module(compiler_job *job, LLVMModuleRef module)
 {
     size_t assembly_bytes;
-    LLVMGetModuleInlineAsm(module, &assembly_bytes);
-    if (assembly_bytes)
+    const char *assembly = LLVMGetModuleInlineAsm(module, &assembly_bytes);
+    if (!assembly_is_empty(job, (byte_span){assembly, assembly_bytes}))
         job_error(job, NULL, "inline assembly is not supported");
+    LLVMSetModuleInlineAsm2(module, "", 0);
     IR_EACH_FUNCTION (function, module) {
         LLVMSetSection(function, "");
-        if (!LLVMIsDeclaration(function) && ir_name_starts_with(function, "__weft_"))
+        if (ir_name_starts_with(function, LLVMIsDeclaration(function) ? TRAPS_FUNCTION : "__weft_"))
             job_error(job, function, "the name '%s' is reserved", ir_name(function));
     }
     IR_EACH_GLOBAL (variable, module)

@@ -18,12 +18,17 @@
 typedef struct compilation {
     compiler_job *job;
     program_unit *unit;
+    const build_options *options;
+    clang_file source;
+    clang_file *headers; // with room for the declarations after them
+    size_t header_count;
     VECTOR(const char *) arguments;
 } compilation;
 
 static const char *const common_arguments[] = {
     "-cl-kernel-arg-info",
     "-ffp-contract=on",
+    "-mlong-double-64",
     "-dwarf-version=5",
     "-ferror-limit",
     "50",
@@ -40,6 +45,7 @@ static const char *const common_arguments[] = {
     "-D__OPENCL_VERSION__=310",
     "-DCL_VERSION_3_1=310",
     "-D__WEFT__",
+    "-D__builtin_debugtrap=__builtin_trap",
     ("-include" DECLARATIONS_NAME),
 };
 
@@ -97,10 +103,11 @@ static void add_language(compilation *state, unsigned version, bool cxx)
     add_argument(state, "-fgnu89-inline");
 }
 
-static void add_arguments(compilation *state, const build_options *options)
+static void choose_arguments(compilation *state, unsigned version)
 {
     arena *memory = &state->job->memory;
-    unsigned version = options->language_version ? options->language_version : 120;
+    const build_options *options = state->options;
+    state->arguments.count = 0;
     add_language(state, version, options->cxx);
     add_argument(state, "-fbracket-depth");
     add_argument(state, arena_printf(memory, "%d", BUILD_MAX_NESTING));
@@ -113,6 +120,9 @@ static void add_arguments(compilation *state, const build_options *options)
     if (!(options->flags & OPTION_WARNINGS_ARE_ERRORS))
         for (size_t i = 0; i < COUNT_OF(lenient_arguments); i++)
             add_argument(state, lenient_arguments[i]);
+    // A stray word would pass for a program-scope variable, and excuse a broken source as 3.0.
+    if (!options->language_version && version >= 200)
+        add_argument(state, "-Werror=implicit-int");
     if (options->flags & OPTION_FINITE_MATH) {
         add_argument(state, "-menable-no-infs");
         add_argument(state, "-menable-no-nans");
@@ -125,6 +135,9 @@ static void add_arguments(compilation *state, const build_options *options)
     for (size_t at = 0; at < given->size; at += strlen(given->data + at) + 1)
         add_argument(state, given->data + at);
     add_argument(state, "-I.");
+    const char *name = state->source.name, *slash = strrchr(name, '/');
+    if (slash) // Clang is given a copy in memory, and would not look beside the original
+        add_argument(state, arena_printf(memory, "-iquote%.*s", (int)(slash + 1 - name), name));
 }
 
 static void record_path(void *observer, const clang_file *file, clang_path_state found)
@@ -186,21 +199,26 @@ static void share_inline_functions(LLVMModuleRef module)
     }
 }
 
-// `headers` has room for the declarations. A run that fails may be repeated.
-static clang_result run_clang(compilation *state, clang_file source, clang_file *headers,
-                              size_t header_count, bool declares_intel)
+typedef struct attempt {
+    LLVMModuleRef module; // NULL after an error
+    const char *log;
+    unsigned supplements;
+} attempt;
+
+static attempt run_clang(compilation *state, unsigned supplements)
 {
-    const char *declarations = arena_printf(&state->job->memory, "%s%s", extra_declarations,
-                                            declares_intel ? intel_declarations : "");
+    compiler_job *job = state->job;
+    const char *declarations = declarations_text(&job->memory, supplements);
     size_t source_count = state->unit->sources.count;
-    headers[header_count] = (clang_file){DECLARATIONS_NAME, declarations, strlen(declarations)};
+    state->headers[state->header_count] =
+        (clang_file){DECLARATIONS_NAME, declarations, strlen(declarations)};
     clang_result result = clang_compile(&(clang_job){
-        .context = state->job->context,
+        .context = job->context,
         .arguments = state->arguments.items,
         .argument_count = state->arguments.count,
-        .source = source,
-        .headers = headers,
-        .header_count = header_count + 1,
+        .source = state->source,
+        .headers = state->headers,
+        .header_count = state->header_count + 1,
         .file_limit = BUILD_MAX_SOURCE_BYTES,
         .token_limit = BUILD_MAX_MACRO_TOKENS,
         .keep_overloads = true,
@@ -209,36 +227,108 @@ static clang_result run_clang(compilation *state, clang_file source, clang_file 
     });
     if (!result.module)
         state->unit->sources.count = source_count;
-    return result;
+    job->used_clock |= result.used_clock;
+    const char *log = job_copy(job, span_of_string(result.log));
+    free(result.log);
+    return (attempt){result.module, log, supplements};
+}
+
+static bool mentions(const compilation *state, const char *word)
+{
+    return memmem(state->source.text, state->source.size, word, strlen(word));
+}
+
+// A call of atomic_add on a `long` would otherwise build, and update half of it.
+static bool may_call_atomics(const compilation *state)
+{
+    const byte_buffer *given = &state->options->arguments;
+    return mentions(state, "atomic_") || mentions(state, "include") ||
+           memmem(bytes_text(given), given->size, "atomic_", strlen("atomic_"));
+}
+
+static attempt compile_as(compilation *state, unsigned version)
+{
+    choose_arguments(state, version);
+    attempt last = run_clang(state, (mentions(state, INTEL_PREFIX) ? SUPPLEMENT_INTEL : 0) |
+                                        (may_call_atomics(state) ? SUPPLEMENT_LONG_ATOMICS : 0));
+    // The program may have its own use for one of their names.
+    if (!last.module && strstr(last.log, "'atomic_") && strstr(last.log, "note: previous"))
+        last = run_clang(state, last.supplements & ~SUPPLEMENT_LONG_ATOMICS);
+    while (!last.module && declarations_missed(last.log) & ~last.supplements)
+        last = run_clang(state, last.supplements | declarations_missed(last.log));
+    return last;
+}
+
+static unsigned occurrences(const char *text, const char *words)
+{
+    unsigned count = 0;
+    for (; (text = strstr(text, words)); text++)
+        count++;
+    return count;
+}
+
+// Warnings that an option made errors do not count: they leave the source valid.
+static bool has_errors(const attempt *result)
+{
+    return occurrences(result->log, "error: ") > occurrences(result->log, " [-Werror");
+}
+
+static bool defines_functions(const attempt *result)
+{
+    if (result->module)
+        IR_EACH_FUNCTION (function, result->module)
+            if (!LLVMIsDeclaration(function))
+                return true;
+    return false;
+}
+
+static void warn(const compilation *state, const char *text)
+{
+    if (!options_pass(state->options, "-w"))
+        bytes_printf(&state->job->log, "%s: warning: %s\n", state->source.name, text);
+}
+
+// The specification's default is 1.2, but many programs were written for a driver whose default
+// is 3.0. They fail as 1.2, or hide all of their code from it.
+static attempt compile_without_version(compilation *state)
+{
+    attempt old = compile_as(state, 120);
+    bool is_hidden = old.module && !defines_functions(&old) &&
+                     (mentions(state, "__OPENCL_C_VERSION__") || mentions(state, "__opencl_c_"));
+    if (old.module ? !is_hidden : !has_errors(&old))
+        return old;
+    attempt recent = compile_as(state, 300);
+    if (is_hidden ? defines_functions(&recent) : recent.module != NULL) {
+        warn(state, "built as OpenCL C 3.0, since it does not work as 1.2, the default; "
+                    "add -cl-std=CL3.0 to the build options");
+        return recent;
+    }
+    if (is_hidden || occurrences(recent.log, "error: ") >= occurrences(old.log, "error: "))
+        return old;
+    recent.log = arena_printf(&state->job->memory,
+                              "%snote: these are the errors with -cl-std=CL3.0; there are more in "
+                              "OpenCL C 1.2, the default\n",
+                              recent.log);
+    return recent;
 }
 
 bool unit_compile(compiler_job *job, source_file source, const source_file *headers,
                   size_t header_count, const build_options *options, program_unit *unit)
 {
     *unit = (program_unit){.kind = BINARY_OBJECT, .flags = options->flags};
-    compilation state = {.job = job, .unit = unit};
-    add_arguments(&state, options);
+    compilation state = {.job = job, .unit = unit, .options = options};
     if (!source.name[0])
         source.name = SOURCE_NAME;
-    const char *slash = strrchr(source.name, '/');
-    if (slash) // Clang is given a copy in memory, and would not look beside the original
-        add_argument(&state, arena_printf(&job->memory, "-iquote%.*s",
-                                          (int)(slash + 1 - source.name), source.name));
-    clang_file main_file = add_source(&state, source);
-    clang_file *header_files = ARENA_NEW(&job->memory, clang_file, header_count + 1);
-    for (size_t i = 0; i < header_count; i++)
-        header_files[i] = add_source(&state, headers[i]);
+    state.source = add_source(&state, source);
+    state.headers = ARENA_NEW(&job->memory, clang_file, header_count + 1);
+    for (; state.header_count < header_count; state.header_count++)
+        state.headers[state.header_count] = add_source(&state, headers[state.header_count]);
 
-    // A call of Intel's functions may also hide in a header or a macro.
-    bool calls_intel = memmem(main_file.text, main_file.size, INTEL_PREFIX, strlen(INTEL_PREFIX));
-    clang_result result = run_clang(&state, main_file, header_files, header_count, calls_intel);
-    if (!result.module && !calls_intel && strstr(result.log, "identifier '" INTEL_PREFIX)) {
-        free(result.log);
-        result = run_clang(&state, main_file, header_files, header_count, true);
-    }
+    attempt result = options->language_version ? compile_as(&state, options->language_version)
+                                               : compile_without_version(&state);
+    if (result.module && result.supplements & SUPPLEMENT_HALF)
+        warn(&state, "arithmetic on 'half' needs '#pragma OPENCL EXTENSION cl_khr_fp16 : enable'");
     bytes_printf(&job->log, "%s", result.log);
-    free(result.log);
-    job->used_clock |= result.used_clock;
     unit->module = result.module;
     if (unit->module)
         share_inline_functions(unit->module);

@@ -1,11 +1,13 @@
 #include "compiler/frontend/unit.h"
 
+#include "compiler/frontend/assembly.h"
 #include "compiler/frontend/blocks.h"
 #include "compiler/frontend/calls.h"
 #include "compiler/frontend/constructors.h"
 #include "compiler/frontend/dead_ends.h"
 #include "compiler/frontend/describe.h"
 #include "compiler/frontend/operations.h"
+#include "compiler/frontend/recursion.h"
 #include "compiler/frontend/variables.h"
 #include "compiler/ir/ir.h"
 
@@ -125,32 +127,36 @@ bool unit_link(compiler_job *job, program_unit *inputs, size_t count, uint32_t f
 }
 
 // Nothing more will be linked in, so only the kernels need their names.
-static void hide_all_but_kernels(compiler_job *job, LLVMModuleRef module)
+static void hide_all_but_kernels(LLVMModuleRef module)
 {
     IR_EACH_FUNCTION (function, module)
         if (!LLVMIsDeclaration(function) && !is_kernel(function))
             LLVMSetLinkage(function, LLVMInternalLinkage);
-    IR_EACH_GLOBAL (variable, module) {
-        if (LLVMIsDeclaration(variable) && LLVMGetFirstUse(variable))
-            job_error(job, NULL, "the variable '%s' is declared but never defined",
-                      ir_name(variable));
-        else if (!LLVMIsDeclaration(variable) && LLVMGetLinkage(variable) == LLVMExternalLinkage)
+    IR_EACH_GLOBAL (variable, module)
+        if (!LLVMIsDeclaration(variable) && LLVMGetLinkage(variable) == LLVMExternalLinkage)
             LLVMSetLinkage(variable, LLVMInternalLinkage);
-    }
 }
 
 // Large programs include whole libraries and use little of them, so the rest goes first.
 static void finish_code(compiler_job *job, LLVMModuleRef module)
 {
     job_run_passes(module, "globaldce");
-    if (job_verify(job, module, "a Clang builtin is used with types that do not suit it in OpenCL"))
-        dead_ends_remove(job, module);
+    IR_EACH_GLOBAL (variable, module)
+        if (LLVMIsDeclaration(variable))
+            job_error(job, NULL, "the variable '%s' is declared but never defined",
+                      ir_name(variable));
+    job_verify(job, module, "a Clang builtin is used with types that do not suit it in OpenCL");
 }
 
 bool unit_make_executable(compiler_job *job, program_unit *unit)
 {
     VECTOR(kernel_signature) kernels = {0};
     operations_check_module(job, unit->module);
+    if (job->failed)
+        return false;
+    assembly_remove_empty(job, unit->module);
+    dead_ends_remove(job, unit->module);
+    unit->module = recursion_remove(job, unit->module);
     LLVMValueRef constructor = constructors_gather(job, unit->module);
     call_graph *calls = calls_open(job, unit->module);
     IR_EACH_FUNCTION (function, unit->module) {
@@ -167,7 +173,7 @@ bool unit_make_executable(compiler_job *job, program_unit *unit)
         calls_follow(calls, constructor, &(kernel_signature){0});
         LLVMSetFunctionCallConv(constructor, LLVMSPIRKERNELCallConv);
     }
-    hide_all_but_kernels(job, unit->module);
+    hide_all_but_kernels(unit->module);
     unit->variables = variables_extract(job, unit->module);
     unit->variables.has_constructor = constructor != NULL;
     if (!job->failed)

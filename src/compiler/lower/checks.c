@@ -6,6 +6,7 @@
 #include "compiler/lower/objects.h"
 #include "compiler/lower/sites.h"
 #include "weft/faults.h"
+#include "weft/traps.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
@@ -178,7 +179,8 @@ bool checks_use_alone(LLVMValueRef value)
 {
     IR_EACH_USE (use, value) {
         LLVMValueRef user = LLVMGetUser(use);
-        if (!ir_calls(user, REPORTER) && !(LLVMIsACastInst(user) && checks_use_alone(user)))
+        if (!ir_calls(user, REPORTER) && !ir_calls(user, WEFT_TRAP_SYMBOL) &&
+            !(LLVMIsACastInst(user) && checks_use_alone(user)))
             return false;
     }
     return true;

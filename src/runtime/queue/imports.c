@@ -7,6 +7,7 @@
 #include "weft/pipe.h"
 #include "weft/printf.h"
 #include "weft/races.h"
+#include "weft/traps.h"
 
 typedef void any_function(void);
 
@@ -14,6 +15,8 @@ const kernel_import kernel_imports[] = {
     {WEFT_PRINTF_SYMBOL, (any_function *)weft_printf},
     {WEFT_BAD_ACCESS_SYMBOL, (any_function *)weft_bad_access},
     {WEFT_BARRIER_CHECK_SYMBOL, (any_function *)weft_items_parted},
+    {WEFT_TRAP_SYMBOL, (any_function *)weft_trap},
+    {WEFT_FOLLOW_TRAP_SYMBOL, (any_function *)weft_follow_trap},
     {"__weft_launch", (any_function *)reference_launch},
     {"__weft_global_id", (any_function *)reference_global_id},
     {"__weft_local_id", (any_function *)reference_local_id},

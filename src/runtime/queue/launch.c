@@ -12,6 +12,7 @@
 #include "runtime/output/findings.h"
 #include "runtime/output/printf_output.h"
 #include "runtime/queue/imports.h"
+#include "runtime/queue/traps.h"
 #include "runtime/reference/reference.h"
 
 #include <inttypes.h>
@@ -34,10 +35,11 @@ typedef struct launch {
     const kernel_code *code;
     weft_launch record;
     pool_range groups;
-    const char *failure; // of the reference executor
+    const char *failure;
     printf_output output;
     weft_parent parent;
     fault_list faults;
+    trap_state traps;
     alignas(WEFT_ALIGNMENT) char arguments[];
 } launch;
 
@@ -52,19 +54,29 @@ typedef struct chunk {
     uint64_t first, end; // of the groups
 } chunk;
 
-static void run_chunk(void *data)
+static void run_code(const weft_launch *record, const void *data)
 {
     const chunk *groups = data;
     launch *work = groups->work;
     void *memory = groups->memory;
+    if (work->code->entry)
+        work->code->entry(record, memory, (char *)memory + record->local_bytes, groups->first,
+                          groups->end);
+    else
+        work->failure = reference_run(work->code, work->target.variants->signature, record, memory);
+}
+
+static void run_chunk(void *data)
+{
+    const chunk *groups = data;
+    launch *work = groups->work;
     const variant_set *kernel = work->target.variants;
     bool flushes = kernel->binary->flags & OPTION_FLUSH_DENORMALS;
     cpu_float_state saved = flushes ? cpu_float_flush_denormals() : (cpu_float_state){0};
-    if (work->code->entry)
-        work->code->entry(&work->record, memory, (char *)memory + work->record.local_bytes,
-                          groups->first, groups->end);
+    if (kernel->signature->flags & KERNEL_MAY_TRAP)
+        traps_run(&work->traps, &work->record, !work->code->entry, run_code, groups);
     else
-        work->failure = reference_run(work->code, kernel->signature, &work->record, memory);
+        run_code(&work->record, groups);
     if (flushes)
         cpu_float_leave(saved);
 }
@@ -203,14 +215,18 @@ static cl_int run_items(command *self)
 
     work->failure = NULL;
     work->faults = (fault_list){0};
+    work->traps = (trap_state){0};
     printf_output_open(&work->output, context);
     cl_int status = run_timed(self);
     printf_output_close(&work->output);
     if (faults_close(&work->faults, &work->range, name_of(work)))
         work->failure = FINDINGS_FAILURE;
+    if (traps_failure(&work->traps))
+        work->failure = traps_failure(&work->traps);
     if (!work->failure)
         return status;
     context_report(context, "kernel %s failed: %s", name_of(work), work->failure);
+    traps_free(&work->traps);
     return CL_OUT_OF_RESOURCES;
 }
 

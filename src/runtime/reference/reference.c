@@ -37,6 +37,7 @@ typedef struct execution {
     uint32_t sub_group_size;
     uint64_t group_id[3], group_size[3];
     work_item *running;
+    bool abandoned;
     // The first `waiting` items stand at a barrier or a meeting. The others up to `stack_count` are
     // free, and keep their stacks: a kernel without barriers runs all of its items on one.
     work_item *items;
@@ -120,6 +121,13 @@ void reference_yield(void)
     fibre_yield(current->running->stack);
 }
 
+_Noreturn void reference_abandon(void)
+{
+    current->abandoned = true;
+    for (;;)
+        reference_yield();
+}
+
 static void run_items_forever(fibre *self, void *context)
 {
     execution *run = context;
@@ -185,7 +193,7 @@ static void go_on(execution *run)
     size_t count = run->waiting;
     run->waiting = 0;
     for (size_t i = 0; i < count; i++) {
-        bool stays = some_meet && !meetings_may_go_on(run->items[i].linear_id);
+        bool stays = run->abandoned || (some_meet && !meetings_may_go_on(run->items[i].linear_id));
         if (stays || advance(run, &run->items[i])) {
             work_item item = run->items[i];
             run->items[i] = run->items[run->waiting];
@@ -205,10 +213,10 @@ static bool run_group(execution *run, uint64_t group)
         items *= run->group_size[d];
     }
     meetings_open(items, run->sub_group_size);
-    for (uint64_t i = 0; i < items; i++)
+    for (uint64_t i = 0; i < items && !run->abandoned; i++)
         if (!start_item(run, i))
             return false;
-    while (run->waiting)
+    while (run->waiting && !run->abandoned)
         go_on(run);
     return true;
 }
@@ -250,7 +258,7 @@ static const char *execute(execution *run, const kernel_signature *kernel)
         return "libffi cannot call it";
 
     const uint64_t *counts = run->launch->group_count;
-    for (uint64_t group = 0; group < counts[0] * counts[1] * counts[2]; group++)
+    for (uint64_t group = 0; group < counts[0] * counts[1] * counts[2] && !run->abandoned; group++)
         if (!run_group(run, group))
             return "there is not enough memory for the stacks of a work-group";
     return NULL;

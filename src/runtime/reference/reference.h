@@ -25,3 +25,5 @@ void reference_barrier(void);
 // For meetings.h: the running item's linear local id, and the way to let others run.
 uint32_t reference_linear_id(void);
 void reference_yield(void);
+// Ends the run: no item goes on, and reference_run returns.
+_Noreturn void reference_abandon(void);
