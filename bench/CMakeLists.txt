@@ -16,3 +16,17 @@ set_source_files_properties(cases/native.c PROPERTIES
 
 add_executable(weft-bench-tiny tiny_program.c)
 target_link_libraries(weft-bench-tiny PRIVATE example-host)
+
+weft_sources(sources probe)
+add_library(weft-bench-probe MODULE ${sources})
+target_include_directories(weft-bench-probe PRIVATE .)
+target_compile_definitions(weft-bench-probe PRIVATE
+  CL_TARGET_OPENCL_VERSION=300 CL_USE_DEPRECATED_OPENCL_1_2_APIS)
+target_link_libraries(weft-bench-probe PRIVATE Threads::Threads)
+
+weft_sources(sources large)
+add_executable(weft-bench-large ${sources} harness/data.c harness/measure.c)
+target_include_directories(weft-bench-large PRIVATE .)
+target_link_libraries(weft-bench-large PRIVATE example-host m)
+
+add_dependencies(weft-bench weft-bench-probe weft-bench-large)

@@ -5,10 +5,11 @@ import re
 import tempfile
 from pathlib import Path
 
-from . import chart, report, results
+from . import chart, program_list, report, saved
+from .contest import Contest
 from .processes import Driver
 from .results import Results, Table
-from .suites import SUITES, Contest, Suite
+from .suites import SUITES
 
 DESCRIPTION = """\
 Runs result-checked cases on each driver in turn, and prints the first driver's ratio to the best
@@ -17,7 +18,8 @@ of the others on each case. Above 1 the first driver is better; losses are marke
 EXAMPLES = """\
 examples:
   bench/run weft=build/vendors pocl=POCL/etc/OpenCL/vendors --suite all --save all.json
-  bench/run weft=build/vendors --reuse all.json --filter 'matmul|barriers'"""
+  bench/run weft=build/vendors --reuse all.json --filter 'matmul|barriers'
+  bench/run weft=build/vendors pocl=POCL/etc/OpenCL/vendors --programs list.toml --by-kernel"""
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -30,6 +32,10 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("drivers", nargs="+", metavar="NAME=VENDORS", help="a folder with one driver's .icd file")
     add("--suite", action="append", choices=[*SUITES, "all"], help="repeatable; default: kernels")
+    add(
+        "--programs", type=Path, metavar="LIST", help="for that suite, then the default"
+    )
+    add("--by-kernel", action="store_true", help="also print each program's time by kernel")
     add("--filter", default="", type=re.compile, metavar="REGEX", help="of cases or their classes")
     add("--rounds", default=3, type=int, help="timed rounds for each case and driver; default: 3")
     add("--env", action="append", default=[], metavar="NAME:VARIABLE=VALUE", help="for one driver")
@@ -45,6 +51,8 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     if not (arguments.build / "bench/weft-bench").exists():
         parser.error(f"{arguments.build}/bench/weft-bench has not been built")
+    if "programs" in (arguments.suite or []) and not arguments.programs:
+        parser.error("the suite of programs needs --programs")
     if arguments.rounds < 1:
         parser.error("--rounds must be at least 1")
     return arguments
@@ -66,39 +74,52 @@ def make_drivers(specifications: list[str], settings: list[str], scratch: str) -
     return list(drivers.values())
 
 
-def run_suite(suite: Suite, contest: Contest, saved: Table | None) -> Table:
-    """Prints each row as soon as it is known."""
-    table = Table(suite.title, suite.unit, suite.higher_is_better)
+def run_suite(key: str, contest: Contest, earlier: Results) -> Results:
+    """Prints each row of the first table as soon as it is known, and the other tables after it."""
+    suite, subject = SUITES[key], contest.drivers[0].name
+    first = Table(suite.title, suite.unit, suite.higher_is_better)
+    further = {name: Table(*heading) for name, heading in suite.further.items()}
+    tables = {key: first} | further
+    contest.notes, contest.appendices = first.notes, []
     names: list[str] = []
-    for name, row in suite.measure(contest):
-        table.rows[name] = (saved.rows.get(name, {}) if saved else {}) | row
+    for case, *rows in suite.measure(contest):
+        for (name, table), row in zip(tables.items(), rows, strict=True):
+            table.rows[case] = (earlier[name].rows.get(case, {}) if name in earlier else {}) | row
         if not names:
-            names = report.columns(table, contest.drivers[0].name)
-            print(report.header(table, names))
-        print(report.row_line(table, name, table.rows[name], names), flush=True)
-    if names:
-        print(report.footer(table, names))
-    return table
+            names = report.columns(first, subject)
+            print(report.header(first, names))
+        print(report.row_line(first, case, first.rows[case], names), flush=True)
+    if not names:
+        return {}
+    rest = [report.markdown(table, subject) for table in further.values()]
+    print(report.footer(first, names), *rest, *contest.appendices, sep="\n")
+    return tables
 
 
 def main() -> int:
     arguments = parse_arguments()
-    chosen = arguments.suite or ["kernels"]
-    saved = results.load(arguments.reuse) if arguments.reuse else {}
+    chosen = arguments.suite or ["programs" if arguments.programs else "kernels"]
+    earlier, outcomes = saved.load(arguments.reuse) if arguments.reuse else ({}, {})
     measured: Results = {}
     with tempfile.TemporaryDirectory(prefix="weft-bench-") as scratch:
         drivers = make_drivers(arguments.drivers, arguments.env, scratch)
-        contest = Contest(arguments.build / "bench", drivers, arguments.rounds, arguments.filter)
+        contest = Contest(
+            arguments.build / "bench",
+            drivers,
+            arguments.rounds,
+            arguments.filter,
+            program_list.load(arguments.programs) if arguments.programs else [],
+            outcomes,
+            arguments.by_kernel,
+        )
         for name in SUITES if "all" in chosen else chosen:
-            table = run_suite(SUITES[name], contest, saved.get(name))
-            if table.rows:
-                measured[name] = table
+            measured |= run_suite(name, contest, earlier)
     if not measured:
         raise SystemExit("no case matches the filter")
 
     subject = drivers[0].name
     if arguments.save:
-        results.save(measured, arguments.save)
+        saved.save(measured, outcomes, arguments.save)
     if arguments.docs:
         report.update_page(arguments.docs, measured, subject)
         if "kernels" in measured:

@@ -31,11 +31,16 @@ class Driver:
     def empty_cache(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))
 
-    def output(self, command: Sequence[str | Path], cache: Path | None = None) -> str | None:
+    def output(
+        self,
+        command: Sequence[str | Path],
+        cache: Path | None = None,
+        seconds: float = TIMEOUT_SECONDS,
+    ) -> str | None:
         """What the command printed, or None if it failed."""
         try:
             return subprocess.check_output(
-                command, env=self.environment(cache), text=True, timeout=TIMEOUT_SECONDS
+                command, env=self.environment(cache), text=True, timeout=seconds
             )
         except (subprocess.SubprocessError, OSError) as error:
             print(f"{self.name}: {error}", file=sys.stderr)

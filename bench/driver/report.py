@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from .outcome import Outcome
 from .results import NATIVE, Results, Row, Table
 
 BEGIN, END = "<!-- bench/run: begin -->", "<!-- bench/run: end -->"
 NAME_WIDTH, VALUE_WIDTH = 22, 9
+WORST_COUNT = 5
 
 
 def line(name: str, cells: Iterable[str]) -> str:
@@ -31,9 +33,13 @@ def columns(table: Table, subject: str) -> list[str]:
     return sorted(names, key=lambda name: (name != subject, name == NATIVE))
 
 
+def heading(title: str, corner: str, cells: Sequence[str]) -> str:
+    rule = line("-" * NAME_WIDTH, ["-" * (VALUE_WIDTH - 1) + ":"] * len(cells))
+    return f"### {title}\n\n{line(corner, cells)}\n{rule}"
+
+
 def header(table: Table, names: Sequence[str]) -> str:
-    rule = line("-" * NAME_WIDTH, ["-" * (VALUE_WIDTH - 1) + ":"] * (len(names) + 1))
-    return f"### {table.title}\n\n{line(table.unit, [*names, 'ratio'])}\n{rule}"
+    return heading(table.title, table.unit, [*names, "ratio"])
 
 
 def row_line(table: Table, name: str, row: Row, names: Sequence[str]) -> str:
@@ -42,11 +48,32 @@ def row_line(table: Table, name: str, row: Row, names: Sequence[str]) -> str:
 
 
 def footer(table: Table, names: Sequence[str]) -> str:
-    counted, total = len(table.ratios(names[0])), len(table.rows)
-    if total < 2:
-        return ""
-    label = "geometric mean" if counted == total else f"mean of {counted} of {total}"
-    return line(label, [""] * len(names) + [format_ratio(table.mean_ratio(names[0]))]) + "\n"
+    ratios, total = table.ratios(names[0]), len(table.rows)
+    text = ""
+    if total > 1:
+        label = "geometric mean" if len(ratios) == total else f"mean of {len(ratios)} of {total}"
+        text = line(label, [""] * len(names) + [format_ratio(table.mean_ratio(names[0]))]) + "\n"
+    if len(ratios) > 2 * WORST_COUNT:
+        worst = sorted(ratios, key=lambda name: ratios[name])[:WORST_COUNT]
+        listing = ", ".join(f"{name} {ratios[name]:.2f}" for name in worst)
+        losses = sum(ratio < 1 for ratio in ratios.values())
+        text += f"\nBelow 1: {losses} of {len(ratios)}. The worst: {listing}.\n"
+    if table.notes:
+        text += "\n" + "".join(f"- {note}\n" for note in table.notes)
+    return text
+
+
+def kernel_times(program: str, outcomes: dict[str, Outcome], subject: str) -> str:
+    """Each kernel's line for the subject is followed by those for its peers."""
+    drivers = sorted(outcomes, key=lambda name: name != subject)
+    times = [(driver, kernel) for driver in drivers for kernel in outcomes[driver].kernels]
+    order = list(dict.fromkeys(kernel.name for _, kernel in times))
+    lines = [
+        line(kernel.name, [driver, str(kernel.launches), *map(format_value, kernel[2:])])
+        for driver, kernel in sorted(times, key=lambda time: order.index(time[1].name))
+    ]
+    columns = ["driver", "launches", "first ms", "total ms"]
+    return "\n".join([heading(f"{program}, by kernel", "kernel", columns), *lines, ""])
 
 
 def markdown(table: Table, subject: str) -> str:

@@ -1,9 +1,7 @@
 """Measured values, and the ratios between drivers."""
 
-import json
 import statistics
-from dataclasses import asdict, dataclass, field
-from pathlib import Path
+from dataclasses import dataclass, field
 
 NATIVE = "native"
 """The column of the yardstick, in tables that compare with the hardware and not with peers."""
@@ -18,6 +16,7 @@ class Table:
     unit: str
     higher_is_better: bool = False
     rows: dict[str, Row] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
 
     def ratio(self, row: Row, subject: str) -> float | None:
         """How many times better the subject is than the yardstick, or else than the best peer."""
@@ -38,12 +37,4 @@ class Table:
 
 
 Results = dict[str, Table]
-"""The table of each suite."""
-
-
-def save(results: Results, path: Path) -> None:
-    path.write_text(json.dumps({name: asdict(table) for name, table in results.items()}, indent=1))
-
-
-def load(path: Path) -> Results:
-    return {name: Table(**table) for name, table in json.loads(path.read_text()).items()}
+"""The tables of the suites, by name."""

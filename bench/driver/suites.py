@@ -1,18 +1,17 @@
-"""What is measured: each suite yields the rows of one table."""
+"""What is measured: each suite yields the rows of its tables."""
 
 import hashlib
 import os
 import re
-import subprocess
 import time
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from . import large, probe, programs
+from .contest import Contest, Rows, scaled
 from .processes import Driver, interleave
 from .results import NATIVE, Row
-
-Rows = Iterator[tuple[str, Row]]
 
 KERNEL_CLASSES = [
     "streaming",
@@ -26,42 +25,22 @@ KERNEL_CLASSES = [
 ]
 
 
-@dataclass
-class Contest:
-    programs: Path
-    drivers: list[Driver]
-    rounds: int
-    pattern: re.Pattern[str]
-
-    @property
-    def bench(self) -> Path:
-        return self.programs / "weft-bench"
-
-    def wants(self, *names: str) -> bool:
-        return any(self.pattern.search(name) for name in names)
-
-    def cases(self, classes: Sequence[str]) -> list[str]:
-        listing = subprocess.check_output([self.bench, "--list"], text=True)
-        pairs = [line.split() for line in listing.splitlines()]
-        return [name for kind, name in pairs if kind in classes and self.wants(kind, name)]
-
-    def time_case(self, case: str, native_case: str | None = None) -> Row:
-        commands = {driver.name: ([str(self.bench), case], driver) for driver in self.drivers}
-        if native_case:
-            commands[NATIVE] = ([str(self.bench), native_case], self.drivers[0])
-        return interleave(commands, self.rounds)
-
-
-def scaled(row: Row, factor: float) -> Row:
-    return {name: value and value * factor for name, value in row.items()}
-
-
 def timed_cases(classes: Sequence[str], factor: float) -> Callable[[Contest], Rows]:
     def measure(contest: Contest) -> Rows:
         for case in contest.cases(classes):
             yield case, scaled(contest.time_case(case), factor)
 
     return measure
+
+
+def kernels(contest: Contest) -> Rows:
+    def first_launch(case: str, driver: Driver) -> float | None:
+        run = probe.run([contest.bench, case, "--once"], driver, contest.probe)
+        return None if run.failure else run.kernel_ms
+
+    for case in contest.cases(KERNEL_CLASSES):
+        steady = scaled(contest.time_case(case), 1e3)
+        yield case, steady, {driver.name: first_launch(case, driver) for driver in contest.drivers}
 
 
 def best_of(values: Sequence[float | None]) -> float | None:
@@ -170,13 +149,38 @@ class Suite:
     unit: str
     measure: Callable[[Contest], Rows]
     higher_is_better: bool = False
+    further: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """The name, title and unit of each table after the first."""
 
 
 SUITES = {
-    "kernels": Suite("Kernels", "ms", timed_cases(KERNEL_CLASSES, 1e3)),
+    "programs": Suite(
+        "Programs: all launches, with a warm cache",
+        "ms",
+        programs.measure,
+        further={
+            "programs-cold": ("Programs: the whole process, with a cold cache", "ms"),
+            "programs-warm": ("Programs: the whole process, with a warm cache", "ms"),
+        },
+    ),
+    "kernels": Suite(
+        "Kernels",
+        "ms",
+        kernels,
+        further={"kernels-first": ("Kernels: the first launch, with a warm cache", "ms")},
+    ),
     "latency": Suite("Small commands", "µs", timed_cases(["latency"], 1e6)),
     "replay": Suite("Command buffers", "µs", timed_cases(["replay"], 1e6)),
     "first-result": Suite("New source to first result", "ms", timed_cases(["first-result"], 1e3)),
+    "large": Suite(
+        "Large kernels at 1x: source to first result",
+        "ms",
+        large.measure,
+        further={
+            "large-tenfold": ("Large kernels at 10x: source to first result", "ms"),
+            "large-growth": ("Large kernels: the time at 10x over that at 1x", "times"),
+        },
+    ),
     "program": Suite("A whole tiny program", "ms", whole_program),
     "memory": Suite("Peak memory of the tiny program", "MiB", peak_memory),
     "bandwidth": Suite("Bandwidth, against a native threaded loop", "ms", bandwidth),

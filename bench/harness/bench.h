@@ -45,6 +45,9 @@ typedef struct measure_plan {
 
 extern measure_plan bench_plan;
 
+// Seconds on the monotonic clock.
+double bench_now(void);
+
 // Warms up, and prints the median time of `run`, divided by `repeats`, for each round. `prepare`
 // may be NULL; it precedes each run and is not timed.
 void bench_measure(void (*prepare)(void), void (*run)(void), unsigned repeats);

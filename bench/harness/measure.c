@@ -18,7 +18,7 @@ typedef struct subject {
     void (*prepare)(void), (*run)(void);
 } subject;
 
-static double now(void)
+double bench_now(void)
 {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
@@ -29,9 +29,9 @@ static double time_once(subject timed)
 {
     if (timed.prepare)
         timed.prepare();
-    double start = now();
+    double start = bench_now();
     timed.run();
-    return now() - start;
+    return bench_now() - start;
 }
 
 static int compare_times(const void *a, const void *b)
@@ -42,11 +42,11 @@ static int compare_times(const void *a, const void *b)
 
 static double time_round(subject timed)
 {
-    double times[MAX_ROUND_RUNS], end = now() + round_seconds;
+    double times[MAX_ROUND_RUNS], end = bench_now() + round_seconds;
     size_t count = 0;
     do
         times[count++] = time_once(timed);
-    while (count < MAX_ROUND_RUNS && now() < end);
+    while (count < MAX_ROUND_RUNS && bench_now() < end);
     qsort(times, count, sizeof *times, compare_times);
     return times[(count - 1) / 2];
 }
@@ -54,8 +54,8 @@ static double time_round(subject timed)
 static void warm_up(subject timed)
 {
     time_once(timed);
-    double end = now() + warm_up_seconds;
-    for (int runs = 1; runs < MIN_WARM_UP_RUNS || now() < end; runs++)
+    double end = bench_now() + warm_up_seconds;
+    for (int runs = 1; runs < MIN_WARM_UP_RUNS || bench_now() < end; runs++)
         time_once(timed);
 }
 
@@ -69,8 +69,8 @@ void bench_measure(void (*prepare)(void), void (*run)(void), unsigned repeats)
     warm_up(timed);
     puts("ready");
     fflush(stdout);
-    double end = now() + bench_plan.seconds;
-    while (bench_plan.has_parent ? getchar() != EOF : now() < end) {
+    double end = bench_now() + bench_plan.seconds;
+    while (bench_plan.has_parent ? getchar() != EOF : bench_now() < end) {
         printf("%.6g\n", time_round(timed) / repeats);
         fflush(stdout);
     }

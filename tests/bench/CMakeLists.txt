@@ -1,0 +1,8 @@
+if(WEFT_SANITIZE)
+  return()
+endif()
+
+add_library(bench-faults MODULE faults.c)
+target_link_libraries(bench-faults PRIVATE ${CMAKE_DL_LIBS})
+weft_add_test(bench/suites
+  ${CMAKE_CURRENT_SOURCE_DIR}/suites.py ${PROJECT_BINARY_DIR} $<TARGET_FILE:bench-faults>)
