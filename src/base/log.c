@@ -1,6 +1,7 @@
 #include "base/log.h"
 
 #include "base/settings.h"
+#include "base/text.h"
 #include "base/write_guard.h"
 
 #include <stdarg.h>
@@ -18,7 +19,7 @@ void log_print(log_level level, const char *format, ...)
     char line[4096];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
+    text_vformat(line, sizeof line, format, arguments);
     va_end(arguments);
     write_guard_print("weft: %s%s\n", level == LOG_ERROR ? "error: " : "", line);
 }

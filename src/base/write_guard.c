@@ -1,5 +1,7 @@
 #include "base/write_guard.h"
 
+#include "base/text.h"
+
 #include <errno.h>
 #include <pthread.h>
 #include <stdarg.h>
@@ -39,7 +41,7 @@ void write_guard_print(const char *format, ...)
     write_guard guard = write_guard_begin();
     va_list arguments;
     va_start(arguments, format);
-    vfprintf(stderr, format, arguments);
+    text_vprint(stderr, format, arguments);
     va_end(arguments);
     write_guard_end(&guard);
 }

@@ -15,5 +15,5 @@ write_guard write_guard_begin(void);
 // Leaves errno as it is.
 void write_guard_end(const write_guard *guard);
 
-// As fprintf to standard error, under a guard.
+// As text_print to standard error, under a guard.
 void write_guard_print(const char *format, ...) __attribute__((format(printf, 1, 2)));

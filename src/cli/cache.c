@@ -1,6 +1,8 @@
 #include "cli/commands.h"
 #include "runtime/build/cache_folder.h"
 
+#include "base/text.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -29,12 +31,14 @@ static int show_or_clear(bool clear)
         usage_now = cache_folder_trim(folder, clear ? 0 : UINT64_MAX);
         close(folder);
     } else if (access(path, F_OK) == 0 || errno != ENOENT) {
-        fprintf(stderr, "weft: %s is not a folder that only you can write to, so it is not used\n",
-                path);
+        text_print(stderr,
+                   "weft: %s is not a folder that only you can write to, so it is not used\n",
+                   path);
         return EXIT_FAILURE;
     }
-    printf("folder   %s\nentries  %" PRIu64 "\nsize     %.1f MiB of %.1f MiB\n", path,
-           usage_now.entries, mebibytes(usage_now.bytes), mebibytes(cache_folder_capacity()));
+    text_print(stdout, "folder   %s\n", path);
+    printf("entries  %" PRIu64 "\nsize     %.1f MiB of %.1f MiB\n", usage_now.entries,
+           mebibytes(usage_now.bytes), mebibytes(cache_folder_capacity()));
     if (!clear || !usage_now.entries)
         return EXIT_SUCCESS;
     fputs("weft: some entries could not be deleted\n", stderr);

@@ -8,6 +8,8 @@
 #include "runtime/build/cache_folder.h"
 #include "runtime/build/symbols.h"
 
+#include "base/text.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -110,7 +112,11 @@ static const struct check {
 static void print_verdict(const struct check *check, verdict outcome, const char *report)
 {
     static const char *const words[] = {"ok", "note", "PROBLEM"};
-    printf("%-8s %-12s %s\n", words[outcome], check->name, report);
+    byte_buffer line = {0};
+    bytes_printf(&line, "%-8s %-12s %s\n", words[outcome], check->name, report);
+    text_clean_buffer(&line, TEXT_LINES);
+    fputs(bytes_text(&line), stdout);
+    bytes_free(&line);
     fflush(stdout);
 }
 

@@ -1,6 +1,7 @@
 #include "cli/launch.h"
 
 #include "base/bytes.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -24,7 +25,7 @@ enum {
 int launch_failed(const char *path)
 {
     int error = errno;
-    fprintf(stderr, "weft: %s: %s\n", path, strerror(error));
+    text_print(stderr, "weft: %s: %s\n", path, strerror(error));
     return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 

@@ -2,6 +2,8 @@
 #include "base/numbers.h"
 #include "cli/commands.h"
 
+#include "base/text.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,7 +35,7 @@ int command_usage(const char *usage, const char *argument)
         return EXIT_SUCCESS;
     }
     if (argument)
-        fprintf(stderr, "weft: unexpected argument '%s'\n", argument);
+        text_print(stderr, "weft: unexpected argument '%s'\n", argument);
     fputs(usage, stderr);
     return EXIT_USAGE;
 }

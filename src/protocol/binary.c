@@ -45,8 +45,23 @@ void source_file_write(byte_buffer *list, uint32_t tag, const source_file *file)
 
 source_file source_file_read(byte_span contents)
 {
-    return (source_file){record_get_string(contents, SOURCE_NAME),
-                         record_get(contents, SOURCE_TEXT)};
+    return (source_file){.name = record_get_string(contents, SOURCE_NAME),
+                         .text = record_get(contents, SOURCE_TEXT)};
+}
+
+static void write_sources(byte_buffer *output, const program_binary *contents, bool annexed)
+{
+    for (uint32_t i = 0; i < contents->source_count; i++)
+        if (contents->sources[i].is_annexed == annexed)
+            source_file_write(output, SECTION_SOURCE, &contents->sources[i]);
+}
+
+static void read_sources(byte_span list, bool annexed, program_binary *binary)
+{
+    for (byte_span contents; record_next(&list, SECTION_SOURCE, &contents);) {
+        binary->sources[binary->source_count] = source_file_read(contents);
+        binary->sources[binary->source_count++].is_annexed = annexed;
+    }
 }
 
 static void write_sections(byte_buffer *output, const program_binary *contents)
@@ -62,8 +77,7 @@ static void write_sections(byte_buffer *output, const program_binary *contents)
     }
     if (contents->variables.bytes)
         variables_write(output, SECTION_VARIABLES, &contents->variables);
-    for (uint32_t i = 0; i < contents->source_count; i++)
-        source_file_write(output, SECTION_SOURCE, &contents->sources[i]);
+    write_sources(output, contents, false);
 }
 
 void binary_write(byte_buffer *output, const program_binary *contents)
@@ -77,6 +91,7 @@ void binary_write(byte_buffer *output, const program_binary *contents)
     header.size = output->size - start - sizeof header;
     header.checksum = digest_of((byte_span){output->data + start + sizeof header, header.size});
     memcpy(output->data + start, &header, sizeof header);
+    write_sources(output, contents, true);
 }
 
 bool binary_has_magic(byte_span image)
@@ -93,15 +108,11 @@ static bool read_header(byte_span image, binary_header *header)
     if (!binary_has_magic(image) || header->format != BINARY_FORMAT ||
         header->size > image.size - sizeof *header)
         return false;
-    // Programs that keep a binary as a string give it back with a NUL or padding after it.
-    for (size_t i = sizeof *header + header->size; i < image.size; i++)
-        if (image.data[i])
-            return false;
     byte_span sections = {image.data + sizeof *header, header->size};
     return digest_equals(digest_of(sections), header->checksum);
 }
 
-static build_status read_sections(byte_span sections, program_binary *binary)
+static build_status read_sections(byte_span sections, byte_span annex, program_binary *binary)
 {
     binary->kind = min_u64(record_get_number(sections, SECTION_KIND), BINARY_KIND_COUNT);
     binary->flags = (uint32_t)record_get_number(sections, SECTION_FLAGS);
@@ -113,37 +124,55 @@ static build_status read_sections(byte_span sections, program_binary *binary)
         return BUILD_BAD_BINARY;
 
     binary->kernels = calloc(record_count(sections, SECTION_KERNEL) + 1, sizeof(kernel_signature));
-    binary->sources = calloc(record_count(sections, SECTION_SOURCE) + 1, sizeof(source_file));
+    binary->sources =
+        calloc(record_count(sections, SECTION_SOURCE) + record_count(annex, SECTION_SOURCE) + 1,
+               sizeof(source_file));
     if (!binary->kernels || !binary->sources)
         return BUILD_NO_MEMORY;
+    read_sources(sections, false, binary);
+    read_sources(annex, true, binary);
     byte_span contents;
-    for (byte_span rest = sections; record_next(&rest, SECTION_SOURCE, &contents);)
-        binary->sources[binary->source_count++] = source_file_read(contents);
     build_status status = BUILD_OK;
     while (status == BUILD_OK && record_next(&sections, SECTION_KERNEL, &contents))
         status = signature_read(contents, &binary->kernels[binary->kernel_count++]);
     return status;
 }
 
-build_status binary_parse(byte_span image, program_binary **binary)
+static build_status parse(byte_span bytes, bool has_annex, program_binary **binary)
 {
     *binary = NULL;
     binary_header header;
-    if (!read_header(image, &header))
+    if (!read_header(bytes, &header))
         return BUILD_BAD_BINARY;
-    size_t size = sizeof header + header.size;
+    size_t image_size = sizeof header + header.size, size = has_annex ? bytes.size : image_size;
+    // Programs that keep a binary as a string give it back with a NUL or padding after it.
+    for (size_t i = size; i < bytes.size; i++)
+        if (bytes.data[i])
+            return BUILD_BAD_BINARY;
     program_binary *parsed = malloc(sizeof *parsed + size);
     if (!parsed)
         return BUILD_NO_MEMORY;
-    const char *copy = memcpy(parsed + 1, image.data, size);
-    *parsed = (program_binary){.image = {copy, size}, .checksum = header.checksum};
+    const char *copy = memcpy(parsed + 1, bytes.data, size);
+    *parsed = (program_binary){
+        .image = {copy, image_size}, .annexed = {copy, size}, .checksum = header.checksum};
 
-    build_status status = read_sections((byte_span){copy + sizeof header, header.size}, parsed);
+    build_status status = read_sections((byte_span){copy + sizeof header, header.size},
+                                        (byte_span){copy + image_size, size - image_size}, parsed);
     if (status == BUILD_OK)
         *binary = parsed;
     else
         binary_free(parsed);
     return status;
+}
+
+build_status binary_parse(byte_span image, program_binary **binary)
+{
+    return parse(image, false, binary);
+}
+
+build_status binary_parse_annexed(byte_span annexed, program_binary **binary)
+{
+    return parse(annexed, true, binary);
 }
 
 void binary_free(program_binary *binary)

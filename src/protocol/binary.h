@@ -2,6 +2,9 @@
 //
 // It holds the front end's bitcode and no machine code, so it suits any CPU.
 // docs/building-kernels.md describes the format.
+//
+// Source text is a part of it only under -g. Otherwise the text follows it in an annex, so that
+// reports can quote a line. The annex travels only between the runtime, the compiler and the cache.
 #pragma once
 
 #include "base/bytes.h"
@@ -21,6 +24,7 @@ typedef enum binary_kind {
 typedef struct source_file {
     const char *name;
     byte_span text;
+    bool is_annexed; // and so no part of the image
 } source_file;
 
 // As one record of protocol/record.h.
@@ -29,8 +33,9 @@ source_file source_file_read(byte_span contents);
 
 // Immutable once parsed, so any thread may read it.
 typedef struct program_binary {
-    byte_span image; // the whole binary
-    digest checksum; // tells binaries apart
+    byte_span image;   // what an application gets
+    byte_span annexed; // the image and its annex
+    digest checksum;   // tells images apart
     binary_kind kind;
     uint32_t flags; // option_flags that hold for all of its code
     const char *options;
@@ -42,7 +47,7 @@ typedef struct program_binary {
     uint32_t source_count;
 } program_binary;
 
-// Appends the image of `contents`, whose `image` and `checksum` are ignored.
+// Appends the image and the annex of `contents`, whose spans of those and `checksum` are ignored.
 void binary_write(byte_buffer *output, const program_binary *contents);
 
 // Whether `image` begins as a program binary does, sound or not.
@@ -50,6 +55,8 @@ bool binary_has_magic(byte_span image);
 
 // Checks and copies `image`. Returns BUILD_OK, BUILD_BAD_BINARY or BUILD_NO_MEMORY.
 build_status binary_parse(byte_span image, program_binary **binary);
+// The same for what binary_write wrote.
+build_status binary_parse_annexed(byte_span annexed, program_binary **binary);
 // Accepts NULL.
 void binary_free(program_binary *binary);
 

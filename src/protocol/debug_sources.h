@@ -1,12 +1,20 @@
 // Where a debugger finds the source of a program that was given as strings. The compiler names
-// these files in the debug information, and the runtime writes them from the program binary.
+// these files in the debug information, and the runtime writes them into the cache.
+//
+// Debuggers know a file by the last part of its path, so each is alone in a folder, its cache
+// entry.
 #pragma once
 
 #include "protocol/binary.h"
 
-// Appends the path of the binary's source file `index`, two folders deep in /tmp. Returns false,
-// and appends nothing, for a file that has an absolute path of its own.
-bool debug_source_path(const program_binary *binary, uint32_t index, byte_buffer *path);
+#define DEBUG_SOURCE_SUFFIX "source"
 
-// Writes those files, unless their folder could be another user's.
-void debug_sources_write(const program_binary *binary);
+typedef struct debug_source {
+    digest key;       // of the entry
+    const char *name; // of the file in it
+} debug_source;
+
+// Returns false for a file that has an absolute path of its own.
+bool debug_source_of(const source_file *file, debug_source *source);
+
+void debug_source_path(const debug_source *source, const char *cache_folder, byte_buffer *path);

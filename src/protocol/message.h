@@ -33,17 +33,19 @@ enum request_tag {
     REQUEST_TAG_SOURCE,      // OpenCL C or SPIR-V
     REQUEST_TAG_SOURCE_PATH, // only from the command line
     REQUEST_TAG_HEADER,      // a source_file; repeats
-    REQUEST_TAG_INPUT,       // the image of a program binary; repeats
+    REQUEST_TAG_INPUT,       // a program binary and its annex; repeats
     REQUEST_TAG_KERNEL,      // its name
     REQUEST_TAG_VARIANT,
-    REQUEST_TAG_CPU,    // a name for target_open
-    REQUEST_TAG_FOLDER, // where relative paths start
+    REQUEST_TAG_CPU,           // a name for target_open
+    REQUEST_TAG_FOLDER,        // where relative paths start
+    REQUEST_TAG_SOURCE_FOLDER, // for debug_source_path
+    REQUEST_TAG_ANNEX_DIGEST,  // only for the cache's key
 };
 
 enum reply_tag {
     REPLY_STATUS = 1, // a build_status
     REPLY_LOG,
-    REPLY_OUTPUT,       // a program binary or a shared object
+    REPLY_OUTPUT,       // a program binary and its annex, or a shared object
     REPLY_DEPENDENCY,   // a list of dependency_tag; repeats
     REPLY_UNREPEATABLE, // non-zero if the output depends on the time of day
 };

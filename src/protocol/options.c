@@ -1,6 +1,7 @@
 #include "protocol/options.h"
 
 #include "base/numbers.h"
+#include "base/text.h"
 
 #include <string.h>
 
@@ -83,7 +84,9 @@ static bool is_one_of(char character, const char *set)
 
 static bool refuse(parser *state, const char *problem, const char *option)
 {
-    bytes_printf(state->log, "error: %s '%s'\n", problem, option);
+    bytes_printf(state->log, "error: %s '", problem);
+    text_append_name(state->log, option);
+    bytes_printf(state->log, "'\n");
     return false;
 }
 

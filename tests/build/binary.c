@@ -68,6 +68,56 @@ TEST(allows_padding_but_no_other_tail)
     free(image);
 }
 
+#define SECRETS "// SECRET remark\n#if 0\nSECRET draft\n#endif\n"
+
+static bool holds(cl_program program, const char *word)
+{
+    size_t size;
+    unsigned char *image = programs_save(program, &size);
+    bool found = memmem(image, size, word, strlen(word));
+    free(image);
+    return found;
+}
+
+static cl_program compile_with_header(const char *options)
+{
+    cl_program header = programs_create(SECRETS "int f(void) { return 8; }", 0);
+    cl_program object = programs_create(SECRETS "#include \"f.h\"\n" WRITES("f()"), 0);
+    assert_cl(
+        clCompileProgram(object, 0, NULL, options, 1, &header, &(const char *){"f.h"}, NULL, NULL));
+    assert_cl(clReleaseProgram(header));
+    return object;
+}
+
+TEST(only_debug_builds_hold_source_text_and_options)
+{
+    for (int debug = 0; debug < 2; debug++) {
+        const char *options = debug ? "-g -DUNUSED=PASSWORD" : "-DUNUSED=PASSWORD";
+        cl_program built = fixture_program(SECRETS WRITES("8"), options);
+        assert_int_equal(holds(built, "SECRET"), debug);
+        assert_int_equal(holds(built, "PASSWORD"), debug);
+        assert_int_equal(programs_run(built), 8);
+
+        cl_program stage = compile_with_header(options);
+        assert_int_equal(holds(stage, "SECRET"), debug);
+        assert_int_equal(holds(stage, "PASSWORD"), debug);
+        stage = programs_link(&stage, 1, "-create-library", CL_SUCCESS);
+        assert_int_equal(holds(stage, "SECRET"), debug);
+        stage = programs_link(&stage, 1, NULL, CL_SUCCESS);
+        assert_int_equal(holds(stage, "SECRET"), debug);
+        assert_int_equal(programs_run(stage), 8);
+    }
+}
+
+TEST(a_debug_object_does_not_expose_those_it_is_linked_with)
+{
+    cl_program parts[] = {compile_with_header(NULL), programs_compile("// PUBLIC", "-g")};
+    cl_program program = programs_link(parts, 2, NULL, CL_SUCCESS);
+    assert_true(holds(program, "PUBLIC"));
+    assert_false(holds(program, "SECRET"));
+    assert_int_equal(programs_run(program), 8);
+}
+
 // Only the compiler process ever reads bitcode.
 TEST(bad_bitcode_under_a_good_checksum_fails_the_build)
 {
@@ -89,6 +139,8 @@ int main(void)
         cmocka_unit_test(saved_executables_and_objects_run),
         cmocka_unit_test(refuses_every_truncation_and_flipped_bit),
         cmocka_unit_test(allows_padding_but_no_other_tail),
+        cmocka_unit_test(only_debug_builds_hold_source_text_and_options),
+        cmocka_unit_test(a_debug_object_does_not_expose_those_it_is_linked_with),
         cmocka_unit_test(bad_bitcode_under_a_good_checksum_fails_the_build),
     };
     return cmocka_run_group_tests(tests, fixture_open, fixture_close);

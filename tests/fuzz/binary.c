@@ -55,7 +55,7 @@ static void write_sample(byte_buffer *image)
     kernel_argument arguments[] = {{.kind = ARGUMENT_BUFFER, .name = "out"},
                                    {.kind = ARGUMENT_VALUE, .size = 12, .alignment = 4}};
     kernel_signature kernel = {.name = "k", .arguments = arguments, .argument_count = 2};
-    source_file source = {"name", span_of_string("text")};
+    source_file source = {.name = "name", .text = span_of_string("text")};
     binary_write(image, &(program_binary){.kind = BINARY_EXECUTABLE,
                                           .bitcode = span_of_string("bitcode"),
                                           .kernels = &kernel,

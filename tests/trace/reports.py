@@ -53,7 +53,7 @@ class Reports(unittest.TestCase):
     def test_trace_shows_builds_commands_and_workers(self):
         self.assertEqual(self.run_workload("--trace", self.trace), "")
         spans = self.read_spans(self.trace)
-        host = 'a"\\\n\xff\xed\xa0\x80\u20ac'
+        host = 'a"\\ ????\u20ac'
         self.assertIn(("program: build", host), spans)
         self.assertIn(("program: cache hit", host), spans)
         self.assertEqual(spans.count(("quick_\xe9", "queue 1")), 5)
@@ -85,11 +85,11 @@ class Reports(unittest.TestCase):
             check=True,
         )
         table = self.run_workload("--trace", self.trace, "--profile", arguments=[module])
-        text = name[:-3].decode("latin-1") + "\u20ac"
+        text = 'k"},{"ph":"X \\ %s%n </script> ?[2J?\u20ac'
         spans = self.read_spans(self.trace)
         self.assertIn((text, "queue 1"), spans)
         self.assertIn(f"kernel {text}: compiled", dict(spans))
-        self.assertIn("</script>??[2J", table)
+        self.assertIn(text, table)
 
     def test_profile_lists_the_slowest_kernel_first(self):
         heading, slow, quick, programs = self.run_workload("--profile").splitlines()

@@ -15,8 +15,9 @@ typedef struct backend_job {
     const program_binary *binary; // that the module came from
     const kernel_signature *kernel;
     const variant *facts;
-    bool optimise;       // false under -cl-opt-disable
-    byte_buffer *report; // unless NULL, gets an account of the plan, and no code is made
+    const char *source_folder; // for debug_source_path, or NULL
+    bool optimise;             // false under -cl-opt-disable
+    byte_buffer *report;       // unless NULL, gets an account of the plan, and no code is made
 } backend_job;
 
 // Rewrites the module so that it exports just the symbols of weft/launch.h. Returns NULL, or an

@@ -49,16 +49,19 @@ static void add_ids(const ir_unit *ir)
     LLVMDisposeDIBuilder(builder);
 }
 
-void debugging_prepare(ir_unit *ir, const program_binary *binary)
+void debugging_prepare(ir_unit *ir, const program_binary *binary, const char *source_folder)
 {
     // With version 5 LLVM adds an index of names, and gdb 13 then finds nothing at all.
     bridge_set_dwarf_version(ir->module, 4);
     bridge_flatten_locations(ir->module);
     for (uint32_t i = 0; i < binary->source_count; i++) {
+        debug_source source;
+        if (!debug_source_of(&binary->sources[i], &source))
+            continue;
         byte_buffer path = {0};
         byte_span text = binary->sources[i].text;
-        if (debug_source_path(binary, i, &path))
-            bridge_move_source(ir->module, text.data, text.size, bytes_text(&path));
+        debug_source_path(&source, source_folder ? source_folder : "", &path);
+        bridge_move_source(ir->module, text.data, text.size, bytes_text(&path));
         bytes_free(&path);
     }
     add_ids(ir);

@@ -10,4 +10,4 @@ void debugging_name_entry(ir_unit *ir, const char *kernel);
 
 // For the reference executor under -g: makes the debug information suit a debugger for CPUs, points
 // it to the files of protocol/debug_sources.h, and adds the variables of WEFT_ID_SYMBOLS.
-void debugging_prepare(ir_unit *ir, const program_binary *binary);
+void debugging_prepare(ir_unit *ir, const program_binary *binary, const char *source_folder);

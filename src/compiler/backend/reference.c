@@ -95,7 +95,7 @@ const char *reference_transform(const backend_job *job, ir_unit *ir)
     if (job->facts->flags & VARIANT_CHECKED)
         lower_checks(ir, job->binary, job->kernel, job->facts);
     if (job->binary->flags & OPTION_DEBUG)
-        debugging_prepare(ir, job->binary);
+        debugging_prepare(ir, job->binary, job->source_folder);
     lower_traps(ir, NULL);
     lower_static_local_tests(ir);
     lower_sub_group_meetings(ir, kernel, job->kernel->sub_group_size);

@@ -1,5 +1,6 @@
 #include "compiler/backend/report.h"
 
+#include "base/text.h"
 #include "compiler/backend/info.h"
 #include "compiler/group/cost.h"
 #include "compiler/lower/sites.h"
@@ -234,8 +235,11 @@ static void print_remarks(const reporter *out, byte_buffer *output)
         const remark *same = line_start;
         while (strcmp(same->text, each->text) != 0)
             same++;
-        if (same == each)
-            bytes_printf(output, "    - %s\n", each->text);
+        if (same != each)
+            continue;
+        bytes_printf(output, "    - ");
+        text_append_name(output, each->text);
+        bytes_printf(output, "\n");
     }
 }
 
@@ -244,8 +248,9 @@ void report_plan(const group_plan *plan, const program_binary *binary, byte_buff
     const item *work = plan->split->work;
     weft_info info;
     info_summarise(plan, &info);
-    bytes_printf(output, "%skernel %s: %s\n", output->size ? "\n" : "", work->kernel->name,
-                 info.summary);
+    bytes_printf(output, "%skernel ", output->size ? "\n" : "");
+    text_append_name(output, work->kernel->name);
+    bytes_printf(output, ": %s\n", info.summary);
 
     reporter out = {work->ir, binary, .plan = plan};
     for (unsigned i = 0; i < plan->split->regions.count; i++)

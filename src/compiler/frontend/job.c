@@ -1,5 +1,7 @@
 #include "compiler/frontend/job.h"
 
+#include "base/text.h"
+
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Core.h>
 #include <llvm-c/Transforms/PassBuilder.h>
@@ -36,13 +38,15 @@ void job_error(compiler_job *job, LLVMValueRef place, const char *format, ...)
     if (line) {
         unsigned length, column = LLVMIsAInstruction(place) ? LLVMGetDebugLocColumn(place) : 1;
         const char *file = LLVMGetDebugLocFilename(place, &length);
-        bytes_printf(&job->log, "%.*s:%u:%u: ", (int)length, file, line, column);
+        text_append_name(&job->log, job_copy(job, (byte_span){file, length}));
+        bytes_printf(&job->log, ":%u:%u: ", line, column);
     }
     char message[1024];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    text_vformat(message, sizeof message, format, arguments);
     va_end(arguments);
+    text_clean(message, strchr(format, '\n') ? TEXT_LINES : TEXT_ONE_LINE);
     bytes_printf(&job->log, "error: %s\n", message);
     job->failed = true;
 }
@@ -52,7 +56,7 @@ bool job_verify(compiler_job *job, LLVMModuleRef module, const char *fault)
     char *message;
     bool broken = LLVMVerifyModule(module, LLVMReturnStatusAction, &message);
     if (broken)
-        job_error(job, NULL, "%s: %s", fault, message);
+        job_error(job, NULL, "%s:\n%s", fault, message);
     LLVMDisposeMessage(message);
     return !broken;
 }

@@ -140,6 +140,12 @@ static void choose_arguments(compilation *state, unsigned version)
         add_argument(state, arena_printf(memory, "-iquote%.*s", (int)(slash + 1 - name), name));
 }
 
+static void keep_source(compilation *state, const char *name, byte_span text)
+{
+    VECTOR_PUSH(&state->job->memory, &state->unit->sources,
+                (source_file){name, text, .is_annexed = !(state->options->flags & OPTION_DEBUG)});
+}
+
 static void record_path(void *observer, const clang_file *file, clang_path_state found)
 {
     static const path_state states[] = {
@@ -156,8 +162,7 @@ static void record_path(void *observer, const clang_file *file, clang_path_state
         byte_span text = {job_copy(job, (byte_span){file->text, file->size}), file->size};
         digest contents = digest_of(text);
         record_put(&job->dependencies, DEPENDENCY_DIGEST, SPAN_OF_OBJECT(contents));
-        VECTOR_PUSH(&job->memory, &state->unit->sources,
-                    (source_file){job_copy(job, span_of_string(file->name)), text});
+        keep_source(state, job_copy(job, span_of_string(file->name)), text);
     }
     record_end(&job->dependencies, begun);
 }
@@ -179,7 +184,7 @@ static clang_file add_source(compilation *state, source_file file)
         else
             text[size++] = *next++;
     }
-    VECTOR_PUSH(&state->job->memory, &state->unit->sources, (source_file){file.name, {text, size}});
+    keep_source(state, file.name, (byte_span){text, size});
     return (clang_file){file.name, text, size};
 }
 

@@ -59,7 +59,8 @@ bool unit_read(compiler_job *job, const program_binary *binary, program_unit *un
         const source_file *file = &binary->sources[i];
         VECTOR_PUSH(&job->memory, &unit->sources,
                     (source_file){job_copy(job, span_of_string(file->name)),
-                                  {job_copy(job, file->text), file->text.size}});
+                                  {job_copy(job, file->text), file->text.size},
+                                  file->is_annexed || !(binary->flags & OPTION_DEBUG)});
     }
     return unit->module != NULL;
 }
@@ -70,7 +71,7 @@ void unit_write(const program_unit *unit, const char *options, byte_buffer *outp
     binary_write(output, &(program_binary){
                              .kind = unit->kind,
                              .flags = unit->flags,
-                             .options = options,
+                             .options = unit->flags & OPTION_DEBUG ? options : "",
                              .bitcode = {LLVMGetBufferStart(bitcode), LLVMGetBufferSize(bitcode)},
                              .kernels = unit->kernels,
                              .kernel_count = unit->kernel_count,

@@ -1,6 +1,6 @@
 #include "compiler/lower/sites.h"
 
-#include "base/numbers.h"
+#include "base/text.h"
 #include "compiler/ir/debug_bridge.h"
 
 #include <ctype.h>
@@ -22,7 +22,7 @@ static byte_span line_of(byte_span text, unsigned line)
     size_t size = 0;
     while (start + size < end && start[size] != '\n' && start[size] != '\r')
         size++;
-    return (byte_span){start, min_u64(size, LONGEST_LINE_SHOWN)};
+    return text_prefix((byte_span){start, size}, LONGEST_LINE_SHOWN);
 }
 
 static LLVMMetadataRef file_of(LLVMValueRef instruction)
@@ -38,7 +38,10 @@ const char *site_place(const ir_unit *ir, LLVMValueRef instruction)
         return NULL;
     unsigned length;
     const char *name = LLVMDIFileGetFilename(file, &length);
-    return arena_printf(ir->memory, "%.*s:%u", length, name, LLVMGetDebugLocLine(instruction));
+    char *place =
+        arena_printf(ir->memory, "%.*s:%u", length, name, LLVMGetDebugLocLine(instruction));
+    text_clean(place, TEXT_ONE_LINE);
+    return place;
 }
 
 const char *site_describe(const ir_unit *ir, const program_binary *binary, LLVMValueRef instruction)

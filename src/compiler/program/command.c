@@ -1,6 +1,7 @@
 #include "compiler/program/command.h"
 
 #include "base/numbers.h"
+#include "base/text.h"
 #include "compiler/program/targets.h"
 #include "compiler/simd/simd.h"
 #include "weft/launch.h"
@@ -156,7 +157,7 @@ static bool read_option(int option, const char *value, command *wanted)
 
 static _Noreturn void refuse(const char *program)
 {
-    fprintf(stderr, "Try '%s --help'.\n", program);
+    text_print(stderr, "Try '%s --help'.\n", program);
     exit(EXIT_USAGE);
 }
 
@@ -192,18 +193,27 @@ command command_read(int argc, char **argv)
         {"word", required_argument, NULL, 'v'},    {0},
     };
     command wanted = {.form = OUTPUT_IR};
-    for (int option, row = 0; (option = getopt_long(argc, argv, "ho:D:I:", known, &row)) != -1;) {
+    for (int option, row = 0; (option = getopt_long(argc, argv, ":ho:D:I:", known, &row)) != -1;) {
         if (option == 'h')
             exit(printf(usage, argv[0]) < 0);
-        if (option == '?')
+        if (option == '?' || option == ':') {
+            const char *problem =
+                option == '?' ? "unrecognized option" : "no value after the option";
+            // Within a word of short options, `optind` has not moved on.
+            if (optopt && strncmp(argv[optind - 1], "--", 2) != 0)
+                text_print(stderr, "%s: %s '-%c'\n", argv[0], problem, optopt);
+            else
+                text_print(stderr, "%s: %s '%s'\n", argv[0], problem, argv[optind - 1]);
             refuse(argv[0]);
+        }
         if (!read_option(option, optarg, &wanted)) {
-            fprintf(stderr, "%s: wrong value for --%s: '%s'\n", argv[0], known[row].name, optarg);
+            text_print(stderr, "%s: wrong value for --%s: '%s'\n", argv[0], known[row].name,
+                       optarg);
             refuse(argv[0]);
         }
     }
     if (optind != argc - 1) {
-        fprintf(stderr, "%s: name exactly one file\n", argv[0]);
+        text_print(stderr, "%s: name exactly one file\n", argv[0]);
         refuse(argv[0]);
     }
     wanted.path = argv[optind];
@@ -213,7 +223,7 @@ command command_read(int argc, char **argv)
         wanted.output_path = NULL;
     const char *conflict = find_conflict(&wanted);
     if (conflict) {
-        fprintf(stderr, "%s: %s\n", argv[0], conflict);
+        text_print(stderr, "%s: %s\n", argv[0], conflict);
         refuse(argv[0]);
     }
     uint32_t *flags = &wanted.order.facts.flags;

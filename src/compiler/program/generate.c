@@ -50,6 +50,7 @@ static void run_back_end(compiler_job *job, const generate_order *order,
         .binary = order->binary,
         .kernel = kernel,
         .facts = &order->facts,
+        .source_folder = order->source_folder,
         .report = order->form == OUTPUT_REPORT ? output : NULL,
         .optimise = !(order->binary->flags & OPTION_NO_OPTIMISATION),
     };

@@ -15,7 +15,8 @@ typedef enum output_form {
 typedef struct generate_order {
     const program_binary *binary;
     const char *kernel;
-    const char *cpu; // a name for target_open
+    const char *cpu;           // a name for target_open
+    const char *source_folder; // for debug_source_path, or NULL
     variant facts;
     output_form form;
 } generate_order;

@@ -1,5 +1,6 @@
 #include "compiler/program/offline.h"
 
+#include "base/text.h"
 #include "compiler/frontend/unit.h"
 #include "compiler/program/command.h"
 #include "compiler/program/guard.h"
@@ -35,10 +36,12 @@ static program_binary *build_input(compiler_job *job, const command *wanted, byt
         record_put_string(&request, REQUEST_TAG_SOURCE_PATH, wanted->path);
 
     program_binary *binary;
-    if (binary_parse(contents, &binary) != BUILD_OK || binary->kind != BINARY_EXECUTABLE) {
+    if (binary_parse(contents, &binary) != BUILD_OK && binary_has_magic(contents)) {
+        job_error(job, NULL, "the program binary is damaged");
+    } else if (!binary || binary->kind != BINARY_EXECUTABLE) {
         binary_free(binary);
         request_run(job, bytes_span(&request), &image);
-        binary_parse(bytes_span(&image), &binary);
+        binary_parse_annexed(bytes_span(&image), &binary);
     }
     bytes_free(&request);
     bytes_free(&image);
@@ -103,8 +106,11 @@ static void *run_command(void *argument)
                                  : NULL;
     if (binary)
         write_program(&job, wanted, binary, &output);
+    if (wanted->form != OUTPUT_BINARY && wanted->form != OUTPUT_SHARED_OBJECT)
+        text_clean_buffer(&output, wanted->form == OUTPUT_REPORT ? TEXT_LINES : TEXT_LISTING);
     if (!job.failed)
         write_output(&job, wanted, bytes_span(&output));
+    text_clean_buffer(&job.log, TEXT_LINES);
     fputs(bytes_text(&job.log), stderr);
     exit(job.failed ? EXIT_FAILURE : EXIT_SUCCESS);
 }

@@ -9,7 +9,7 @@
 static program_binary *parse_input(compiler_job *job, byte_span image)
 {
     program_binary *binary;
-    if (binary_parse(image, &binary) != BUILD_OK)
+    if (binary_parse_annexed(image, &binary) != BUILD_OK)
         job_error(job, NULL, "the program binary is damaged");
     return binary;
 }
@@ -23,7 +23,8 @@ static bool compile_source(compiler_job *job, byte_span request, const build_opt
     VECTOR(source_file) headers = {0};
     for (byte_span rest = request, header; record_next(&rest, REQUEST_TAG_HEADER, &header);)
         VECTOR_PUSH(&job->memory, &headers, source_file_read(header));
-    source_file file = {record_get_string(request, REQUEST_TAG_SOURCE_PATH), source};
+    source_file file = {.name = record_get_string(request, REQUEST_TAG_SOURCE_PATH),
+                        .text = source};
     return unit_compile(job, file, headers.items, headers.count, options, unit);
 }
 
@@ -75,6 +76,7 @@ static void make_code(compiler_job *job, byte_span request, byte_buffer *output)
         .binary = binary,
         .kernel = record_get_string(request, REQUEST_TAG_KERNEL),
         .cpu = record_get_string(request, REQUEST_TAG_CPU),
+        .source_folder = record_get_string(request, REQUEST_TAG_SOURCE_FOLDER),
         .form = OUTPUT_SHARED_OBJECT,
     };
     record_get_object(request, REQUEST_TAG_VARIANT, &order.facts, sizeof order.facts);

@@ -1,6 +1,7 @@
 #include "runtime/api/call.h"
 
 #include "base/numbers.h"
+#include "base/text.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -116,17 +117,35 @@ void api_report_as(const char *name)
     outer_call = name;
 }
 
-cl_int api_fail(api_call *call, cl_int error, const char *format, ...)
+enum {
+    LONGEST_RULE = 1024
+};
+
+static cl_int fail(api_call *call, cl_int error, const char *rule, text_layout layout)
 {
-    char rule[1024];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(rule, sizeof rule, format, arguments);
-    va_end(arguments);
     const char *name = outer_call ? outer_call : call->name;
     outer_call = NULL; // the context's callback may make calls of its own
-    context_report(call->context, "%s: %s (%s)", name, rule, error_name(error));
+    byte_span shown = text_prefix(span_of_string(rule), LONGEST_RULE - 1);
+    char message[2 * LONGEST_RULE];
+    snprintf(message, sizeof message, "%s: %.*s (%s)", name, (int)shown.size, shown.data,
+             error_name(error));
+    context_tell(call->context, message, layout);
     return call->error = error;
+}
+
+cl_int api_fail(api_call *call, cl_int error, const char *format, ...)
+{
+    char rule[LONGEST_RULE];
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(rule, sizeof rule, format, arguments);
+    va_end(arguments);
+    return fail(call, error, rule, TEXT_ONE_LINE);
+}
+
+cl_int api_fail_with_log(api_call *call, cl_int error, const char *log)
+{
+    return fail(call, error, log, TEXT_LINES);
 }
 
 void api_fail_handle(api_call *call, const void *handle, object_type type, const char *argument)

@@ -29,6 +29,8 @@ typedef struct api_call {
 // Records and reports an error, and returns it. Hold no lock: the context's callback runs.
 cl_int api_fail(api_call *call, cl_int error, const char *format, ...)
     __attribute__((cold, format(printf, 3, 4)));
+// The same for a build, whose log has several lines.
+cl_int api_fail_with_log(api_call *call, cl_int error, const char *log) __attribute__((cold));
 
 // For an entry point that passes its arguments to another: this thread's next error is reported
 // under `name`. NULL undoes that.

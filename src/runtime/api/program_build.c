@@ -45,11 +45,11 @@ static cl_int run_step(api_call *call, cl_program program, const program_step *s
     if (status == BUILD_NO_MEMORY)
         api_out_of_memory(call);
     else if (status == BUILD_BAD_OPTIONS)
-        api_fail(call, step_errors[step->kind].bad_options, "%s", bytes_text(&log));
+        api_fail_with_log(call, step_errors[step->kind].bad_options, bytes_text(&log));
     else if (status == BUILD_BAD_BINARY && step->kind == STEP_BUILD)
-        api_fail(call, CL_INVALID_BINARY, "%s", bytes_text(&log));
+        api_fail_with_log(call, CL_INVALID_BINARY, bytes_text(&log));
     else if (status != BUILD_OK)
-        api_fail(call, step_errors[step->kind].failure, "%s", bytes_text(&log));
+        api_fail_with_log(call, step_errors[step->kind].failure, bytes_text(&log));
     bytes_free(&log);
     return call->error;
 }
@@ -119,7 +119,8 @@ cl_int clCompileProgram(cl_program program, cl_uint num_devices, const cl_device
     if (!check_allocated(&call, headers))
         return call.error;
     for (cl_uint i = 0; i < num_input_headers; i++)
-        headers[i] = (source_file){header_include_names[i], bytes_span(&input_headers[i]->source)};
+        headers[i] = (source_file){.name = header_include_names[i],
+                                   .text = bytes_span(&input_headers[i]->source)};
     step.headers = headers;
     run_step(&call, program, &step);
     free(headers);

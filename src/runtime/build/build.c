@@ -116,7 +116,7 @@ static build_status run_request(byte_buffer *request, request_kind kind, const c
     if (status == BUILD_OK)
         status = client_read_reply(&reply, log);
     if (status == BUILD_OK)
-        status = binary_parse(record_get(bytes_span(&reply), REPLY_OUTPUT), binary);
+        status = binary_parse_annexed(record_get(bytes_span(&reply), REPLY_OUTPUT), binary);
     bytes_free(&reply);
     bytes_free(request);
     return status;
@@ -159,12 +159,12 @@ build_status build_from_binary(const program_binary *input, const char *options,
 {
     if (input->kind != BINARY_EXECUTABLE) {
         byte_buffer request = {0};
-        record_put(&request, REQUEST_TAG_INPUT, input->image);
+        record_put(&request, REQUEST_TAG_INPUT, input->annexed);
         return run_request(&request, REQUEST_BUILD, options, binary, log);
     }
     *binary = NULL;
     build_status status = check_options(options, REQUEST_BUILD, log);
-    return status == BUILD_OK ? binary_parse(input->image, binary) : status;
+    return status == BUILD_OK ? binary_parse_annexed(input->annexed, binary) : status;
 }
 
 build_status build_link(const program_binary *const *inputs, size_t input_count,
@@ -172,6 +172,6 @@ build_status build_link(const program_binary *const *inputs, size_t input_count,
 {
     byte_buffer request = {0};
     for (size_t i = 0; i < input_count; i++)
-        record_put(&request, REQUEST_TAG_INPUT, inputs[i]->image);
+        record_put(&request, REQUEST_TAG_INPUT, inputs[i]->annexed);
     return run_request(&request, REQUEST_LINK, options, binary, log);
 }

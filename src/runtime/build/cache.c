@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
@@ -138,4 +139,28 @@ bool cache_write(const cache_entry *entry, byte_span contents)
         unlinkat(entry->folder, draft, 0);
     }
     return written;
+}
+
+void cache_write_named(const cache_entry *entry, const char *name, byte_span contents)
+{
+    char path[sizeof entry->name + NAME_MAX + 1];
+    snprintf(path, sizeof path, "%s/%s", entry->name, name);
+    struct stat status;
+    if (entry->ledger < 0)
+        return;
+    if (fstatat(entry->folder, path, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+        (size_t)status.st_size == contents.size) {
+        utimensat(entry->folder, entry->name, NULL, AT_SYMLINK_NOFOLLOW);
+        return;
+    }
+    if (!cache_may_write_bytes(contents.size) ||
+        !cache_folder_reserve(entry->folder, entry->ledger, contents.size))
+        return;
+    mkdirat(entry->folder, entry->name, S_IRWXU);
+    int file = openat(entry->folder, path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW,
+                      S_IRUSR | S_IWUSR);
+    if (file < 0)
+        return;
+    span_write_file(contents, file);
+    close(file);
 }

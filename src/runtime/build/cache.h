@@ -30,5 +30,8 @@ void cache_claim(cache_entry *entry);
 // Needs the claim. Readers see the whole entry or none of it. Its file begins with `contents`.
 bool cache_write(const cache_entry *entry, byte_span contents);
 
+// Needs the claim. Makes the entry a folder with one plain file, for other programs to read.
+void cache_write_named(const cache_entry *entry, const char *name, byte_span contents);
+
 // Whether the host's RLIMIT_FSIZE allows such a file. Writing past it would raise SIGXFSZ.
 bool cache_may_write_bytes(size_t size);

@@ -122,24 +122,59 @@ static bool is_entry_name(const char *name)
            strlen(name) < sizeof((listed_entry){0}.name);
 }
 
+static DIR *open_listing(int folder, const char *name)
+{
+    int inner = openat(folder, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC | O_NOFOLLOW);
+    DIR *stream = inner < 0 ? NULL : fdopendir(inner);
+    if (!stream && inner >= 0)
+        close(inner);
+    return stream;
+}
+
+// Returns the size of the files in an entry that is a folder, and deletes them if asked to.
+static uint64_t sweep_entry(int folder, const char *name, bool deletes)
+{
+    DIR *stream = open_listing(folder, name);
+    if (!stream)
+        return 0;
+    uint64_t bytes = 0;
+    for (const struct dirent *file; (file = readdir(stream));) {
+        struct stat status;
+        if (fstatat(dirfd(stream), file->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
+            !S_ISREG(status.st_mode))
+            continue;
+        bytes += status.st_size;
+        if (deletes)
+            unlinkat(dirfd(stream), file->d_name, 0);
+    }
+    closedir(stream);
+    return bytes;
+}
+
+static bool delete_entry(int folder, const char *name)
+{
+    if (unlinkat(folder, name, 0) == 0 || errno == ENOENT)
+        return true;
+    sweep_entry(folder, name, true);
+    return unlinkat(folder, name, AT_REMOVEDIR) == 0;
+}
+
 // Half-written files that a killed process left are listed too, and so are evicted in their turn.
 static void list_entries(int folder, byte_buffer *list)
 {
-    int copy = openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    DIR *stream = copy < 0 ? NULL : fdopendir(copy);
-    if (!stream) {
-        if (copy >= 0)
-            close(copy);
+    DIR *stream = open_listing(folder, ".");
+    if (!stream)
         return;
-    }
     for (const struct dirent *file; (file = readdir(stream));) {
         struct stat status;
         if (!is_entry_name(file->d_name) ||
             fstatat(folder, file->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0)
             continue;
+        uint64_t bytes = S_ISDIR(status.st_mode) ? sweep_entry(folder, file->d_name, false)
+                                                 : (uint64_t)status.st_size;
         listed_entry entry = {
             .used = status.st_mtim.tv_sec * UINT64_C(1000000000) + status.st_mtim.tv_nsec,
-            .bytes = round_up(status.st_size, BLOCK_BYTES),
+            .bytes = round_up(bytes, BLOCK_BYTES),
         };
         memcpy(entry.name, file->d_name, strlen(file->d_name) + 1);
         bytes_append(list, &entry, sizeof entry);
@@ -165,7 +200,7 @@ cache_usage cache_folder_trim(int folder, uint64_t bytes)
     if (count)
         qsort(entries, count, sizeof *entries, compare_use);
     for (size_t i = 0; i < count && (usage.bytes > bytes || !bytes); i++)
-        if (unlinkat(folder, entries[i].name, 0) == 0 || errno == ENOENT)
+        if (delete_entry(folder, entries[i].name))
             usage = (cache_usage){usage.entries - 1, usage.bytes - entries[i].bytes};
     bytes_free(&list);
     return usage;

@@ -3,6 +3,8 @@
 #include "base/log.h"
 #include "base/numbers.h"
 #include "base/settings.h"
+#include "base/text.h"
+#include "protocol/debug_sources.h"
 #include "protocol/message.h"
 #include "protocol/record.h"
 #include "runtime/build/cache.h"
@@ -100,7 +102,7 @@ static bool fill_imports(const kernel_code *code, const kernel_import *imports, 
 static build_status generate(const cache_entry *entry, byte_buffer *request,
                              const program_binary *binary, void **library, byte_buffer *log)
 {
-    record_put(request, REQUEST_TAG_INPUT, binary->image);
+    record_put(request, REQUEST_TAG_INPUT, binary->annexed);
     byte_buffer reply = {0};
     build_status status =
         request->failed ? BUILD_NO_MEMORY : client_ask(bytes_span(request), &reply, log);
@@ -121,7 +123,9 @@ static void report_loaded(const char *kernel, bool cached, uint64_t start)
     uint64_t time = clock_nanoseconds() - start;
     profile_add_kernel_build(kernel, time);
     char what[512];
-    snprintf(what, sizeof what, "kernel %.480s: %s", kernel, cached ? "cache hit" : "compiled");
+    snprintf(what, sizeof what, "kernel %.*s: %s",
+             (int)text_prefix(span_of_string(kernel), 480).size, kernel,
+             cached ? "cache hit" : "compiled");
     log_print(LOG_INFO, "%s in %" PRIu64 " us", what, time / 1000);
     if (trace_enabled())
         trace_on_thread(cached ? "cache" : "build", what, start);
@@ -156,6 +160,36 @@ static build_status open_library(byte_buffer *request, const program_binary *bin
     return status;
 }
 
+static void write_debug_sources(const program_binary *binary)
+{
+    for (uint32_t i = 0; i < binary->source_count; i++) {
+        debug_source source;
+        if (!debug_source_of(&binary->sources[i], &source))
+            continue;
+        cache_entry entry;
+        cache_open(&entry, source.key, DEBUG_SOURCE_SUFFIX);
+        cache_claim(&entry);
+        cache_write_named(&entry, source.name, binary->sources[i].text);
+        cache_close(&entry);
+    }
+}
+
+// Only code for the checkers and for debuggers depends on source text. All other code is shared
+// between a program and the binary that was saved from it.
+static void request_sources(byte_buffer *request, const program_binary *binary,
+                            const variant *facts)
+{
+    if (!(facts->flags & (VARIANT_CHECKED | VARIANT_REFERENCE)))
+        return;
+    digest annex = digest_of((byte_span){binary->annexed.data + binary->image.size,
+                                         binary->annexed.size - binary->image.size});
+    record_put(request, REQUEST_TAG_ANNEX_DIGEST, SPAN_OF_OBJECT(annex));
+    if (facts->flags & VARIANT_REFERENCE && binary->flags & OPTION_DEBUG) {
+        record_put_string(request, REQUEST_TAG_SOURCE_FOLDER, cache_folder_path());
+        write_debug_sources(binary);
+    }
+}
+
 build_status loader_open(const program_binary *binary, const kernel_signature *kernel,
                          const variant *facts, const kernel_import *imports, kernel_code *code,
                          byte_buffer *log)
@@ -171,6 +205,7 @@ build_status loader_open(const program_binary *binary, const kernel_signature *k
     record_put_string(&request, REQUEST_TAG_KERNEL, kernel->name);
     record_put_string(&request, REQUEST_TAG_CPU, cpu);
     record_put(&request, REQUEST_TAG_VARIANT, SPAN_OF_OBJECT(*facts));
+    request_sources(&request, binary, facts);
     build_status status = request.failed
                               ? BUILD_NO_MEMORY
                               : open_library(&request, binary, kernel->name, &code->library, log);

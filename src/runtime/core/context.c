@@ -53,10 +53,19 @@ void context_report(cl_context context, const char *format, ...)
     char message[2048];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    text_vformat(message, sizeof message, format, arguments);
     va_end(arguments);
+    context_tell(context, message, TEXT_ONE_LINE);
+}
 
-    log_print(LOG_ERROR, "%s", message);
+void context_tell(cl_context context, char *message, text_layout layout)
+{
+    text_clean(message, layout);
+    for (const char *line = message; *line;) {
+        size_t length = strcspn(line, "\n");
+        log_print(LOG_ERROR, "%.*s", (int)length, line);
+        line += length + (line[length] != '\0');
+    }
     if (context && context->options.on_error)
         context->options.on_error(message, NULL, 0, context->options.user_data);
 }

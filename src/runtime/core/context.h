@@ -2,6 +2,7 @@
 // than a list of devices and a place to report errors.
 #pragma once
 
+#include "base/text.h"
 #include "runtime/core/device.h"
 #include "runtime/core/shared_memory.h"
 
@@ -41,3 +42,5 @@ bool context_has_device(cl_context context, cl_device_id device);
 // call the API, so hold no lock.
 void context_report(cl_context context, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+// The same for a finished message, which it cleans in place.
+void context_tell(cl_context context, char *message, text_layout layout);

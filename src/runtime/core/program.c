@@ -1,5 +1,6 @@
 #include "runtime/core/program.h"
 
+#include "base/text.h"
 #include "runtime/build/build.h"
 
 #include <stdlib.h>
@@ -176,6 +177,8 @@ static void run_attempt(cl_program program, const program_step *step, attempt *s
     state->record = record_create(step->options);
     program_binary *binary = NULL;
     state->status = state->record ? call_compiler(program, step, state, &binary) : BUILD_NO_MEMORY;
+    if (state->record)
+        text_clean_buffer(&state->record->log, TEXT_LINES);
     if (state->status != BUILD_OK)
         return;
     state->result = unit_create(binary);

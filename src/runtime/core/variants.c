@@ -3,7 +3,6 @@
 #include "base/log.h"
 #include "base/numbers.h"
 #include "base/settings.h"
-#include "protocol/debug_sources.h"
 #include "protocol/options.h"
 #include "runtime/host/clock.h"
 #include "runtime/host/debugger.h"
@@ -250,8 +249,6 @@ static build_status compile(variant_set *set, const launch_facts *facts,
     if (!added)
         return BUILD_NO_MEMORY;
     *added = (loaded_variant){.level = *level, .facts = describe(set, facts, level)};
-    if (set->reference_flags && set->binary->flags & OPTION_DEBUG)
-        debug_sources_write(set->binary);
     uint64_t start = clock_nanoseconds();
     build_status status =
         loader_open(set->binary, set->signature, &added->facts, imports, &added->code, log);

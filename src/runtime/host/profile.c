@@ -1,6 +1,7 @@
 #include "runtime/host/profile.h"
 
 #include "base/settings.h"
+#include "base/text.h"
 #include "base/write_guard.h"
 #include "runtime/host/cpu.h"
 #include "runtime/host/lock.h"
@@ -100,15 +101,11 @@ static row *take_slowest(void)
     return taken;
 }
 
-static void print_row(row *each)
+static void print_row(const row *each)
 {
-    // A name from SPIR-V may hold anything, and must not steer the terminal.
-    for (char *letter = each->name; *letter; letter++)
-        if ((unsigned char)*letter < ' ' || *letter == 0x7f)
-            *letter = '?';
-    fprintf(stderr, "%10" PRIu64 " %11.3f %11.2f %9.1f %5u  %s\n", each->calls,
-            each->run_nanoseconds / 1e6, each->run_nanoseconds / 1e3 / each->calls,
-            each->build_nanoseconds / 1e6, each->width, each->name);
+    text_print(stderr, "%10" PRIu64 " %11.3f %11.2f %9.1f %5u  %s\n", each->calls,
+               each->run_nanoseconds / 1e6, each->run_nanoseconds / 1e3 / each->calls,
+               each->build_nanoseconds / 1e6, each->width, each->name);
 }
 
 __attribute__((destructor)) static void print_profile(void)

@@ -1,6 +1,7 @@
 #include "runtime/host/trace.h"
 
 #include "base/bytes.h"
+#include "base/text.h"
 #include "base/write_guard.h"
 #include "runtime/host/clock.h"
 #include "runtime/host/lock.h"
@@ -44,37 +45,20 @@ static void start_afresh(void)
     own_track = 0;
 }
 
-// The length of the well-formed UTF-8 sequence of several bytes at `text`, or zero.
-static unsigned sequence_length(const unsigned char *text)
-{
-    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    unsigned length = __builtin_clz(~((unsigned)*text << 24));
-    if (length < 2 || length > 4)
-        return 0;
-    uint32_t code = *text & 0xff >> length;
-    for (unsigned i = 1; i < length; i++) {
-        if ((text[i] & 0xc0) != 0x80)
-            return 0;
-        code = code << 6 | (text[i] & 0x3f);
-    }
-    bool is_surrogate = code >> 11 == 0xd800 >> 11;
-    return code >= smallest[length] && code <= 0x10ffff && !is_surrogate ? length : 0;
-}
-
 static void append_string(const char *text)
 {
+    byte_buffer clean = {0};
+    text_append_name(&clean, text);
     bytes_printf(&trace.pending, "\"");
-    while (*text) {
-        unsigned char byte = *text;
-        bool is_plain = byte >= ' ' && byte < 0x7f && byte != '"' && byte != '\\';
-        unsigned length = is_plain ? 1 : sequence_length((const unsigned char *)text);
-        if (length)
-            bytes_append(&trace.pending, text, length);
-        else
-            bytes_printf(&trace.pending, "\\u%04x", byte);
-        text += length ? length : 1;
+    for (const char *rest = bytes_text(&clean); *rest;) {
+        size_t plain = strcspn(rest, "\"\\");
+        bytes_append(&trace.pending, rest, plain);
+        rest += plain;
+        if (*rest)
+            bytes_printf(&trace.pending, "\\%c", *rest++);
     }
     bytes_printf(&trace.pending, "\"");
+    bytes_free(&clean);
 }
 
 // Leaves the event open for more fields.

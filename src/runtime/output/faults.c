@@ -1,6 +1,7 @@
 #include "runtime/output/faults.h"
 
 #include "base/numbers.h"
+#include "base/text.h"
 #include "protocol/digest.h"
 #include "runtime/output/findings.h"
 
@@ -145,8 +146,9 @@ bool weft_items_parted(const weft_launch *launch, uintptr_t *stops, uint32_t lan
 
 static void print_access(byte_buffer *text, const weft_launch *launch, const launch_fault *found)
 {
-    bytes_printf(text, "  %" PRIu64 " byte%s at offset %" PRId64 " of %s", found->bytes,
-                 found->bytes == 1 ? "" : "s", found->offset, found->object);
+    bytes_printf(text, "  %" PRIu64 " byte%s at offset %" PRId64 " of ", found->bytes,
+                 found->bytes == 1 ? "" : "s", found->offset);
+    text_append_name(text, found->object);
     if (found->kind == OUT_OF_BOUNDS)
         bytes_printf(text, ", which has %" PRIu64 " bytes\n", found->object_bytes);
     else if (found->kind == MISALIGNED)

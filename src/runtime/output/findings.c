@@ -1,6 +1,7 @@
 #include "runtime/output/findings.h"
 
 #include "base/settings.h"
+#include "base/text.h"
 #include "base/write_guard.h"
 
 #include <fcntl.h>
@@ -11,7 +12,8 @@
 void findings_add_heading(byte_buffer *text, const char *title, const char *kernel,
                           uint64_t repeats)
 {
-    bytes_printf(text, "weft: %s in kernel %s", title, kernel);
+    bytes_printf(text, "weft: %s in kernel ", title);
+    text_append_name(text, kernel);
     if (repeats)
         bytes_printf(text, " (and %" PRIu64 " more like it)", repeats);
     bytes_printf(text, "\n");
@@ -29,10 +31,11 @@ void findings_add_item(byte_buffer *text, const weft_launch *launch, const uint6
     bytes_printf(text, " (group %" PRIu64 ") ", group);
 }
 
-void findings_publish(const byte_buffer *text)
+void findings_publish(byte_buffer *text)
 {
     if (!text->size)
         return;
+    text_clean_buffer(text, TEXT_LINES);
     write_guard guard = write_guard_begin();
     fputs(bytes_text(text), stderr);
     const char *path = settings_get()->check_log;

@@ -13,6 +13,6 @@ void findings_add_heading(byte_buffer *text, const char *title, const char *kern
 // Begins a line about the work-item with these global ids.
 void findings_add_item(byte_buffer *text, const weft_launch *launch, const uint64_t ids[3]);
 
-// Writes whole lines at once, to standard error and to the file of WEFT_CHECK_LOG. Does nothing
-// with an empty text.
-void findings_publish(const byte_buffer *text);
+// Cleans the text and writes it at once, to standard error and to the file of WEFT_CHECK_LOG. Does
+// nothing with an empty text.
+void findings_publish(byte_buffer *text);

@@ -1,5 +1,6 @@
 #include "runtime/reference/race_report.h"
 
+#include "base/text.h"
 #include "runtime/output/findings.h"
 
 #include <inttypes.h>
@@ -32,9 +33,12 @@ static bool print_if_within(byte_buffer *text, const fault *found, const char *n
                             const void *start, uint64_t bytes)
 {
     uint64_t offset = (uintptr_t)found->address - (uintptr_t)start;
-    if (offset < bytes)
-        bytes_printf(text, "offset %" PRIu64 " of '%s'\n", offset, name);
-    return offset < bytes;
+    if (offset >= bytes)
+        return false;
+    bytes_printf(text, "offset %" PRIu64 " of '", offset);
+    text_append_name(text, name);
+    bytes_printf(text, "'\n");
+    return true;
 }
 
 static void print_place(byte_buffer *text, const race_report *report, const fault *found)
