@@ -1,4 +1,4 @@
-// Expressions. None has a side effect or undefined behaviour, and each is exactly rounded. Signed
+// Expressions. None has a side effect, and each has one result in Weft, whatever code runs. Signed
 // arithmetic is done only on ids and other small numbers. BITS hides which NaN a float is.
 #include "differential/grammar.h"
 
@@ -87,6 +87,8 @@ static const production uints[] = {
     {8, DEEPER | LONGS, "FOLD($ulong)"},
     {6, DEEPER | FLOATS, "BITS($float)"},
     {3, DEEPER | FLOATS, "(uint)convert_int_sat($float)"},
+    {2, DEEPER | MATH, "(uint)($narrow_type)$float"},
+    {2, DEEPER | MATH, "(uint)$float"},
     {5, DEEPER | VECTORS, "$uint_vector.$component"},
     {2, DEEPER | VECTORS, "as_uint(convert_uchar4_sat($uint_vector))"},
     {2, DEEPER | VECTORS, "shuffle($uint_vector, (uint2)($uint)).x"},
@@ -110,6 +112,7 @@ static const production conditions[] = {
     {4, 0, "(($uint & $small) != 0)"},
     {2, 0, "($uint % 5 $compare 2)"},
     {12, VARYING, "$guard"},
+    {16, MODES, "$mode_test"},
     {3, FLOATS, "($float $compare $float)"},
     {2, LONGS, "((long)$ulong $compare (long)$ulong)"},
     {1, VECTORS, "any($uint_vector > $uint_vector)"},
@@ -145,6 +148,10 @@ static const production floats[] = {
     {1, 0, "-$small.1f"},
     {1, VARYING, "(float)$axis"},
     {1, 0, "(float)(u0 & 255)"},
+    {1, 0, "(w * 0.7f)"},
+    {2, IN_LOOP, "(float)$enclosing"},
+    {3, DEEPER | MATH, "$math"},
+    {2, DEEPER, "($float - $float * $float)"},
     {16, DEEPER, "($float $float_operator $float)"},
     {4, DEEPER, "($float * $float + $float)"},
     {2, DEEPER, "fma($float, $float, $float)"},
@@ -154,6 +161,20 @@ static const production floats[] = {
     {2, DEEPER, "(float)$uint"},
     {4, DEEPER | LONGS, "(float)$double"},
     {6, DEEPER | VECTORS, "$float_vector.$component"},
+    {0},
+};
+
+static const production maths[] = {
+    {8, 0, "$math_function($float)"},
+    {4, 0, "$math_function($float * 0.01f)"},
+    {4, 0, "$binary_function($float, $float)"},
+    {3, 0, "$ternary_function($float, $float, $float)"},
+    {3, 0, "$fast_function($float)"},
+    {5, LONGS, "(float)$math_function($double)"},
+    {2, LONGS, "(float)$binary_function($double, $double)"},
+    {3, VECTORS, "dot($float_vector, $float_vector)"},
+    {2, VECTORS, "length($float_vector)"},
+    {1, VECTORS, "$math_function($float_vector.lo).y"},
     {0},
 };
 
@@ -210,6 +231,16 @@ const symbol expression_symbols[] = {
     {"condition", conditions, enter_operand},
     {"double", ONE_OF({3, VARYING, "precise"}, {1, 0, "0.3"}, {2, DEEPER, "(double)$float"},
                       {5, DEEPER, "($double $float_operator $double)"}), enter_operand},
+    {"math", maths, NULL},
+    {"math_function", ONE_OF({3, 0, "exp"}, {3, 0, "log"}, {2, 0, "sin"}, {1, 0, "cos"}, {1, 0, "tan"},
+                             {1, 0, "exp2"}, {1, 0, "log1p"}, {1, 0, "tanh"}, {1, 0, "cbrt"},
+                             {1, 0, "rsqrt"}, {1, 0, "atan"}, {1, 0, "asin"}, {1, 0, "erf"},
+                             {1, 0, "round"}, {1, 0, "sinpi"}), NULL},
+    {"binary_function", ONE_OF({2, 0, "pow"}, {2, 0, "fmin"}, {2, 0, "fmax"}, {1, 0, "atan2"},
+                               {1, 0, "hypot"}, {1, 0, "fmod"}, {1, 0, "fdim"}), NULL},
+    {"ternary_function", ONE_OF({2, 0, "mad"}, {1, 0, "mix"}, {1, 0, "clamp"}), NULL},
+    {"fast_function", ONE_OF({1, 0, "native_exp"}, {1, 0, "native_log"}, {1, 0, "native_sin"},
+                             {1, 0, "native_rsqrt"}, {1, 0, "native_recip"}, {1, 0, "half_sqrt"}), NULL},
     {"division", divisions, NULL},
     {"guard", guards, NULL},
     {"uniform", ONE_OF({1, 0, "$uint"}), enter_uniform},

@@ -8,7 +8,7 @@
 static const symbol *find_symbol(byte_span name)
 {
     const symbol *const lists[] = {expression_symbols, memory_symbols, statement_symbols,
-                                   sub_group_symbols};
+                                   sub_group_symbols, tangle_symbols};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         for (const symbol *each = lists[i]; each->name; each++)
             if (span_equals(name, span_of_string(each->name)))
@@ -16,7 +16,7 @@ static const symbol *find_symbol(byte_span name)
     host_fail("the grammar has no symbol $%.*s", (int)name.size, name.data);
 }
 
-static const char *choose(generator *state, const symbol *wanted, unsigned flags)
+static const char *choose(generator *state, const symbol *wanted, uint64_t flags)
 {
     const char *chosen = NULL;
     unsigned total = 0;

@@ -3,6 +3,7 @@
 #include "support/host.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -71,13 +72,23 @@ static void unify_nans(char *data, size_t bytes, size_t float_size)
             memset(data + at, 0xff, float_size);
 }
 
-static void fill_buffers(const launch *run)
+static bool is_read_only(buffer_role role)
+{
+    return role == BUFFER_IN || role == BUFFER_EDGE;
+}
+
+// Weft uses the host's memory in place, so this also resets buffers that exist.
+static void fill_buffers(const launch *run, bool read_only)
 {
     for (buffer_role role = 0; role < BUFFER_COUNT; role++) {
+        if (is_read_only(role) != read_only)
+            continue;
         random_state random = random_stream(run->kernel->seed, 4 + role);
         size_t bytes = run->shape.bytes[role];
-        fill(guarded_memory(run->kernel, role, bytes), bytes, run->shape.types[role]->float_size,
-             &random);
+        char *data = guarded_memory(run->kernel, role, bytes);
+        fill(data, bytes, run->shape.types[role]->float_size, &random);
+        if (role == BUFFER_COUNTERS)
+            ((uint32_t *)data)[LOCK_COUNTER] = 0;
     }
 }
 
@@ -134,15 +145,18 @@ static cl_ulong launch_once(const launch *run)
     return end - start;
 }
 
-static void read_results(const launch *run, launch_results *results)
+static void read_results(const launch *run, unsigned round, launch_results *results)
 {
     for (buffer_role role = 0; role < BUFFER_COUNT; role++) {
-        size_t bytes = role == BUFFER_IN || role == BUFFER_EDGE ? 0 : run->shape.bytes[role];
+        size_t bytes = is_read_only(role) ? 0 : run->shape.bytes[role];
+        if ((round + 1) * bytes > MAX_BUFFER_BYTES)
+            host_fail("the results of %u rounds are too large", round + 1);
+        char *data = results->data[role] + round * bytes;
         results->bytes[role] = bytes;
         if (bytes)
-            CHECK(clEnqueueReadBuffer(run->cl.queue, run->buffers[role], CL_TRUE, 0, bytes,
-                                      results->data[role], 0, NULL, NULL));
-        unify_nans(results->data[role], bytes, run->shape.types[role]->float_size);
+            CHECK(clEnqueueReadBuffer(run->cl.queue, run->buffers[role], CL_TRUE, 0, bytes, data, 0,
+                                      NULL, NULL));
+        unify_nans(data, bytes, run->shape.types[role]->float_size);
     }
 }
 
@@ -151,21 +165,29 @@ void launch_run(const plan *kernel, launch_size size, const char *source, launch
     static host cl;
     if (!cl.context)
         cl = host_open(CL_DEVICE_TYPE_ALL, CL_QUEUE_PROFILING_ENABLE);
-    cl_program program =
-        host_build(&cl, source, kernel->features & OPENCL_3 ? "-w -cl-std=CL3.0" : "-w");
+    char options[128];
+    snprintf(options, sizeof options, "-w %s %s",
+             kernel->features & OPENCL_3 ? "-cl-std=CL3.0" : "", kernel->math_options);
+    cl_program program = host_build(&cl, source, options);
     launch run = {kernel, plan_launch(kernel, size), cl, host_kernel(program, "generated"), {0}};
-    fill_buffers(&run);
+    fill_buffers(&run, true);
     for (buffer_role role = 0; role < BUFFER_COUNT; role++)
         run.buffers[role] = make_buffer(&run, role);
-    set_arguments(&run);
 
-    if (kernel->is_hot && size == LARGE_LAUNCH && !getenv("WEFT_EXECUTOR")) {
-        for (cl_ulong total = 0; total < HOT_NANOSECONDS;)
-            total += launch_once(&run);
-        fill_buffers(&run); // Weft uses the host's memory in place
+    bool heats = kernel->is_hot && size == LARGE_LAUNCH && !getenv("WEFT_EXECUTOR");
+    results->round_count = plan_round_count(kernel, size);
+    for (unsigned round = 0; round < results->round_count; round++) {
+        run.shape.scalars = plan_round(kernel, run.shape.scalars, round);
+        set_arguments(&run);
+        fill_buffers(&run, false);
+        if (heats && round == results->round_count / 2) {
+            for (cl_ulong total = 0; total < HOT_NANOSECONDS;)
+                total += launch_once(&run);
+            fill_buffers(&run, false);
+        }
+        launch_once(&run);
+        read_results(&run, round, results);
     }
-    launch_once(&run);
-    read_results(&run, results);
 
     for (buffer_role role = 0; role < BUFFER_COUNT; role++)
         CHECK(clReleaseMemObject(run.buffers[role]));

@@ -3,9 +3,10 @@
 
 #include "differential/plan.h"
 
-// What the kernel left in each buffer, with every NaN made the same.
+// What the kernel left in each buffer, round after round, with every NaN made the same.
 typedef struct launch_results {
-    size_t bytes[BUFFER_COUNT]; // zero for those that it cannot write
+    unsigned round_count;
+    size_t bytes[BUFFER_COUNT]; // of one round; zero for those that it cannot write
     char data[BUFFER_COUNT][MAX_BUFFER_BYTES];
 } launch_results;
 

@@ -14,15 +14,14 @@
 static const char usage[] =
     "usage: weft-differential [OPTION]... [SETTING]...\n"
     "Compares the results under each SETTING (NAME=VALUE, or '' for none) with the oracle's.\n"
-    "By default these are WEFT_WIDTH=1, 4, 8, 16 and 32, and the cost model's own choice.\n"
+    "By default these are WEFT_WIDTH=1, 4, 8, 16 and 32, WEFT_CODE=quick and full, and none.\n"
     "  --seed N          the first seed (default 1)\n"
     "  --count N         how many seeds (default 1)\n"
     "  --failures N      stop after so many failing seeds (default 3)\n"
-    "  --size SIZE       small, large or both; by default forced widths run only the small launch\n"
-    "  --rotate          try each kernel under just one setting, in turn: five times as many "
-    "kernels\n"
-    "  --portable        skip kernels whose items may end before a barrier, which WEFT_CHECK "
-    "reports\n"
+    "  --size SIZE       small, large or both; by default large with no setting, and else small\n"
+    "  --rotate          try each kernel under just one setting, in turn\n"
+    "  --patience N      the seconds after which a run counts as a hang (default 60)\n"
+    "  --portable        skip kernels that do what Weft allows but WEFT_CHECK reports\n"
     "  --oracle SETTING  instead of WEFT_EXECUTOR=reference\n"
     "  --source FILE     run this edited kernel with the seed's launch\n"
     "  --no-reduce       print failing kernels whole\n"
@@ -36,15 +35,17 @@ enum {
 };
 
 static struct {
-    uint64_t seed, count, failure_limit;
+    uint64_t seed, count, failure_limit, patience;
     const char *size, *source_path;
     int rotate, portable, no_reduce, dump, here;
-} options = {.seed = 1, .count = 1, .failure_limit = 3};
+} options = {.seed = 1, .count = 1, .failure_limit = 3, .patience = 60};
 
 static worker oracle = {.setting = "WEFT_EXECUTOR=reference"};
 static worker subjects[MAX_SUBJECTS] = {
-    {.setting = "WEFT_WIDTH=1"},  {.setting = "WEFT_WIDTH=4"},  {.setting = "WEFT_WIDTH=8"},
-    {.setting = "WEFT_WIDTH=16"}, {.setting = "WEFT_WIDTH=32"}, {.setting = ""},
+    {.setting = "WEFT_WIDTH=1"},   {.setting = "WEFT_WIDTH=4"},
+    {.setting = "WEFT_WIDTH=8"},   {.setting = "WEFT_WIDTH=16"},
+    {.setting = "WEFT_WIDTH=32"},  {.setting = "WEFT_CODE=quick"},
+    {.setting = "WEFT_CODE=full"}, {.setting = ""},
 };
 
 static size_t subject_count;
@@ -64,6 +65,7 @@ static void parse_options(int argc, char **argv)
         {"seed", required_argument, NULL, 's'},
         {"count", required_argument, NULL, 'c'},
         {"failures", required_argument, NULL, 'f'},
+        {"patience", required_argument, NULL, 'p'},
         {"size", required_argument, NULL, 'z'},
         {"oracle", required_argument, NULL, 'o'},
         {"source", required_argument, NULL, 'i'},
@@ -84,6 +86,8 @@ static void parse_options(int argc, char **argv)
         else if (key == 'z' &&
                  (!strcmp(optarg, "small") || !strcmp(optarg, "large") || !strcmp(optarg, "both")))
             options.size = optarg;
+        else if (key == 'p')
+            options.patience = parse_number(optarg);
         else if (key == 'o')
             oracle.setting = optarg;
         else if (key == 'i')
@@ -96,7 +100,8 @@ static void parse_options(int argc, char **argv)
     for (int i = 0; optind < argc && optind + i <= argc; i++)
         subjects[i].setting = argv[optind + i]; // the last is NULL
     while (subjects[subject_count].setting)
-        subject_count++;
+        subjects[subject_count++].patience = options.patience;
+    oracle.patience = options.patience;
 }
 
 static void describe_launch(const plan *kernel, launch_size size)
@@ -111,8 +116,9 @@ static void describe_launch(const plan *kernel, launch_size size)
         printf(" %s %zu %zu %zu;", labels[i], values[i][0], values[i][1], values[i][2]);
     printf("\n//   w=%d h=%d d=%d count=%d n=%d pitch=%d zero=0 key=%d%s\n", s.w, s.h, s.d, s.count,
            s.n, s.pitch, s.key, kernel->overlap ? "; a and b overlap" : "");
-    if (kernel->features & OPENCL_3)
-        puts("//   -cl-std=CL3.0");
+    if (kernel->features & OPENCL_3 || *kernel->math_options)
+        printf("//   %s%s\n", kernel->features & OPENCL_3 ? "-cl-std=CL3.0 " : "",
+               kernel->math_options);
 }
 
 static verdict judge(arena *memory, trial run, const char *marked)
@@ -138,8 +144,8 @@ static bool fails_alike(const char *marked, void *context)
 static void report(arena *memory, trial run, char *marked, verdict found)
 {
     printf("FAILED: seed %" PRIu64 ", %s: %s\n", run.seed,
-           *run.subject->setting ? run.subject->setting : "cost model", found.failure);
-    // A kernel that does not build fails alike whatever is deleted, and each hang takes a minute.
+           *run.subject->setting ? run.subject->setting : "no setting", found.failure);
+    // A kernel that does not build fails alike whatever is deleted, and each hang takes long.
     if (!options.no_reduce && !strstr(found.failure, "hang") &&
         !strstr(found.failure, "error of the oracle")) {
         reduce(marked, fails_alike, &(failure){memory, run, found.failure});
@@ -152,12 +158,12 @@ static void report(arena *memory, trial run, char *marked, verdict found)
     puts(program_render(memory, marked));
 }
 
-// A forced width always gets fully optimised code. The cost model needs a large launch for that.
+// A large launch is slow on the oracle, but only it gets many workers and steady arguments.
 static bool runs_at_size(const worker *subject, launch_size size)
 {
     if (options.size)
         return strcmp(options.size, size_names[!size]) != 0;
-    return size == SMALL_LAUNCH || !strstr(subject->setting, "WEFT_WIDTH");
+    return size == (*subject->setting ? SMALL_LAUNCH : LARGE_LAUNCH);
 }
 
 static char *kernel_text(arena *memory, const plan *kernel)
@@ -173,7 +179,7 @@ static char *kernel_text(arena *memory, const plan *kernel)
 static bool check_seed(arena *memory, uint64_t seed)
 {
     plan kernel = plan_make(seed);
-    if (options.portable && plan_leaves_barriers(&kernel))
+    if (options.portable && !plan_is_portable(&kernel))
         return true;
     char *marked = kernel_text(memory, &kernel);
     const char *source = program_render(memory, marked);
@@ -199,10 +205,14 @@ static void run_here(const plan *kernel, const char *source)
 {
     static launch_results results;
     launch_run(kernel, options.size && !strcmp(options.size, "large"), source, &results);
-    for (buffer_role role = 0; role < BUFFER_COUNT; role++)
-        for (size_t word = 0; word * sizeof(uint32_t) < results.bytes[role]; word++)
-            printf("buffer %d word %zu: %08x\n", role, word,
-                   ((uint32_t *)results.data[role])[word]);
+    for (unsigned round = 0; round < results.round_count; round++)
+        for (buffer_role role = 0; role < BUFFER_COUNT; role++)
+            for (size_t at = 0, bytes = results.bytes[role]; at < bytes; at += sizeof(uint32_t)) {
+                uint32_t word = 0;
+                memcpy(&word, results.data[role] + round * bytes + at,
+                       min_u64(sizeof word, bytes - at));
+                printf("round %u buffer %d word %zu: %08x\n", round, role, at / sizeof word, word);
+            }
 }
 
 static void show_one_seed(void)

@@ -62,7 +62,8 @@ static const char *enter_owned(generator *state, scope *where)
             : arena_printf(state->memory, "%s + %s * pitch", buffer->place, field);
     where->element = arena_printf(state->memory, "%c[%s]", "ab"[which], index);
     where->element_type = buffer->type;
-    where->flags &= ~WORD_ELEMENT;
+    where->flags &= ~(WORD_ELEMENT | VECTOR_ELEMENT);
+    where->flags |= strchr(buffer->type->name, '4') ? VECTOR_ELEMENT : 0;
     where->flags |= strcmp(buffer->type->name, "uint") == 0 ? WORD_ELEMENT : 0;
     return NULL;
 }
@@ -120,6 +121,7 @@ static const production loads[] = {
     {16, VARYING | ARRAYS, "$private_element"},
     {3, VARYING | ARRAYS, "(uint)((uchar *)array)[$uint % (4 * $array_length)]"},
     {2, VARYING | ARRAYS, "(uint)((short *)array)[$uint % (2 * $array_length)]"},
+    {8, VARYING | UNALIGNED, "(*(uint *)((uchar *)array + $uint % (4 * $array_length - 3)))"},
     {2, VARYING | ARRAYS | VECTORS, "vload2(0, array + $uint % ($array_length - 1)).s$bit"},
     {1, 0, "primes[$uint & 7]"},
     {0},
@@ -191,6 +193,7 @@ static const production tile_loads[] = {
 static const production owned_stores[] = {
     {8, 0, "$element = $element_value;\n"},
     {3, 0, "$element = $element_value;\n$variable += $load_owned;\n"},
+    {5, VECTOR_ELEMENT, "$element=1$permutation = $1.$swizzle;\n"},
     {3, WORD_ELEMENT, "$element += $uint;\n"},
     {6, WORD_ELEMENT | ATOMICS, "atomic_add(&$element, $uint);\n$variable ^= $load_owned;\n"},
     {3, WORD_ELEMENT | ATOMICS, "$variable = atomic_xchg(&$element, $uint);\n"},
@@ -232,6 +235,9 @@ const symbol memory_symbols[] = {
     {"private_element", ONE_OF({3, 0, "array[$uint % $array_length]"}, {2, 0, "array[$bit]"},
                                {2, 0, "array[$uniform % $array_length]"},
                                {4, IN_LOOP, "array[$enclosing % $array_length]"}), NULL},
+    {"array_checksum", ONE_OF({1, 0, "(array[0] ^ array[1] * 3 ^ array[(uint)id % $array_length] * 5)"},
+                              {1, 0, "({ uint all = 0; for (int i = 0; i < $array_length; i++) "
+                                     "all = all * 3 + array[i]; all; })"}), NULL},
     {"stride", ONE_OF({3, 0, "2"}, {3, 0, "3"}, {3, 0, "4"}, {1, 0, "5"}, {1, 0, "8"}), NULL},
     {"element", NULL, element},
     {"element_as_uint", NULL, element_as_uint},

@@ -6,6 +6,8 @@ enum {
     LARGE_LAUNCH_ITEMS = 32768, // as in runtime/core/variants.c
     XOR_PADDING = 8,
     MAX_ROW_LENGTH = 40,
+    MODE_COUNT = 4,
+    KIND_COUNT = 3,
 };
 
 static const element_type types[] = {
@@ -25,23 +27,35 @@ static const element_type types[] = {
 
 static const element_type *const word_type = &types[0];
 
-static unsigned pick_features(random_state *random)
+static unsigned pick_features(random_state *random, bool is_one_tangle)
 {
     static const struct {
         unsigned features, percent;
     } chances[] = {
-        {GROUPS, 25},      {GROUPS | BARRIERS, 40},
-        {EARLY_EXITS, 20}, {FLOATS, 35},
-        {LONGS, 20},       {VECTORS, 25},
-        {ARRAYS, 30},      {STRUCTS, 15},
-        {ATOMICS, 20},     {JUMPS, 55},
-        {CALLS, 20},       {DIVISIONS, 20},
+        {GROUPS, 25},
+        {GROUPS | BARRIERS, 40},
+        {EARLY_EXITS, 20},
+        {FLOATS, 35},
+        {LONGS, 20},
+        {VECTORS, 25},
+        {ARRAYS, 30},
+        {STRUCTS, 15},
+        {ATOMICS, 20},
+        {JUMPS, 55},
+        {CALLS, 20},
+        {DIVISIONS, 20},
         {OPENCL_3, 20},
+        {MODES, 35},
+        {FLOATS | MATH, 12},
+        {LOCKS, 6},
+        {ARRAYS | UNALIGNED, 6},
     };
-    unsigned features = 0;
+    unsigned features = is_one_tangle ? MODES : 0;
     for (size_t i = 0; i < COUNT_OF(chances); i++)
         if (random_percent(random, chances[i].percent))
             features |= chances[i].features;
+    if (is_one_tangle)
+        features &= random_percent(random, 75) ? MODES : MODES | GROUPS | FLOATS | ARRAYS | ATOMICS;
     // A collective has no value to take from an item that has ended.
     return features & OPENCL_3 ? features & ~EARLY_EXITS : features;
 }
@@ -87,7 +101,8 @@ static void pick_range(plan *kernel, random_state *random)
     static const size_t others[] = {1, 1, 2, 2, 3, 4, 5, 8, 16};
     static const size_t offsets[] = {0, 1, 3, 16, 250, 65530, 0x7ffffff5, 0xfffffff3, 0x100000005};
     static const unsigned dimensions[] = {1, 1, 1, 2, 2, 2, 3};
-    kernel->dimensions = RANDOM_ITEM(random, dimensions);
+    kernel->dimensions =
+        kernel->is_one_tangle && random_percent(random, 70) ? 1 : RANDOM_ITEM(random, dimensions);
     bool has_offset = random_percent(random, 30);
     kernel->local[0] =
         kernel->dimensions == 1 ? RANDOM_ITEM(random, lines) : RANDOM_ITEM(random, rows);
@@ -101,23 +116,50 @@ static void pick_range(plan *kernel, random_state *random)
         kernel->offset[d] = RANDOM_ITEM(random, offsets);
     kernel->driver_picks_local_size = !(kernel->features & GROUPS) && random_percent(random, 25);
     kernel->has_partial_groups = (kernel->features & (OPENCL_3 | BARRIERS)) == OPENCL_3;
-    kernel->box_fills_range = random_percent(random, 35);
+    kernel->box_fills_range = random_percent(random, kernel->is_one_tangle ? 75 : 35);
 }
 
 static void pick_sub_groups(plan *kernel)
 {
     static const unsigned sizes[] = {4, 8, 16, 16, 32, 64};
     random_state random = random_stream(kernel->seed, 4);
-    if (!(kernel->features & GROUPS) || !random_percent(&random, 20))
+    // A sub-group's items cannot wait for each other's locks.
+    if (!(kernel->features & GROUPS) || kernel->features & LOCKS || kernel->is_one_tangle ||
+        !random_percent(&random, 20))
         return;
     kernel->features |= SUB_GROUPS;
     kernel->sub_group_size = RANDOM_ITEM(&random, sizes);
 }
 
+static const char *pick_math_options(const plan *kernel, random_state *random)
+{
+    static const char *const options[] = {
+        "-cl-fast-relaxed-math",
+        "-cl-fast-relaxed-math",
+        "-cl-unsafe-math-optimizations",
+        "-cl-mad-enable",
+        "-cl-finite-math-only",
+        "-cl-no-signed-zeros",
+        "-cl-single-precision-constant -cl-mad-enable",
+    };
+    return kernel->features & FLOATS && random_percent(random, 40) ? RANDOM_ITEM(random, options)
+                                                                   : "";
+}
+
+// Its stores are to be cheap enough to run without a test.
+static void simplify_buffers(plan *kernel)
+{
+    kernel->owned[0] = kernel->owned[1] =
+        (owned_buffer){word_type, "id", kernel->owned[0].fields, false};
+    kernel->in_type = word_type;
+}
+
 plan plan_make(uint64_t seed)
 {
     random_state random = random_stream(seed, 0);
-    plan kernel = {.seed = seed, .features = pick_features(&random)};
+    plan kernel = {.seed = seed, .is_one_tangle = random_percent(&random, 55)};
+    kernel.features = pick_features(&random, kernel.is_one_tangle);
+    kernel.math_options = pick_math_options(&kernel, &random);
     pick_range(&kernel, &random);
     pick_sub_groups(&kernel);
     kernel.guard_page_before = random_percent(&random, 25);
@@ -130,6 +172,8 @@ plan plan_make(uint64_t seed)
     kernel.in_padding = random_percent(&random, 15) ? (size_t)1 << 30 : 0;
     kernel.edge_stride = 1 + random_below(&random, 4);
     kernel.tile_home = random_percent(&random, 15) ? TILE_GLOBAL : random_below(&random, 2);
+    if (kernel.is_one_tangle && random_percent(&random, 80))
+        simplify_buffers(&kernel);
     return kernel;
 }
 
@@ -178,8 +222,10 @@ launch_shape plan_launch(const plan *kernel, launch_size size)
         box[d] = shape.global[d] - random_below(&random, slack);
     }
     int32_t count = item_count(box), n = (count - 1) * kernel->edge_stride + 1;
-    shape.scalars = (launch_scalars){
-        box[0], box[1], box[2], count, n, round_up(count, 128), 0, (int32_t)random_bits(&random)};
+    shape.scalars = (launch_scalars){box[0], box[1],
+                                     box[2], count,
+                                     n,      round_up(count, 128),
+                                     0,      .key = (int32_t)random_bits(&random)};
 
     set_buffer(&shape, BUFFER_OUT, word_type, count);
     for (int i = 0; i < 2; i++)
@@ -194,4 +240,19 @@ launch_shape plan_launch(const plan *kernel, launch_size size)
         shape.b_offset = shape.scalars.pitch * kernel->owned[0].type->size;
     shape.bytes[BUFFER_A] += shape.b_offset;
     return shape;
+}
+
+unsigned plan_round_count(const plan *kernel, launch_size size)
+{
+    if (!(kernel->features & MODES))
+        return 1;
+    return size == SMALL_LAUNCH ? MODE_COUNT * KIND_COUNT : MODE_COUNT;
+}
+
+// The counts have no common factor, so that many rounds give every pair.
+launch_scalars plan_round(const plan *kernel, launch_scalars scalars, unsigned round)
+{
+    scalars.mode = (kernel->seed / 8 + round) % MODE_COUNT;
+    scalars.kind = (kernel->seed + round) % KIND_COUNT;
+    return scalars;
 }

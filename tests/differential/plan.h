@@ -26,7 +26,11 @@ enum feature {
     DIVISIONS = 1 << 11,
     OPENCL_3 = 1 << 12, // generic pointers, collectives, C11 atomics and non-uniform groups
     SUB_GROUPS = 1 << 13,
-    LAST_FEATURE = SUB_GROUPS,
+    MODES = 1 << 14, // it tests `mode` and `kind`, and is launched with several values of each
+    MATH = 1 << 15,
+    LOCKS = 1 << 16,
+    UNALIGNED = 1 << 17, // words of private arrays, at any byte
+    LAST_FEATURE = UNALIGNED,
 };
 
 typedef enum buffer_role {
@@ -35,13 +39,14 @@ typedef enum buffer_role {
     BUFFER_B,        // owned, and perhaps overlapping `a`
     BUFFER_IN,       // read-only, and large enough for any `$index`
     BUFFER_EDGE,     // read-only, with `n` elements
-    BUFFER_COUNTERS, // changed only by atomics that commute
+    BUFFER_COUNTERS, // changed only by atomics that commute, or under a lock
     BUFFER_TILES,    // one word for each item, shared within the group
     BUFFER_COUNT
 } buffer_role;
 
 enum {
-    COUNTER_COUNT = 18,
+    LOCK_COUNTER = 18,
+    COUNTER_COUNT = 20,
     MAX_BUFFER_BYTES = 64 << 20,
 };
 
@@ -75,6 +80,8 @@ typedef enum tile_home {
 typedef struct plan {
     uint64_t seed;
     unsigned features;
+    bool is_one_tangle; // and so small, and nearly all control flow
+    const char *math_options;
     unsigned dimensions;
     size_t local[3], offset[3], group_size;
     unsigned sub_group_size;
@@ -92,7 +99,7 @@ typedef struct plan {
 } plan;
 
 typedef struct launch_scalars {
-    int32_t w, h, d, count, n, pitch, zero, key;
+    int32_t w, h, d, count, n, pitch, zero, key, mode, kind;
 } launch_scalars;
 
 typedef struct launch_shape {
@@ -112,8 +119,18 @@ typedef enum launch_size {
 plan plan_make(uint64_t seed);
 launch_shape plan_launch(const plan *kernel, launch_size size);
 
+// A kernel runs in rounds, each from the same buffers but with another `mode` and `kind`.
+unsigned plan_round_count(const plan *kernel, launch_size size);
+launch_scalars plan_round(const plan *kernel, launch_scalars scalars, unsigned round);
+
 // Whether some items may end before a barrier. Weft allows that, but OpenCL does not.
 static inline bool plan_leaves_barriers(const plan *kernel)
 {
     return kernel->features & BARRIERS && kernel->features & EARLY_EXITS;
+}
+
+// Whether the kernel does nothing that only Weft allows, and WEFT_CHECK reports.
+static inline bool plan_is_portable(const plan *kernel)
+{
+    return !plan_leaves_barriers(kernel) && !(kernel->features & UNALIGNED);
 }

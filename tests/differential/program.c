@@ -7,11 +7,11 @@
 #include <string.h>
 
 static const char prelude[] =
-    "#pragma OPENCL FP_CONTRACT OFF\n"
-    "#define BITS(f) ((f) != (f) ? 0x7fc00000u : as_uint(f))\n"
+    "static uint BITS(float f) { return as_uint(f) << 1 > 0xff000000u ? 0x7fc00000u : as_uint(f); "
+    "}\n"
     "#define FOLD(l) ((uint)((l) * 0x100000003UL >> 32))\n"
     "#define ARGUMENTS out, a, b, in, edge, counters, tiles, w, h, d, count, n, pitch, zero, key, "
-    "r\n"
+    "mode, kind, r\n"
     "#define MIRROR(index) ({ int at = index; while (at < 0 || at >= n) "
     "at = at < 0 ? -1 - at : 2 * n - 1 - at; at; })\n"
     "typedef struct { uint2 pair; uint word; ushort narrow_word; uchar bytes[2]; } record;\n"
@@ -26,6 +26,10 @@ static const struct variable {
     {"v0", "uint v0 = MINE;\n", "v0"},
     {"v1", "uint v1 = $axis;\n", "v1"},
     {"v2", "uint v2 = key;\n", "v2"},
+    {"state", "uint state = kind;\n", "state"},
+    {"fuel", "int fuel = $small;\n", "fuel"},
+    {"group_vector", "local uint4 group_vector;\n", NULL},
+    {"item_vectors", "local uint4 item_vectors[$group_size];\n", NULL},
     {"narrow", "$narrow_type narrow = 120 + $axis;\n", "narrow"},
     {"wide", "ulong wide = id * 0x123456789UL;\n", "FOLD(wide)"},
     {"f0", "float f0 = id * 0.37f;\n", "BITS(f0)"},
@@ -36,7 +40,7 @@ static const struct variable {
     {"array",
      "uint array[$array_length];\nfor (int i = 0; i < $array_length; i++)\n    array[i] = id + i * "
      "9;\n",
-     "(array[0] ^ array[1] * 3 ^ array[(uint)id % $array_length] * 5)"},
+     "$array_checksum"},
     {"r", NULL, "(r.word ^ r.pair.y ^ r.narrow_word * 3 ^ r.bytes[0] ^ r.bytes[1] << 9)"},
     {"i0", "int i0 = 0;\n", NULL},
     {"i1", "int i1 = 0;\n", NULL},
@@ -64,7 +68,8 @@ static void write_parameters(byte_buffer *text, const plan *kernel)
         "#define PARAMETERS global uint *out, global %s *a, global %s *b, \\\n"
         "    global const %s *in, global const %s *edge, global uint *counters, %s uint *tiles, "
         "\\\n"
-        "    int w, int h, int d, int count, int n, int pitch, int zero, int key, record r\n",
+        "    int w, int h, int d, int count, int n, int pitch, int zero, int key, \\\n"
+        "    int mode, int kind, record r\n",
         kernel->owned[0].type->name, kernel->owned[1].type->name, kernel->in_type->name,
         kernel->edge_type->name, tile_space(kernel));
 }
@@ -118,7 +123,9 @@ typedef struct function_body {
 static function_body make_body(generator *state, scope where, unsigned statement_count)
 {
     const char *statements = "", *declarations = "uint sum = 0;\n", *sums = "";
-    for (state->statements_left = statement_count; state->statements_left;)
+    if (state->kernel->is_one_tangle)
+        statements = grammar_expand(state, where, "$tangle");
+    for (state->statements_left = *statements ? 0 : statement_count; state->statements_left;)
         statements = arena_printf(state->memory, "%s%s", statements,
                                   grammar_expand(state, where, "$statement"));
     for (const struct variable *each = variables; each < variables + COUNT_OF(variables); each++) {
@@ -152,8 +159,8 @@ static void write_kernel(byte_buffer *text, generator *state, scope where, const
 {
     const plan *kernel = state->kernel;
     bool may_end_early = !(where.flags & BARRIERS) || where.flags & EARLY_EXITS;
-    bool is_guarded =
-        !kernel->box_fills_range && may_end_early && random_percent(&state->random, 75);
+    bool is_guarded = !kernel->box_fills_range && may_end_early &&
+                      (kernel->is_one_tangle || random_percent(&state->random, 75));
     where.flags |= IN_KERNEL | (is_guarded ? INSIDE : 0);
     function_body body = make_body(state, where, 2 + random_below(&state->random, 6));
     const char *inside = kernel->box_fills_range ? "true" : grammar_expand(state, where, "$inside");
@@ -187,7 +194,7 @@ char *program_generate(arena *memory, const plan *kernel)
         .memory = memory, .kernel = kernel, .random = random_stream(kernel->seed, 3)};
     state.array_length = RANDOM_ITEM(&state.random, array_lengths);
     state.combining_atomic = RANDOM_ITEM(&state.random, atomics);
-    scope where = {.flags = kernel->features | VARYING | CONVERGED | MAY_RETURN};
+    scope where = {.flags = kernel->features | VARYING | CONVERGED | MAY_RETURN | MAY_TANGLE};
     where.flags |=
         (kernel->features & BARRIERS ? OWN_SLOT : 0) | (kernel->box_fills_range ? INSIDE : 0);
 
@@ -195,6 +202,8 @@ char *program_generate(arena *memory, const plan *kernel)
     bytes_printf(&text, "// Seed %" PRIu64 "\n%s", kernel->seed, prelude);
     if (plan_leaves_barriers(kernel))
         bytes_printf(&text, "// Some items may end before a barrier, which Weft allows.\n");
+    if (kernel->features & OPENCL_3 && kernel->features & VECTORS)
+        bytes_printf(&text, "global uint4 program_vector;\n");
     write_parameters(&text, kernel);
     if (kernel->features & CALLS) {
         bool meets = kernel->features & BARRIERS && random_percent(&state.random, 70);
@@ -203,7 +212,9 @@ char *program_generate(arena *memory, const plan *kernel)
         write_callee(&text, &state, where);
         bytes_printf(&text, UNIT_END);
     }
-    bool calls_kernel = kernel->tile_home != TILE_VARIABLE && random_percent(&state.random, 5);
+    bool may_have_local_variables =
+        kernel->tile_home == TILE_VARIABLE || kernel->features & VECTORS;
+    bool calls_kernel = !may_have_local_variables && random_percent(&state.random, 5);
     write_kernel(&text, &state, where, calls_kernel ? "inner" : "generated");
     if (calls_kernel)
         bytes_printf(&text, "\nkernel void generated(PARAMETERS)\n{\ninner(ARGUMENTS);\n}\n");

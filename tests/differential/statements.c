@@ -48,15 +48,19 @@ static const char *labelled_block(generator *state, scope *where)
     return "$block$block";
 }
 
-// Where items part ways, they may no longer jump past what the whole group must reach.
+void statements_diverge(scope *where)
+{
+    if (!(where->flags & CONVERGED))
+        return;
+    uint64_t ends_early = EARLY_EXITS | IN_KERNEL;
+    bool may_return = !(where->flags & BARRIERS) || (where->flags & ends_early) == ends_early;
+    where->flags &= ~(CONVERGED | MAY_BREAK | MAY_LEAVE | (may_return ? 0 : MAY_RETURN));
+}
+
 static const char *enter_divergence(generator *state, scope *where)
 {
     (void)state;
-    if (!(where->flags & CONVERGED))
-        return NULL;
-    unsigned ends_early = EARLY_EXITS | IN_KERNEL;
-    bool may_return = !(where->flags & BARRIERS) || (where->flags & ends_early) == ends_early;
-    where->flags &= ~(CONVERGED | MAY_BREAK | MAY_LEAVE | (may_return ? 0 : MAY_RETURN));
+    statements_diverge(where);
     return NULL;
 }
 
@@ -69,7 +73,7 @@ static const char *enter_inside(generator *state, scope *where)
     return NULL;
 }
 
-static void leave_own_slot(scope *where, unsigned phase)
+static void leave_own_slot(scope *where, uint64_t phase)
 {
     where->flags = (where->flags & ~(OWN_SLOT | CALLEE_ALONE | CONVERGED | ANY_JUMP)) | phase;
 }
@@ -129,6 +133,9 @@ static const production statements[] = {
     {6, VECTORS, "uv $assign $uint_vector;\n"},
     {3, VECTORS, "uv.$component $assign $uint;\n"},
     {1, VECTORS, "uv.$swizzle_two = $uint_vector.$swizzle_two;\n"},
+    {10, VECTORS, "$swizzle_in_place"},
+    {14, MATH, "f$bit $float_assign $math;\n"},
+    {2, FLOATS, "for (int j = 0; j < $row_length; j++) {\nfloat t = f0 + j * 0.1f;\nf1 += t * t;\n}\n"},
     {8, VECTORS | FLOATS, "fv $float_assign $float_vector;\n"},
     {18, ARRAYS, "$array_store"},
     {8, STRUCTS, "r.$member $assign $uint;\n"},
@@ -137,6 +144,8 @@ static const production statements[] = {
     {25, IN_KERNEL | CALLEE_MEETS | CONVERGED, "$call"},
     {45, BARRIERS | CONVERGED, "$meeting"},
     {70, SUB_GROUPS | CONVERGED, "$sub_group_statement"},
+    {25, LOCKS, "$locked"},
+    {20, MODES | MAY_TANGLE | NESTING, "$tangle"},
     {40, NESTING, "$divergent_control"},
     {14, NESTING | CONVERGED, "$control"},
     {30, NESTING | CONVERGED | BARRIERS, "$control"},
@@ -147,10 +156,36 @@ static const production array_stores[] = {
     {10, 0, "$private_element $assign $uint;\n"},
     {2, 0, "((uchar *)array)[$uint % (4 * $array_length)] = (uchar)$uint;\n"},
     {1, 0, "((ushort *)array)[$uint % (2 * $array_length)] = (ushort)$uint;\n"},
+    {8, UNALIGNED, "*(uint *)((uchar *)array + $uint % (4 * $array_length - 3)) $assign $uint;\n"},
+    {2, UNALIGNED, "*(ushort *)((uchar *)array + $uint % (4 * $array_length - 1)) = $uint;\n"},
+    {4, UNALIGNED | LONGS, "*(ulong *)((uchar *)array + $uint % (4 * $array_length - 7)) = $ulong;\n"},
     {2, 0, "*($condition ? &$variable : &$private_element) $assign $uint;\n"},
     {1, 0, "for (uint *p = array + $uint % $array_length; p > array; p--)\n    p[0] += p[-1];\n"},
     {6, OPENCL_3 | OWN_SLOT, "*($condition ? (uint *)&tile[lid] : &$private_element) += $uint;\n"},
     {2, VECTORS, "vstore2($uint_vector.xz, 0, array + $uint % ($array_length - 1));\n"},
+    {0},
+};
+
+// One item of the group has the local vector to itself, and one of the launch the global one.
+static const production swizzles_in_place[] = {
+    {2, 0, "uv$permutation = uv.$swizzle;\n"},
+    {1, 0, "uv.xz = uv.zx;\n"},
+    {4, GROUPS | IN_KERNEL, "if (lid == 0) {\ngroup_vector = $uint_vector;\n"
+                            "group_vector$permutation = group_vector.$swizzle;\nuv += group_vector;\n}\n"},
+    {2, GROUPS | IN_KERNEL, "item_vectors[lid] = $uint_vector;\n"
+                            "item_vectors[lid]$permutation = item_vectors[lid].$swizzle;\n"
+                            "uv ^= item_vectors[lid];\n"},
+    {8, OPENCL_3, "if (id == 0) {\nprogram_vector = $uint_vector;\n"
+                  "program_vector$permutation = program_vector.$swizzle;\nuv += program_vector;\n}\n"},
+    {0},
+};
+
+// Few items take the lock, on either side of a guard.
+static const production locks[] = {
+    {2, 0, "if ($coordinate < $small) {\n$critical_section}\n"},
+    {3, NESTING, "if ($coordinate >= $small) {\n$divergent_block} else {\n$critical_section}\n"},
+    {1, NESTING, "if (x < w - $small) {\n$divergent_block} else {\n$critical_section}\n"},
+    {1, 0, "if ($guard && id % 16 < 3) {\n$critical_section}\n"},
     {0},
 };
 
@@ -225,6 +260,14 @@ const symbol statement_symbols[] = {
     {"array_store", array_stores, NULL},
     {"control", controls, NULL},
     {"divergent_control", controls, enter_divergence},
+    {"divergent_block", ONE_OF({1, 0, "$block"}), enter_divergence},
+    {"swizzle_in_place", swizzles_in_place, NULL},
+    {"permutation", ONE_OF({3, 0, ""}, {1, 0, ".ywxz"}), NULL},
+    {"locked", locks, NULL},
+    {"critical_section", ONE_OF({1, 0, "while (atomic_cmpxchg(&counters[18], 0, 1) != 0) {\n}\n"
+                                       "((volatile global uint *)counters)[19] += $variable;\n"
+                                       "mem_fence(CLK_GLOBAL_MEM_FENCE);\n"
+                                       "atomic_xchg(&counters[18], 0);\n"}), NULL},
     {"meeting", meetings, NULL},
     {"row_walk", row_walks, NULL},
     {"row_length", ONE_OF({3, 0, "(key & 31) + 9"}, {1, 0, "$small"}, {1, 0, "32"}), NULL},

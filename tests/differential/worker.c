@@ -16,7 +16,6 @@
 
 enum {
     LOG_BYTES = 1 << 14,
-    TIMEOUT_MILLISECONDS = 60000,
 };
 
 struct worker_request {
@@ -41,6 +40,7 @@ static __attribute__((noreturn)) void serve(const worker *child, int socket)
     setenv("WEFT_LOG", "info", true);
     unsetenv("WEFT_WIDTH");
     unsetenv("WEFT_EXECUTOR");
+    unsetenv("WEFT_CODE");
     if (*child->setting)
         putenv((char *)child->setting);
     for (char token; read(socket, &token, 1) == 1;) {
@@ -87,7 +87,7 @@ static const char *exchange(worker *child)
 {
     char token = 0;
     send(child->socket, &token, 1, MSG_NOSIGNAL);
-    if (poll(&(struct pollfd){.fd = child->socket, .events = POLLIN}, 1, TIMEOUT_MILLISECONDS) !=
+    if (poll(&(struct pollfd){.fd = child->socket, .events = POLLIN}, 1, 1000 * child->patience) !=
         1) {
         end_process(child);
         return "hang";

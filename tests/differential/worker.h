@@ -8,12 +8,13 @@
 
 typedef struct worker {
     const char *setting;     // NAME=VALUE, or empty
+    unsigned patience;       // the seconds after which a run counts as a hang
     launch_results *results; // of the last run
     char *log;               // what the last run printed on standard error
     struct worker_request *request;
     pid_t process;
     int socket, log_file;
-} worker; // set `setting`, and leave the rest zero
+} worker; // set `setting` and `patience`, and leave the rest zero
 
 // Returns NULL, or how the process failed.
 const char *worker_run(worker *child, uint64_t seed, launch_size size, const char *source);
