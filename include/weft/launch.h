@@ -64,6 +64,8 @@ enum weft_info_flags {
     // The code works out the ids of the variant's groups from the global ones. It needs that local
     // size to have been enqueued, but may then be run with any other, as above.
     WEFT_INFO_MERGES_GROUPS = 1 << 2,
+    // A group may spin until another group has acted.
+    WEFT_INFO_MAY_WAIT = 1 << 3,
 };
 
 // What the compiler tells the runtime about the code that it made.

@@ -1,10 +1,11 @@
-// Messages on standard error. Silent unless WEFT_LOG asks for them.
+// Messages on standard error. Silent unless WEFT_LOG asks for them, but for LOG_ALWAYS.
 #pragma once
 
 #include <stdbool.h>
 
 typedef enum log_level {
     LOG_OFF,
+    LOG_ALWAYS = LOG_OFF,
     LOG_ERROR, // refused calls and failed commands
     LOG_INFO,  // builds, cache hits and launches
     LOG_DEBUG,

@@ -34,8 +34,9 @@ static cl_int run(const char *options, const char *functions, const char *body, 
     fixture_set_buffers(kernel, 1, &buffer);
     cl_event done;
     assert_cl(clEnqueueTask(fixture.queue, kernel, 0, NULL, &done));
-    assert_cl(clFinish(fixture.queue));
+    cl_int finished = clFinish(fixture.queue);
     cl_int status = fixture_status(done);
+    assert_cl_error(finished, status < 0 ? CL_OUT_OF_RESOURCES : CL_SUCCESS);
     fixture_read(buffer, RESULTS * sizeof *results, results);
     assert_cl(clReleaseEvent(done));
     assert_cl(clReleaseMemObject(buffer));

@@ -2,6 +2,7 @@
 
 #include "compiler/backend/steady.h"
 #include "compiler/group/group.h"
+#include "compiler/group/waits.h"
 
 #include <stdio.h>
 
@@ -27,7 +28,8 @@ void info_export(const group_plan *plan)
         .steady_arguments = plan->simd.quick ? 0 : steady_arguments(work),
         .flags = (work->ignores_groups ? WEFT_INFO_IGNORES_GROUPS : 0) |
                  (work->merges_groups ? WEFT_INFO_MERGES_GROUPS : 0) |
-                 (plan->bounded ? WEFT_INFO_BOUNDED : 0),
+                 (plan->bounded ? WEFT_INFO_BOUNDED : 0) |
+                 (!plan->bounded && waits_across_groups(work) ? WEFT_INFO_MAY_WAIT : 0),
         .item_cost = plan->item_cost < UINT32_MAX ? (uint32_t)plan->item_cost + 1 : UINT32_MAX,
         .width = plan->main_layout.width,
         .block = {1, 1, 1},

@@ -34,11 +34,14 @@ static void submit_and_wait(api_call *call, const command_request *request, comm
     object_hold(&work->event.header);
     graph_submit(work, request);
     cl_int status = wait_for_event(&work->event);
-    if (status < 0) {
+    cl_int failure = queue_take_failure(request->queue, UINT64_MAX);
+    if (status < 0)
         api_fail(call, status, "the command, or one that it waited for, failed");
-        // A call that fails gives out no event.
+    else if (failure)
+        api_fail(call, failure, "an earlier command of command_queue failed");
+    // A call that fails gives out no event.
+    if (call->error)
         object_release(&work->event.header);
-    }
     object_drop(&work->event.header);
 }
 

@@ -14,6 +14,15 @@ bool check_event_list(api_call *call, cl_uint count, const cl_event *events)
     return true;
 }
 
+// The host hears of a failure when it waits for that command, or for one that comes after it.
+static cl_int take_failure(cl_event event)
+{
+    const command *work = (const command *)event;
+    return event->queue && (event->failure || work->after_all_earlier)
+               ? queue_take_failure(event->queue, work->ticket)
+               : CL_SUCCESS;
+}
+
 cl_int clWaitForEvents(cl_uint num_events, const cl_event *event_list)
 {
     api_call call = API_CALL;
@@ -25,9 +34,13 @@ cl_int clWaitForEvents(cl_uint num_events, const cl_event *event_list)
     // The last is usually the newest, and then one wait covers all.
     for (cl_uint i = num_events; i-- > 0;) {
         cl_int status = wait_for_event(event_list[i]);
+        cl_int failure = take_failure(event_list[i]);
         if (status < 0 && call.error == CL_SUCCESS)
             api_fail(&call, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
                      "event_list[%u] failed with status %d", i, status);
+        else if (failure && call.error == CL_SUCCESS)
+            api_fail(&call, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+                     "a command before event_list[%u] in its queue failed", i);
         object_drop(&event_list[i]->header);
     }
     return call.error;

@@ -97,7 +97,8 @@ cl_int clEnqueueSignalSemaphoresKHR(cl_command_queue command_queue, cl_uint num_
     for (cl_uint i = 0; signal && i < num_sema_objects; i++) {
         if (semaphore_pair_signal(sema_objects[i], &signal->event))
             continue;
-        context_report(call.context, "a semaphore's signal failed: out of memory");
+        context_report_failure(call.context, "a semaphore's signal failed: out of memory");
+        atomic_store(&signal->event.failure, CL_OUT_OF_HOST_MEMORY);
         atomic_store(&signal->doomed, true);
     }
     return enqueue_submit(&call, &request, signal);

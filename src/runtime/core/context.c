@@ -1,12 +1,17 @@
 #include "runtime/core/context.h"
 
 #include "base/log.h"
+#include "protocol/digest.h"
 #include "runtime/host/pages.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum {
+    MESSAGE_BYTES = 2048
+};
 
 static void destroy_context(object *self)
 {
@@ -50,7 +55,7 @@ bool context_has_device(cl_context context, cl_device_id device)
 
 void context_report(cl_context context, const char *format, ...)
 {
-    char message[2048];
+    char message[MESSAGE_BYTES];
     va_list arguments;
     va_start(arguments, format);
     text_vformat(message, sizeof message, format, arguments);
@@ -68,4 +73,29 @@ void context_tell(cl_context context, char *message, text_layout layout)
     }
     if (context && context->options.on_error)
         context->options.on_error(message, NULL, 0, context->options.user_data);
+}
+
+static bool is_news(cl_context context, const char *message)
+{
+    uint64_t hash;
+    digest text = digest_of(span_of_string(message));
+    memcpy(&hash, text.bytes, sizeof hash);
+    for (unsigned i = 0; i < CONTEXT_REMEMBERED_FAILURES; i++)
+        if (context->printed_failures[i] == hash)
+            return false;
+    context->printed_failures[context->printed_count++ % CONTEXT_REMEMBERED_FAILURES] = hash;
+    return true;
+}
+
+void context_report_failure(cl_context context, const char *format, ...)
+{
+    char message[MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+
+    if (!log_enabled(LOG_ERROR) && is_news(context, message))
+        log_print(LOG_ALWAYS, "error: %s", message);
+    context_report(context, "%s", message);
 }

@@ -21,6 +21,10 @@ typedef struct context_options {
     void *user_data; // for both callbacks
 } context_options;
 
+enum {
+    CONTEXT_REMEMBERED_FAILURES = 32
+};
+
 struct _cl_context {
     object header;
     context_options options;
@@ -28,6 +32,8 @@ struct _cl_context {
     shared_memory shared;
     lock queues_lock;
     cl_command_queue queues; // not held; each links and unlinks itself
+    _Atomic uint64_t printed_failures[CONTEXT_REMEMBERED_FAILURES]; // hashes of the latest texts
+    atomic_uint printed_count;
     cl_uint device_count;
     cl_device_id devices[]; // held, without duplicates
 };
@@ -44,3 +50,7 @@ void context_report(cl_context context, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 // The same for a finished message, which it cleans in place.
 void context_tell(cl_context context, char *message, text_layout layout);
+// The same for the cause of a command's failure, which no call is there to return. That goes to
+// standard error even without WEFT_LOG, unless the context has printed the same text before.
+void context_report_failure(cl_context context, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));

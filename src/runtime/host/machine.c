@@ -2,8 +2,10 @@
 
 #include "base/numbers.h"
 #include "base/settings.h"
+#include "runtime/host/affinity.h"
 #include "runtime/host/cgroup.h"
 #include "runtime/host/cpu.h"
+#include "runtime/host/lock.h"
 #include "runtime/host/system_file.h"
 
 #include <pthread.h>
@@ -27,6 +29,14 @@ static struct place {
     uint16_t cpu, node;
 } places[CPU_SETSIZE];
 static unsigned place_count;
+
+// The CPUs of this process, which in a forked child need not be those of the machine's units.
+static struct {
+    lock guard;
+    _Atomic uint32_t generation; // the fork_generation that they belong to
+    cpu_set_t cpus;
+    unsigned count;
+} current;
 
 // Reads a list such as "0-3,8".
 static void parse_list(char *text, cpu_set_t *set)
@@ -92,10 +102,11 @@ static uint64_t read_cache_bytes(void)
 
 static void examine_machine(void)
 {
-    if (sched_getaffinity(0, sizeof self.affinity, &self.affinity) != 0) {
-        for (uint64_t cpu = configured(_SC_NPROCESSORS_ONLN, 1); cpu-- > 0;)
-            CPU_SET(cpu, &self.affinity);
-    }
+    affinity_read(&self.affinity);
+    affinity_add_openmp_places(&self.affinity);
+    current.cpus = self.affinity;
+    current.count = CPU_COUNT(&current.cpus);
+    current.generation = fork_generation();
     cgroup_limits limits = cgroup_read_limits();
     uint64_t threads = settings_get()->threads;
     self.unit_count = min_u64(CPU_COUNT(&self.affinity), limits.cpus);
@@ -115,17 +126,33 @@ const machine *machine_get(void)
     return &self;
 }
 
+const cpu_set_t *machine_cpus(void)
+{
+    machine_get();
+    if (current.generation == fork_generation())
+        return &current.cpus;
+    lock_acquire(&current.guard);
+    if (current.generation != fork_generation()) {
+        affinity_read(&current.cpus);
+        current.count = CPU_COUNT(&current.cpus);
+        current.generation = fork_generation();
+    }
+    lock_release(&current.guard);
+    return &current.cpus;
+}
+
+unsigned machine_cpu_count(void)
+{
+    machine_cpus();
+    return current.count;
+}
+
 static const struct place *place_of(unsigned unit)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     machine_get();
     pthread_once(&once, find_places);
     return &places[unit];
-}
-
-unsigned machine_unit_cpu(unsigned unit)
-{
-    return place_of(unit)->cpu;
 }
 
 // Names a cache by the first CPU that shares it.
@@ -149,15 +176,20 @@ int machine_unit_domain(unsigned unit, machine_domain domain)
     return domain == DOMAIN_NUMA ? place->node : find_cache(place->cpu, DOMAIN_COUNT - domain);
 }
 
-void machine_unit_neighbours(unsigned unit, cpu_set_t *cpus)
+void machine_unit_cpus(unsigned unit, bool bound, cpu_set_t *cpus)
 {
-    unsigned node = place_of(unit)->node;
-    *cpus = self.affinity;
+    const struct place *own = place_of(unit);
+    *cpus = *machine_cpus();
+    if (bound && CPU_ISSET(own->cpu, cpus)) {
+        CPU_ZERO(cpus);
+        CPU_SET(own->cpu, cpus);
+        return;
+    }
     // A process with a share of a larger machine cannot know which nodes the others are using.
-    if (self.unit_count < place_count)
+    if (self.unit_count < place_count || !CPU_EQUAL(cpus, &self.affinity))
         return;
     for (unsigned i = 0; i < place_count; i++)
-        if (places[i].node != node)
+        if (places[i].node != own->node)
             CPU_CLR(places[i].cpu, cpus);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sched.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 enum {
@@ -29,6 +30,11 @@ typedef struct machine {
 
 const machine *machine_get(void);
 
+// Where the driver's threads may run. That is `affinity`, but a forked child has its own CPUs,
+// as they are at its first call of one of these. Its compute units stay those of its parent.
+const cpu_set_t *machine_cpus(void);
+unsigned machine_cpu_count(void);
+
 // What only device queries and sub-devices need costs many system calls, so it is read apart.
 typedef struct machine_identity {
     char name[64];
@@ -38,9 +44,8 @@ typedef struct machine_identity {
 
 const machine_identity *machine_get_identity(void);
 
-// The CPU of a compute unit. Units of one NUMA node are neighbours.
-unsigned machine_unit_cpu(unsigned unit);
 // A number that is equal for units that share the domain, or -1 if the system does not say.
 int machine_unit_domain(unsigned unit, machine_domain domain);
-// Where a unit's worker may run: the usable CPUs of its NUMA node.
-void machine_unit_neighbours(unsigned unit, cpu_set_t *cpus);
+// Where a unit's worker may run: on the unit's own CPU if `bound`, or else on its NUMA node.
+// Units of one node are neighbours.
+void machine_unit_cpus(unsigned unit, bool bound, cpu_set_t *cpus);

@@ -16,6 +16,7 @@ enum {
     // cache.
     STAGGER_STEP = 41 * WEFT_ALIGNMENT,
     STAGGER_STEPS = 16,
+    SMALL_BYTES = 16 << 10, // beside less than this, the margins would be a burden
     SPARE_COUNT = 4,
     MAX_SPARE_BYTES = 16 << 20,
 };
@@ -27,7 +28,8 @@ static size_t next_stagger(size_t bytes, size_t alignment)
     static atomic_uint count;
     if (bytes < STAGGER_FROM_BYTES)
         return 0;
-    size_t stagger = atomic_fetch_add(&count, 1) % STAGGER_STEPS * STAGGER_STEP;
+    // Never zero for a mapped block, whose margin lies in it.
+    size_t stagger = (1 + atomic_fetch_add(&count, 1) % STAGGER_STEPS) * STAGGER_STEP;
     return round_up(bytes < HUGE_PAGE_BYTES ? stagger % 4096 : stagger, alignment);
 }
 
@@ -87,14 +89,51 @@ void pages_drop_spares(void)
 static bool allocate_mapped(pages *block, size_t bytes, size_t stagger)
 {
     // With room for any stagger, one block suits all buffers of a size.
-    size_t mapped = round_up(max_u64(stagger, STAGGER_STEPS * STAGGER_STEP) + bytes, getpagesize());
+    size_t room = max_u64(stagger, STAGGER_STEPS * STAGGER_STEP) + PAGES_MARGIN_BYTES;
+    size_t mapped = round_up(room + bytes, getpagesize());
     size_t *spare = take_spare(mapped);
     char *base = spare ? (char *)spare : map_huge(mapped);
     if (!base)
         return false;
     *block = (pages){base + stagger, base, spare ? *spare : mapped};
     if (spare)
-        memset(block->data, 0, bytes);
+        memset(block->data - PAGES_MARGIN_BYTES, 0, bytes + 2 * PAGES_MARGIN_BYTES);
+    return true;
+}
+
+static char *align_up(char *pointer, size_t alignment)
+{
+    return pointer + -(uintptr_t)pointer % alignment;
+}
+
+static bool allocate_on_heap(pages *block, size_t bytes, size_t alignment, size_t stagger)
+{
+    char *base = calloc(1, alignment + stagger + bytes + 2 * PAGES_MARGIN_BYTES);
+    if (base)
+        *block = (pages){align_up(base + PAGES_MARGIN_BYTES, alignment) + stagger, base, 0};
+    return base != NULL;
+}
+
+// A margin takes no memory of its own where it lies in a page that the block is in.
+static bool allocate_small(pages *block, size_t bytes, size_t alignment)
+{
+    char *base = calloc(1, alignment + bytes);
+    if (!base)
+        return false;
+    *block = (pages){align_up(base, alignment), base, 0};
+    uintptr_t page = getpagesize(), start = (uintptr_t)base, data = (uintptr_t)block->data;
+    if (data - PAGES_MARGIN_BYTES >= (start & -page) &&
+        data + bytes + PAGES_MARGIN_BYTES <= round_up(start + alignment + bytes, page))
+        return true;
+    // If it were freed, the heap would offer the same place for the next block.
+    size_t larger = alignment + bytes + 2 * PAGES_MARGIN_BYTES;
+    base = realloc(base, larger);
+    if (!base) {
+        pages_free(block);
+        return false;
+    }
+    memset(base, 0, larger);
+    *block = (pages){align_up(base + PAGES_MARGIN_BYTES, alignment), base, 0};
     return true;
 }
 
@@ -107,11 +146,8 @@ bool pages_allocate(pages *block, size_t bytes, size_t alignment)
     size_t stagger = next_stagger(bytes, alignment);
     if (bytes >= HUGE_PAGE_BYTES)
         return allocate_mapped(block, bytes, stagger);
-    char *base = calloc(1, alignment + stagger + bytes);
-    if (!base)
-        return false;
-    *block = (pages){base + -(uintptr_t)base % alignment + stagger, base, 0};
-    return true;
+    return bytes < SMALL_BYTES ? allocate_small(block, bytes, alignment)
+                               : allocate_on_heap(block, bytes, alignment, stagger);
 }
 
 void pages_free(pages *block)

@@ -7,6 +7,12 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+enum {
+    // Stencils load the element before the first or after the last, and discard it. So this much
+    // can be read on both sides of every block. What it holds is unspecified.
+    PAGES_MARGIN_BYTES = 128
+};
+
 typedef struct pages {
     char *data; // aligned to WEFT_ALIGNMENT at least
     void *base;

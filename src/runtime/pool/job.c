@@ -6,6 +6,8 @@
 #include "runtime/host/cpu.h"
 #include "runtime/host/lock.h"
 #include "runtime/host/trace.h"
+#include "runtime/pool/extras.h"
+#include "runtime/pool/head_start.h"
 #include "runtime/pool/thread_memory.h"
 #include "runtime/pool/workers.h"
 
@@ -39,6 +41,7 @@ struct job {
     alignas(CPU_SHARING_BYTES) _Atomic uint32_t door;
     atomic_int vacancies;
     _Atomic(pool_lane *) lane;
+    head_start lead;
     const pool_task *task;
     pool_range range;
     uint64_t largest_chunk;
@@ -49,17 +52,23 @@ struct job {
 static job jobs[MAX_JOBS];
 static alignas(CPU_SHARING_BYTES) _Atomic uint64_t taken_jobs;
 static alignas(CPU_SHARING_BYTES) _Atomic uint64_t hiring_jobs;
+static alignas(CPU_SHARING_BYTES) _Atomic uint64_t gangs;
 
 static void forget_jobs(void)
 {
     for (uint64_t taken = taken_jobs; taken; taken &= taken - 1)
         jobs[__builtin_ctzll(taken)].door = 0;
-    taken_jobs = hiring_jobs = 0;
+    taken_jobs = hiring_jobs = gangs = 0;
 }
 
 __attribute__((constructor)) static void watch_forks(void)
 {
     pthread_atfork(NULL, NULL, forget_jobs);
+}
+
+static uint64_t grain_of(const pool_range *range)
+{
+    return range->may_wait ? 1 : max_u64(range->grain, 1);
 }
 
 static uint64_t bit_of(const job *self)
@@ -98,6 +107,11 @@ const team *job_team(const job *self)
     return self->task->lane->workers;
 }
 
+static bool is_gang(const job *self)
+{
+    return self->range.may_wait && self->range.count <= job_team(self)->size;
+}
+
 static bool take_vacancy(job *self)
 {
     int vacancies = atomic_fetch_sub(&self->vacancies, 1);
@@ -106,17 +120,29 @@ static bool take_vacancy(job *self)
     return vacancies > 0;
 }
 
-job *job_join_as_worker(unsigned unit)
+static job *join_one_of(uint64_t hiring, unsigned unit)
 {
-    for (uint64_t hiring = atomic_load(&hiring_jobs); hiring; hiring &= hiring - 1) {
+    for (; hiring; hiring &= hiring - 1) {
         job *self = &jobs[__builtin_ctzll(hiring)];
         if (!enter(self))
             continue;
-        if (team_has(job_team(self), unit) && take_vacancy(self))
+        bool suits = unit == WORKER_NONE ? is_gang(self) : team_has(job_team(self), unit);
+        if (suits && take_vacancy(self))
             return self;
         job_leave(self);
     }
     return NULL;
+}
+
+job *job_join_as_worker(unsigned unit)
+{
+    return join_one_of(atomic_load(&hiring_jobs), unit);
+}
+
+job *job_join_gang(unsigned unit)
+{
+    uint64_t open_gangs = atomic_load(&gangs);
+    return open_gangs ? join_one_of(open_gangs & atomic_load(&hiring_jobs), unit) : NULL;
 }
 
 job *job_join_as_guest(const pool_interest *interest)
@@ -135,8 +161,8 @@ job *job_join_as_guest(const pool_interest *interest)
 static void call_helpers(job *self)
 {
     int wanted = atomic_load(&self->vacancies) - (int)atomic_load(&self->task->lane->guests);
-    if (wanted > 0)
-        workers_call(job_team(self), wanted);
+    if (wanted > 0 && !workers_call(job_team(self), wanted) && is_gang(self))
+        extras_call();
 }
 
 void job_call_helpers(void)
@@ -182,15 +208,12 @@ static uint64_t drain(const job *self, part *source, void *memory)
 }
 
 // Neighbouring parts belong to workers of the same node, so they are robbed first.
-static uint64_t work(job *self, void *memory)
+static uint64_t drain_all(job *self, unsigned own, void *memory)
 {
-    uint64_t start = trace_begin();
-    unsigned own = choose_part(self);
     uint64_t done = 0;
     for (unsigned i = 0; i < self->part_count; i++)
         done += drain(self, &self->parts[(own + i) % self->part_count], memory);
     stop_hiring(self);
-    trace_on_thread("work", self->task->name, start);
     return done;
 }
 
@@ -201,7 +224,11 @@ void job_help(job *self)
         return;
     int cancellation = cancellation_defer();
     cpu_float_state saved = cpu_float_enter();
-    work(self, memory.block.data);
+    unsigned own = choose_part(self);
+    head_start_await(&self->lead);
+    uint64_t start = trace_begin();
+    drain_all(self, own, memory.block.data);
+    trace_on_thread("work", self->task->name, start);
     cpu_float_leave(saved);
     cancellation_allow(cancellation);
     thread_memory_return(&memory);
@@ -224,28 +251,63 @@ static job *take_job(void)
     return NULL;
 }
 
-static void open_job(job *self, const pool_task *task, const pool_range *range, uint64_t first,
-                     unsigned threads)
+static void cut_into_parts(job *self, uint64_t first)
 {
-    uint64_t share = (range->count - first) / threads, spare = (range->count - first) % threads;
-    for (unsigned i = 0; i < threads; i++) {
+    const pool_range *range = &self->range;
+    unsigned count = self->part_count;
+    uint64_t share = (range->count - first) / count, spare = (range->count - first) % count;
+    for (unsigned i = 0; i < count; i++) {
         part *each = &self->parts[i];
         atomic_store_explicit(&each->next, first, memory_order_relaxed);
         atomic_store_explicit(&each->owned, false, memory_order_relaxed);
         each->end = first += share + (i < spare);
     }
+    self->largest_chunk = range->may_wait ? 1 : share / CHUNKS_PER_PART;
+}
+
+// Takes index 0 out of the first part, for the leader. If that was all of it, its owner gets the
+// leader's part instead. So it does if indices may wait: most wait for earlier ones, and the
+// leader is the only thread that is sure to come.
+static void reserve_first_index(job *self, part *own)
+{
+    part *first = &self->parts[0], *rest = first;
+    if (first->end == 1 || self->range.may_wait) {
+        uint64_t end = first->end;
+        atomic_store_explicit(&first->next, own->next, memory_order_relaxed);
+        first->end = own->end;
+        own->end = end;
+        rest = own;
+    }
+    atomic_store_explicit(&rest->next, 1, memory_order_relaxed);
+    head_start_arm(&self->lead);
+}
+
+// Returns the leader's part.
+static unsigned open_job(job *self, const pool_task *task, const pool_range *range, uint64_t first,
+                         unsigned threads)
+{
     self->task = task;
     self->range = *range;
-    self->range.grain = max_u64(range->grain, 1);
-    self->largest_chunk = share / CHUNKS_PER_PART;
+    self->range.grain = grain_of(range);
+    self->range.first_leads &= first == 0;
     self->part_count = threads;
+    cut_into_parts(self, first);
+    unsigned own = choose_part(self);
+    if (self->range.first_leads)
+        reserve_first_index(self, &self->parts[own]);
+    else
+        head_start_end(&self->lead);
+
     atomic_store_explicit(&self->lane, task->lane, memory_order_relaxed);
     atomic_store_explicit(&self->vacancies, threads - 1, memory_order_relaxed);
+    if (is_gang(self))
+        atomic_fetch_or(&gangs, bit_of(self));
     // Hire before opening, so that a visitor's stop_hiring cannot come too early.
     atomic_fetch_or(&hiring_jobs, bit_of(self));
     atomic_store(&self->door, DOOR_OPEN);
     workers_announce();
     call_helpers(self);
+    return own;
 }
 
 static void close_job(job *self)
@@ -258,21 +320,32 @@ static void close_job(job *self)
         else if (atomic_compare_exchange_strong(&self->door, &door, door | LEADER_ASLEEP))
             futex_wait(&self->door, door | LEADER_ASLEEP, FUTEX_FOREVER);
     }
+    if (is_gang(self))
+        atomic_fetch_and(&gangs, ~bit_of(self));
     atomic_fetch_and(&taken_jobs, ~bit_of(self));
 }
 
 static unsigned useful_threads(const team *workers, const pool_range *range, uint64_t count)
 {
-    if (count / 2 < max_u64(range->grain, 1))
+    if (count / 2 < grain_of(range))
         return 1;
-    uint64_t threads = min_u64(workers->size, count / max_u64(range->grain, 1));
+    uint64_t threads = min_u64(workers->size, count / grain_of(range));
+    if (!range->may_wait)
+        threads = min_u64(threads, machine_cpu_count());
     return min_u64(threads, thread_memory_budget() / max_u64(range->memory_bytes, 1));
+}
+
+// On one thread. Zero if there is no telling.
+static double expected_nanoseconds(const pool_range *range)
+{
+    uint64_t pace = range->pace ? atomic_load(&range->pace->picoseconds) : 0;
+    return (double)pace * range->weight * range->count / 1000;
 }
 
 static bool looks_short(const pool_range *range)
 {
-    uint64_t pace = range->pace ? atomic_load(&range->pace->picoseconds) : 0;
-    return pace && (double)pace * range->weight * range->count < SHORT_NANOSECONDS * 1000.0;
+    double expected = expected_nanoseconds(range);
+    return !range->may_wait && expected > 0 && expected < SHORT_NANOSECONDS;
 }
 
 static void note_pace(const pool_range *range, uint64_t indices, uint64_t start)
@@ -302,14 +375,25 @@ static uint64_t run_while_short(const pool_task *task, const pool_range *range, 
     return done;
 }
 
+static void lead(job *self, unsigned own, void *memory)
+{
+    const pool_range *range = &self->range;
+    uint64_t start = clock_nanoseconds();
+    if (range->first_leads) {
+        head_start_begin(&self->lead, expected_nanoseconds(range) / self->part_count);
+        range->run(range->data, memory, 0, 1);
+        head_start_end(&self->lead);
+    }
+    note_pace(range, range->first_leads + drain_all(self, own, memory), start);
+    trace_on_thread("work", self->task->name, trace_enabled() ? start : 0);
+}
+
 static void run_rest(const pool_task *task, const pool_range *range, uint64_t first, void *memory)
 {
     unsigned threads = useful_threads(task->lane->workers, range, range->count - first);
     job *self = threads > 1 ? take_job() : NULL;
     if (self) {
-        open_job(self, task, range, first, threads);
-        uint64_t start = clock_nanoseconds();
-        note_pace(range, work(self, memory), start);
+        lead(self, open_job(self, task, range, first, threads), memory);
         close_job(self);
     } else {
         uint64_t start = trace_begin();

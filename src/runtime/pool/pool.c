@@ -141,9 +141,11 @@ static void pass_on_work(void)
 
 bool pool_work(unsigned unit)
 {
-    // Tasks come first: a job already has a thread, and a task has none.
-    pool_task *task = find_task(unit);
-    job *joined = task ? NULL : job_join_as_worker(unit);
+    // Tasks come before jobs, which already have a thread. But a gang's may be spinning.
+    job *joined = job_join_gang(unit);
+    pool_task *task = joined ? NULL : find_task(unit);
+    if (!task && !joined)
+        joined = job_join_as_worker(unit);
     if (!task && !joined)
         return false;
 

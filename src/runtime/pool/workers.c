@@ -4,13 +4,13 @@
 #include "runtime/host/clock.h"
 #include "runtime/host/cpu.h"
 #include "runtime/host/lock.h"
-#include "runtime/host/stack.h"
+#include "runtime/host/thread.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdalign.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     WAKES_PER_CALL = 2, // a system call each, so large teams wake as a tree
@@ -28,7 +28,6 @@ static struct {
     alignas(CPU_SHARING_BYTES) worker_set searching;
     alignas(CPU_SHARING_BYTES) worker_set awake;
     alignas(CPU_SHARING_BYTES) worker_set started;
-    lock start_lock;
     _Atomic uint32_t alarms[MACHINE_MAX_UNITS]; // each counts the times that its worker was woken
 } crew;
 
@@ -77,11 +76,7 @@ static unsigned count_members(worker_set set, const team *workers)
 static void choose_cpus(bool bound)
 {
     cpu_set_t cpus;
-    CPU_ZERO(&cpus);
-    if (bound)
-        CPU_SET(machine_unit_cpu(self.unit), &cpus);
-    else
-        machine_unit_neighbours(self.unit, &cpus);
+    machine_unit_cpus(self.unit, bound, &cpus);
     sched_setaffinity(0, sizeof cpus, &cpus);
     self.bound = bound;
 }
@@ -119,94 +114,69 @@ static void let_news_settle(void)
     }
 }
 
-static void sleep_until_called(unsigned seen)
+// Whoever adds a worker to `awake` also makes it a searcher. Returns whether this one did.
+static bool stays_awake(unsigned seen)
+{
+    set_remove(crew.awake, self.unit);
+    if (atomic_load(&crew.announcements) == seen || !set_add(crew.awake, self.unit))
+        return false;
+    set_add(crew.searching, self.unit);
+    return true;
+}
+
+// Returns false if the thread is to end. The next call for its unit then starts another.
+static bool sleep_until_called(unsigned seen)
 {
     _Atomic uint32_t *alarm = &crew.alarms[self.unit];
     uint32_t rung = atomic_load(alarm);
     set_remove(crew.searching, self.unit);
-    set_remove(crew.awake, self.unit);
-    // Whoever adds a worker to `awake` also makes it a searcher.
-    if (atomic_load(&crew.announcements) != seen && set_add(crew.awake, self.unit)) {
-        set_add(crew.searching, self.unit);
-        return;
-    }
-    while (atomic_load(alarm) == rung)
-        futex_wait(alarm, rung, FUTEX_FOREVER);
+    if (stays_awake(seen))
+        return true;
+    do {
+        if (thread_sleep(alarm, rung))
+            return true;
+    } while (!set_add(crew.awake, self.unit));
+
+    set_remove(crew.started, self.unit);
+    if (!stays_awake(seen))
+        return false;
+    set_add(crew.started, self.unit);
+    return true;
 }
 
-static void *worker_main(void *unit)
+static void run_worker(void *unit)
 {
     self.unit = (uintptr_t)unit;
-    char name[16];
-    snprintf(name, sizeof name, "weft-%u", self.unit);
-    pthread_setname_np(pthread_self(), name);
+    set_add(crew.started, self.unit);
     choose_cpus(false);
-    for (;;) {
+    while (self.unit != WORKER_NONE) {
         unsigned seen = atomic_load(&crew.announcements);
         if (pool_work(self.unit))
             continue;
-        if (!spin_for_news(seen))
-            sleep_until_called(seen);
-        let_news_settle();
+        if (spin_for_news(seen) || sleep_until_called(seen))
+            let_news_settle();
+        else
+            self.unit = WORKER_NONE;
     }
-    return NULL;
 }
 
-// The host's signals must go to the host's threads. Faults stay unblocked, for its crash handlers.
-static bool create_thread(unsigned unit)
+// For the thread that has added the unit to `awake`. Returns false if the unit has no thread and
+// cannot get one.
+static bool rouse(unsigned unit)
 {
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
-    sigset_t blocked, saved;
-    sigfillset(&blocked);
-    for (size_t i = 0; i < COUNT_OF(faults); i++)
-        sigdelset(&blocked, faults[i]);
-
-    pthread_t thread;
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    pthread_sigmask(SIG_SETMASK, &blocked, &saved);
-    int error = pthread_create(&thread, &attributes, worker_main, (void *)(uintptr_t)unit);
-    pthread_sigmask(SIG_SETMASK, &saved, NULL);
-    pthread_attr_destroy(&attributes);
-    return error == 0;
-}
-
-static bool is_started(unsigned unit)
-{
-    return atomic_load(&crew.started[unit / 64]) >> unit % 64 & 1;
-}
-
-// Returns false if the unit has no thread and cannot get one. A new thread begins by searching.
-static bool start(unsigned unit)
-{
-    lock_acquire(&crew.start_lock);
-    if (!is_started(unit)) {
-        set_add(crew.awake, unit);
-        set_add(crew.searching, unit);
-        if (create_thread(unit)) {
-            set_add(crew.started, unit);
-        } else {
-            set_remove(crew.searching, unit);
-            set_remove(crew.awake, unit);
-        }
-    }
-    lock_release(&crew.start_lock);
-    return is_started(unit);
-}
-
-static bool wake(unsigned unit)
-{
-    bool is_new = !is_started(unit);
-    if (is_new && !start(unit))
-        return false;
-    if (!set_add(crew.awake, unit))
-        return is_new;
     set_add(crew.searching, unit);
-    atomic_fetch_add(&crew.alarms[unit], 1);
-    futex_wake_all(&crew.alarms[unit]);
-    return true;
+    if (atomic_load(&crew.started[unit / 64]) >> unit % 64 & 1) {
+        atomic_fetch_add(&crew.alarms[unit], 1);
+        futex_wake_all(&crew.alarms[unit]);
+        return true;
+    }
+    char name[16];
+    snprintf(name, sizeof name, "weft-%u", unit);
+    if (thread_start(name, run_worker, (void *)(uintptr_t)unit))
+        return true;
+    set_remove(crew.searching, unit);
+    set_remove(crew.awake, unit);
+    return false;
 }
 
 unsigned workers_self(void)
@@ -216,12 +186,15 @@ unsigned workers_self(void)
 
 bool workers_ensure_started(const team *workers)
 {
-    if (count_members(crew.started, workers) > 0)
-        return true;
-    unsigned unit = 0;
-    while (!team_has(workers, unit))
-        unit++;
-    return start(unit);
+    while (count_members(crew.started, workers) == 0) {
+        unsigned unit = 0;
+        while (!team_has(workers, unit))
+            unit++;
+        if (set_add(crew.awake, unit))
+            return rouse(unit);
+        usleep(1); // its thread is just starting or ending
+    }
+    return true;
 }
 
 void workers_announce(void)
@@ -229,17 +202,20 @@ void workers_announce(void)
     atomic_fetch_add(&crew.announcements, 1);
 }
 
-void workers_call(const team *workers, unsigned wanted)
+bool workers_call(const team *workers, unsigned wanted)
 {
     unsigned searching = count_members(crew.searching, workers);
     if (searching >= wanted)
-        return;
+        return true;
     unsigned wakes = min_u64(wanted - searching, WAKES_PER_CALL);
     for (unsigned word = 0, words = used_words(); word < words; word++) {
         uint64_t asleep = workers->members[word] & ~atomic_load(&crew.awake[word]);
-        for (; asleep && wakes > 0; asleep &= asleep - 1)
-            wakes -= wake(word * 64 + __builtin_ctzll(asleep));
+        for (; asleep && wakes > 0; asleep &= asleep - 1) {
+            unsigned unit = word * 64 + __builtin_ctzll(asleep);
+            wakes -= set_add(crew.awake, unit) && rouse(unit);
+        }
     }
+    return wakes == 0;
 }
 
 void workers_begin(const team *workers)

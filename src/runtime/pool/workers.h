@@ -24,7 +24,8 @@ bool workers_ensure_started(const team *workers);
 // Tells the searchers that there is new work.
 void workers_announce(void);
 // Sees that `wanted` members are searching, or begins to: each one woken calls for more.
-void workers_call(const team *workers, unsigned wanted);
+// Returns false if too many of them are busy.
+bool workers_call(const team *workers, unsigned wanted);
 // Marks the calling worker as busy with the team's work, and moves it to the right CPUs.
 void workers_begin(const team *workers);
 // Marks it as searching again.

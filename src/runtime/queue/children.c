@@ -319,11 +319,11 @@ cl_int children_run(family *self, cl_int status)
     }
     cl_context context = self->root->event.header.context;
     if (status == CL_SUCCESS && stuck) {
-        context_report(context,
-                       "a kernel enqueued on the device waits for an event that never ends");
+        context_report_failure(
+            context, "a kernel enqueued on the device waits for an event that never ends");
         status = CL_OUT_OF_RESOURCES;
     } else if (status == CL_SUCCESS && self->status != CL_SUCCESS) {
-        context_report(context, "a command enqueued on the device failed");
+        context_report_failure(context, "a command enqueued on the device failed");
         status = self->status;
     }
     return status;

@@ -130,8 +130,9 @@ cl_int command_run_range(command *self, const pool_range *range)
 {
     if (pool_run_range(&self->task, range))
         return CL_SUCCESS;
-    context_report(self->event.header.context,
-                   "a command needs %zu bytes of local and private memory, which are not available",
-                   range->memory_bytes);
+    context_report_failure(
+        self->event.header.context,
+        "a command needs %zu bytes of local and private memory, which are not available",
+        range->memory_bytes);
     return CL_OUT_OF_RESOURCES;
 }

@@ -14,9 +14,16 @@
 
 typedef struct command command;
 
+enum {
+    // The status of a launch in which WEFT_CHECK found a fault. Its event gets CL_OUT_OF_RESOURCES,
+    // but later calls do not fail, so that one run of a program finds the faults of all kernels.
+    COMMAND_HAS_FINDINGS = CL_INT_MIN
+};
+
 // Every function is optional. The first two return CL_SUCCESS, or the negative status with which
-// the command fails, having told context_report why. They run on a worker or on a thread that waits
-// for the command, with no lock held, and not at all if something that it waited for has failed.
+// the command fails, having told context_report_failure why. They run on a worker or on a thread
+// that waits for the command, with no lock held, and not at all if something that it waited for has
+// failed.
 typedef struct command_kind {
     cl_int (*prepare)(command *self); // before the profiling start time: a first compile, say
     cl_int (*run)(command *self);     // all the work; may call command_run_range

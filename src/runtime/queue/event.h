@@ -23,6 +23,9 @@ struct _cl_event {
     cl_command_queue queue; // held; NULL for a user event
     cl_command_type type;
     _Atomic uint32_t status; // a cl_int; commands are submitted as soon as they are enqueued
+    // If it fails because a command did, be that its own, the error for the host to hear of.
+    // Zero where the cause is a user event, which the host has set itself.
+    _Atomic cl_int failure;
     atomic_bool has_sleepers;
     atomic_bool decided; // a user event's status has been chosen
     bool profiled;

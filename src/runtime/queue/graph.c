@@ -32,13 +32,22 @@ static void hand_to_pool(walk *pass, command *self)
     self->task.run = run_on_worker;
     if (pool_submit(&self->task))
         return;
-    context_report(self->event.header.context, "a command failed: no worker thread could start");
+    context_report_failure(self->event.header.context,
+                           "a command failed: no worker thread could start");
+    atomic_store(&self->event.failure, CL_OUT_OF_RESOURCES);
     fail_here(pass, self);
 }
 
 static bool must_fail(command *self)
 {
     return self->behind_failure || atomic_load(&self->doomed);
+}
+
+static void doom(command *self, cl_event failed)
+{
+    if (failed->failure)
+        self->event.failure = failed->failure;
+    atomic_store(&self->doomed, true);
 }
 
 static void unblock(walk *pass, command *self)
@@ -58,7 +67,7 @@ static void unblock_waiters(walk *pass, cl_event event, cl_int status)
     for (event_edge *next, *edge = event_close(event); edge; edge = next) {
         next = edge->next;
         if (status < 0)
-            atomic_store(&edge->waiter->doomed, true);
+            doom(edge->waiter, event);
         unblock(pass, edge->waiter);
     }
 }
@@ -149,6 +158,10 @@ static cl_int execute(command *self)
     int cancellation = cancellation_defer();
     cl_int status = prepare_and_run(self);
     cancellation_allow(cancellation);
+    if (status == COMMAND_HAS_FINDINGS)
+        return CL_OUT_OF_RESOURCES;
+    if (status < 0)
+        self->event.failure = status == CL_OUT_OF_HOST_MEMORY ? status : CL_OUT_OF_RESOURCES;
     return status;
 }
 
@@ -198,7 +211,7 @@ static void add_wait_list(command *self, const command_request *request)
             atomic_fetch_sub(&self->blockers, 1);
         }
         if (event_status_after_fork(awaited) < 0)
-            atomic_store(&self->doomed, true);
+            doom(self, awaited);
     }
 }
 

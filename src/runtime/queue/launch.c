@@ -99,19 +99,33 @@ static bool is_tiny(const launch *work)
     return cycles && work->facts.items <= TINY_CYCLES && cycles * work->facts.items <= TINY_CYCLES;
 }
 
+// Groups that may wait for each other must not share a tile, if each could have a worker.
+static bool runs_in_tiles(const weft_info *info, const ndrange *range, unsigned workers)
+{
+    if (!(info->flags & (WEFT_INFO_IGNORES_GROUPS | WEFT_INFO_MERGES_GROUPS)))
+        return false;
+    if (!(info->flags & WEFT_INFO_MAY_WAIT))
+        return true;
+    uint64_t groups = 1;
+    for (unsigned d = 0; d < 3; d++)
+        groups *= divide_up(range->global[d], range->local[d]);
+    return groups == 1 || groups > workers;
+}
+
 // Fills the launch record for the code, and says how the workers are to share the groups.
 static void share_out(command *self)
 {
     launch *work = self->payload;
     const weft_info *info = work->code->info;
     uint64_t grain_items = item_cycles(info) ? divide_up(GRAIN_CYCLES, item_cycles(info)) : 1;
+    unsigned workers = self->event.queue->device->workers.size;
     ndrange range = work->range;
-    if (info->flags & (WEFT_INFO_IGNORES_GROUPS | WEFT_INFO_MERGES_GROUPS)) {
+    bool has_tiles = runs_in_tiles(info, &range, workers);
+    if (has_tiles) {
         if (self->tiny)
             memcpy(range.local, range.global, sizeof range.local);
         else
-            ndrange_cut_into_tiles(&range, info, self->event.queue->device->workers.size,
-                                   grain_items);
+            ndrange_cut_into_tiles(&range, info, workers, grain_items);
     }
     ndrange_describe(&range, &work->record);
     work->record.local_bytes = info->local_bytes + work->record.local_argument_bytes;
@@ -125,6 +139,8 @@ static void share_out(command *self)
     work->groups.grain = self->tiny ? work->groups.count : divide_up(grain_items, items);
     work->groups.pace = &work->target.variants->pace;
     work->groups.weight = items;
+    work->groups.first_leads = true;
+    work->groups.may_wait = info->flags & WEFT_INFO_MAY_WAIT && !has_tiles;
     work->record.scratch_bytes =
         info->scratch_bytes + info->scratch_item_bytes * round_up(items, WEFT_ALIGNMENT);
     work->groups.memory_bytes += work->record.scratch_bytes;
@@ -140,8 +156,9 @@ static cl_int find_variables(command *self)
     unit *executable = work->target.executable;
     variable_copy *copy = unit_variables(executable, self->event.queue->device);
     if (!copy) {
-        context_report(self->event.header.context,
-                       "kernel %s failed: no memory for its program's variables", name_of(work));
+        context_report_failure(self->event.header.context,
+                               "kernel %s failed: no memory for its program's variables",
+                               name_of(work));
         return CL_OUT_OF_HOST_MEMORY;
     }
     work->record.program_data = copy->memory.data;
@@ -168,8 +185,9 @@ static cl_int prepare(command *self)
     build_status status =
         variants_obtain(work->target.variants, &work->facts, kernel_imports, &work->code, &log);
     if (status != BUILD_OK)
-        context_report(self->event.header.context, "kernel %s was not compiled: %s", name_of(work),
-                       status == BUILD_NO_MEMORY ? "out of memory" : bytes_text(&log));
+        context_report_failure(self->event.header.context, "kernel %s was not compiled: %s",
+                               name_of(work),
+                               status == BUILD_NO_MEMORY ? "out of memory" : bytes_text(&log));
     bytes_free(&log);
     if (status != BUILD_OK)
         return status == BUILD_NO_MEMORY ? CL_OUT_OF_HOST_MEMORY : CL_OUT_OF_RESOURCES;
@@ -225,7 +243,11 @@ static cl_int run_items(command *self)
         work->failure = traps_failure(&work->traps);
     if (!work->failure)
         return status;
-    context_report(context, "kernel %s failed: %s", name_of(work), work->failure);
+    if (strcmp(work->failure, FINDINGS_FAILURE) == 0) {
+        context_report(context, "kernel %s failed: %s", name_of(work), work->failure);
+        return COMMAND_HAS_FINDINGS;
+    }
+    context_report_failure(context, "kernel %s failed: %s", name_of(work), work->failure);
     traps_free(&work->traps);
     return CL_OUT_OF_RESOURCES;
 }
@@ -316,8 +338,8 @@ static command *create_within(command *root, unit *executable, const block_launc
     command *step =
         command_create(&request, &launch_kind, sizeof(launch) + signature->block_bytes, 0);
     if (!step) {
-        context_report(root->event.header.context, "kernel %s failed: out of memory",
-                       signature->name);
+        context_report_failure(root->event.header.context, "kernel %s failed: out of memory",
+                               signature->name);
         return NULL;
     }
     initialise(step, &(kernel_target){executable, block->variants}, &block->range, block->arguments,

@@ -132,6 +132,10 @@ static void note_failure(cl_command_queue queue, const command *failed)
     queue->failed_after =
         earlier_failure_matters ? min_u64(queue->failed_after, failed->ticket) : failed->ticket;
     queue->failed_through = queue->last_ticket;
+    if (failed->event.failure) {
+        queue->untold_failure = failed->event.failure;
+        queue->untold_through = max_u64(queue->untold_through, failed->ticket);
+    }
 }
 
 command *queue_remove(command *self, cl_int status)
@@ -150,9 +154,23 @@ command *queue_remove(command *self, cl_int status)
     if (next)
         next->behind_failure =
             next->ticket > queue->failed_after && next->ticket <= queue->failed_through;
+    if (next && next->behind_failure && self->event.failure)
+        next->event.failure = self->event.failure;
     atomic_store(&self->event.status, status);
     lock_release(&queue->order_lock);
     return next;
+}
+
+cl_int queue_take_failure(cl_command_queue queue, uint64_t last_ticket)
+{
+    if (!queue->untold_failure)
+        return CL_SUCCESS;
+    lock_acquire(&queue->order_lock);
+    cl_int error = queue->untold_through <= last_ticket
+                       ? atomic_exchange(&queue->untold_failure, CL_SUCCESS)
+                       : CL_SUCCESS;
+    lock_release(&queue->order_lock);
+    return error;
 }
 
 command *queue_find_unfinished(cl_command_queue queue, uint64_t *last_ticket)

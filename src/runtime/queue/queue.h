@@ -23,12 +23,14 @@ struct _cl_command_queue {
     pool_lane lane;
     _Atomic uint32_t callbacks_due; // finished commands whose callbacks have yet to return
     _Atomic uint32_t generation;    // the fork_generation in which it was last found usable
+    _Atomic cl_int untold_failure;  // see queue_take_failure; changes under order_lock
 
     lock order_lock; // guards the rest
     struct command *oldest, *newest;
     struct command *barrier; // the newest unfinished one, if the queue is out of order
     uint64_t last_ticket;
     uint64_t failed_after, failed_through; // the tickets that stood behind a failed command
+    uint64_t untold_through;               // the newest ticket that untold_failure stands for
 };
 
 // Returns NULL when memory runs out.
@@ -54,6 +56,10 @@ void queue_append(struct command *self);
 // Removes a command and publishes its final status. Returns the command that was waiting to become
 // the oldest, if there is one.
 struct command *queue_remove(struct command *self, cl_int status);
+// Returns the error of the commands that have failed since the last such call, other than through a
+// user event, or CL_SUCCESS. If one of them has a ticket above `last_ticket`, the error is left for
+// a later call.
+cl_int queue_take_failure(cl_command_queue queue, uint64_t last_ticket);
 // Lowers `*last_ticket` to the newest ticket issued. Returns, held, an unfinished command with a
 // ticket up to that, or NULL if there is none.
 struct command *queue_find_unfinished(cl_command_queue queue, uint64_t *last_ticket);
