@@ -74,6 +74,8 @@ TEST(legacy_atomics_take_64_bits)
          5},
     };
     check_samples(samples, COUNT_OF(samples));
+    assert_int_equal(programs_evaluate(WRITES("atomic_add(out, 4)"), "-Datomic_add(p,v)=(*p+v)"),
+                     4);
 }
 
 static void check_warns(const char *source, const char *options, const char *words, int expected)

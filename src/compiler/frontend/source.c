@@ -251,13 +251,20 @@ static bool may_call_atomics(const compilation *state)
            memmem(bytes_text(given), given->size, "atomic_", strlen("atomic_"));
 }
 
+// The program may have its own function or macro under one of their names.
+static bool clashes_with_atomics(const attempt *result)
+{
+    return !result->module && result->supplements & SUPPLEMENT_LONG_ATOMICS &&
+           ((strstr(result->log, "'atomic_") && strstr(result->log, "note: previous")) ||
+            strstr(result->log, "In file included from <built-in>"));
+}
+
 static attempt compile_as(compilation *state, unsigned version)
 {
     choose_arguments(state, version);
     attempt last = run_clang(state, (mentions(state, INTEL_PREFIX) ? SUPPLEMENT_INTEL : 0) |
                                         (may_call_atomics(state) ? SUPPLEMENT_LONG_ATOMICS : 0));
-    // The program may have its own use for one of their names.
-    if (!last.module && strstr(last.log, "'atomic_") && strstr(last.log, "note: previous"))
+    if (clashes_with_atomics(&last))
         last = run_clang(state, last.supplements & ~SUPPLEMENT_LONG_ATOMICS);
     while (!last.module && declarations_missed(last.log) & ~last.supplements)
         last = run_clang(state, last.supplements | declarations_missed(last.log));

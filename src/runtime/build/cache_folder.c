@@ -138,14 +138,15 @@ static uint64_t sweep_entry(int folder, const char *name, bool deletes)
     if (!stream)
         return 0;
     uint64_t bytes = 0;
-    for (const struct dirent *file; (file = readdir(stream));) {
+    int inner = dirfd(stream);
+    for (const struct dirent *file; inner >= 0 && (file = readdir(stream));) {
         struct stat status;
-        if (fstatat(dirfd(stream), file->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
+        if (fstatat(inner, file->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
             !S_ISREG(status.st_mode))
             continue;
         bytes += status.st_size;
         if (deletes)
-            unlinkat(dirfd(stream), file->d_name, 0);
+            unlinkat(inner, file->d_name, 0);
     }
     closedir(stream);
     return bytes;
