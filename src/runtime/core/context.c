@@ -92,7 +92,7 @@ void context_report_failure(cl_context context, const char *format, ...)
     char message[MESSAGE_BYTES];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    text_vformat(message, sizeof message, format, arguments);
     va_end(arguments);
 
     if (!log_enabled(LOG_ERROR) && is_news(context, message))
