@@ -78,6 +78,19 @@ TEST(every_object_has_the_dispatch_data)
               CALL(clReleaseContext)(context));
 }
 
+TEST(a_reopened_loader_replaces_the_data_of_the_device)
+{
+    static int newer_data;
+    cl_device_id device;
+    assert_cl(CALL(clGetDeviceIDs)(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL));
+    assert_cl(set_data(platform, &newer_data));
+    cl_context context = CALL(clCreateContext)(NULL, 1, &device, NULL, NULL, NULL);
+    assert_ptr_equal(((icd_object *)device)->dispatch_data, &newer_data);
+    assert_ptr_equal(((icd_object *)context)->dispatch_data, &newer_data);
+    assert_cl(CALL(clReleaseContext)(context));
+    assert_cl(set_data(platform, &loaders_data));
+}
+
 TEST(the_log_names_calls_that_have_no_context)
 {
     const cl_icd_dispatch *table = ((icd_object *)platform)->dispatch;
@@ -98,6 +111,7 @@ int main(void)
         cmocka_unit_test(both_slots_hold_the_tag),
         cmocka_unit_test(functions_are_found_by_name),
         cmocka_unit_test(every_object_has_the_dispatch_data),
+        cmocka_unit_test(a_reopened_loader_replaces_the_data_of_the_device),
         cmocka_unit_test(the_log_names_calls_that_have_no_context),
     };
     return cmocka_run_group_tests(tests, load, NULL);

@@ -5,7 +5,9 @@
 #include "compiler/backend/lld_bridge.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <llvm-c/Core.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -37,6 +39,27 @@ enum {
     FILE_COUNT
 };
 
+#define DESCRIPTOR_PREFIX "weft-descriptor:"
+
+static _Thread_local bool is_linking; // an #include must not find these names
+
+// Only /proc has names for files in memory, and it may not be mounted. So the program is linked
+// with --wrap=open, which lets it name them itself.
+int open_in_system(const char *path, int flags, ...) __asm__("__real_open");
+int open_in_program(const char *path, int flags, ...) __asm__("__wrap_open");
+
+int open_in_program(const char *path, int flags, ...)
+{
+    size_t prefix = strlen(DESCRIPTOR_PREFIX);
+    if (is_linking && strncmp(path, DESCRIPTOR_PREFIX, prefix) == 0)
+        return fcntl((int)strtol(path + prefix, NULL, 10), F_DUPFD_CLOEXEC, 0);
+    va_list rest;
+    va_start(rest, flags);
+    mode_t mode = flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(rest, mode_t) : 0;
+    va_end(rest);
+    return open_in_system(path, flags, mode);
+}
+
 static int open_in_memory(LLVMMemoryBufferRef contents)
 {
     int file = memfd_create("weft", MFD_CLOEXEC);
@@ -62,12 +85,14 @@ static const char *run_linker(arena *memory, const int files[FILE_COUNT], bool h
     size_t count = COUNT_OF(fixed_arguments);
     const char **arguments = ARENA_NEW(memory, const char *, count + 2);
     memcpy(arguments, fixed_arguments, sizeof fixed_arguments);
-    arguments[count++] = arena_printf(memory, "/proc/self/fd/%d", files[FILE_OBJECT]);
+    arguments[count++] = arena_printf(memory, DESCRIPTOR_PREFIX "%d", files[FILE_OBJECT]);
     if (has_stubs)
-        arguments[count++] = arena_printf(memory, "/proc/self/fd/%d", files[FILE_STUBS]);
+        arguments[count++] = arena_printf(memory, DESCRIPTOR_PREFIX "%d", files[FILE_STUBS]);
 
     dup2(files[FILE_OUTPUT], STDOUT_FILENO);
+    is_linking = true;
     char *message = lld_run(arguments, count);
+    is_linking = false;
     dup2(files[FILE_SAVED_OUTPUT], STDOUT_FILENO);
     if (message) {
         const char *error = arena_printf(memory, "%s", message);

@@ -1,31 +1,13 @@
 #include "compiler/ir/target.h"
 
-#include "base/numbers.h"
 #include "compiler/ir/ir.h"
 
 #include <llvm-c/Support.h>
+#include <stdio.h>
 #include <string.h>
 
 static const char x86_triple[] = "x86_64-unknown-linux-gnu";
 static const char arm_triple[] = "aarch64-unknown-linux-gnu";
-
-// From the oldest to the newest of each architecture.
-static const struct instruction_set {
-    const char *name, *triple, *generic_cpu;
-    const char *required[6];
-    unsigned vector_bytes, vector_registers;
-} instruction_sets[] = {
-    [TARGET_SSE2] = {"sse2", x86_triple, "x86-64", {NULL}, 16, 16},
-    [TARGET_AVX] = {"avx", x86_triple, "sandybridge", {"+avx"}, 32, 16},
-    [TARGET_AVX2] = {"avx2", x86_triple, "x86-64-v3", {"+avx2", "+fma", "+f16c"}, 32, 16},
-    [TARGET_AVX512] = {"avx512",
-                       x86_triple,
-                       "x86-64-v4",
-                       {"+avx512f", "+avx512bw", "+avx512dq", "+avx512vl"},
-                       64,
-                       32},
-    [TARGET_NEON] = {"aarch64", arm_triple, "generic", {NULL}, 16, 32},
-};
 
 void target_initialise(void)
 {
@@ -45,63 +27,25 @@ void target_initialise(void)
     LLVMInitializeAArch64AsmParser();
 }
 
-static bool has_feature(const char *features, const char *feature)
-{
-    size_t length = strlen(feature);
-    for (const char *at = features; (at = strstr(at, feature)); at += length)
-        if (at[length] == ',' || at[length] == '\0')
-            return true;
-    return false;
-}
-
-static bool supports(const target *cpu, const struct instruction_set *set)
-{
-    for (const char *const *feature = set->required; *feature; feature++)
-        if (!has_feature(cpu->features, *feature))
-            return false;
-    return strcmp(cpu->triple, set->triple) == 0;
-}
-
-static void describe_host(target *cpu)
-{
-#ifdef __aarch64__
-    cpu->triple = LLVMCreateMessage(arm_triple);
-#else
-    cpu->triple = LLVMCreateMessage(x86_triple);
-#endif
-    cpu->name = LLVMGetHostCPUName();
-    cpu->features = LLVMGetHostCPUFeatures();
-    for (unsigned isa = 0; isa < COUNT_OF(instruction_sets); isa++)
-        if (supports(cpu, &instruction_sets[isa]))
-            cpu->isa = isa;
-}
-
-static bool describe_named(target *cpu, const char *name)
-{
-    for (unsigned isa = 0; isa < COUNT_OF(instruction_sets); isa++) {
-        const struct instruction_set *set = &instruction_sets[isa];
-        if (strcmp(set->name, name) != 0)
-            continue;
-        cpu->isa = isa;
-        cpu->triple = LLVMCreateMessage(set->triple);
-        cpu->name = LLVMCreateMessage(set->generic_cpu);
-        cpu->features = LLVMCreateMessage("");
-        return true;
-    }
-    return false;
-}
-
 bool target_open(target *cpu, const char *name, bool quick)
 {
     target_initialise();
     *cpu = (target){0};
     if (!name || !*name)
-        describe_host(cpu);
-    else if (!describe_named(cpu, name))
+        name = host_cpu_get()->description;
+    size_t length = strcspn(name, " ");
+    const instruction_set *set = instruction_set_find(name, length);
+    char model[32];
+    int features_at = 0;
+    if (!set || (name[length] && sscanf(name + length, "%31s %n", model, &features_at) != 1))
         return false;
 
-    cpu->vector_bytes = instruction_sets[cpu->isa].vector_bytes;
-    cpu->vector_registers = instruction_sets[cpu->isa].vector_registers;
+    cpu->isa = set->isa;
+    cpu->triple = LLVMCreateMessage(set->isa == TARGET_NEON ? arm_triple : x86_triple);
+    cpu->name = LLVMCreateMessage(features_at ? model : set->model);
+    cpu->features = LLVMCreateMessage(name + length + features_at);
+    cpu->vector_bytes = set->vector_bytes;
+    cpu->vector_registers = set->vector_registers;
     cpu->has_fma = cpu->isa >= TARGET_AVX2;
     cpu->has_masked_memory = cpu->isa != TARGET_SSE2 && cpu->isa != TARGET_NEON;
     cpu->has_mask_registers = cpu->isa == TARGET_AVX512;

@@ -1,16 +1,10 @@
-// The CPU that code is generated for. All that the compiler knows of instruction sets is here.
+// The CPU that code is generated for.
 #pragma once
+
+#include "protocol/host_cpu.h"
 
 #include <llvm-c/TargetMachine.h>
 #include <stdbool.h>
-
-typedef enum target_isa {
-    TARGET_SSE2,
-    TARGET_AVX,
-    TARGET_AVX2, // with FMA and F16C
-    TARGET_AVX512,
-    TARGET_NEON,
-} target_isa;
 
 typedef struct target {
     LLVMTargetMachineRef machine;
@@ -28,8 +22,9 @@ typedef struct target {
 // meanwhile.
 void target_initialise(void);
 
-// `name` is NULL or empty for this machine's CPU, or else "sse2", "avx", "avx2", "avx512" or
-// "aarch64". Returns false for any other name. A `quick` target generates poor code, fast.
+// `name` is that of an instruction set or a host's description (protocol/host_cpu.h), or else NULL
+// or empty for this process's CPU. Returns false for anything else. A `quick` target generates poor
+// code, fast.
 bool target_open(target *cpu, const char *name, bool quick);
 void target_close(target *cpu);
 

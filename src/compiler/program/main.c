@@ -6,7 +6,7 @@
 
 int main(int argc, char **argv)
 {
-    if (argc == 2 && strcmp(argv[1], "--serve") == 0)
-        return serve_host();
+    if (argc == 3 && strcmp(argv[1], "--serve") == 0)
+        return serve_host(argv[2]);
     return offline_run(argc, argv);
 }

@@ -1,6 +1,5 @@
 #include "compiler/program/serve.h"
 
-#include "base/settings.h"
 #include "compiler/program/guard.h"
 #include "compiler/program/request.h"
 #include "compiler/program/targets.h"
@@ -96,7 +95,7 @@ static void *answer_requests(void *unused)
     _exit(EXIT_SUCCESS);
 }
 
-int serve_host(void)
+int serve_host(const char *cpu)
 {
     // Memory that one request frees serves the next, instead of being faulted in again.
     mallopt(M_ARENA_MAX, 1);
@@ -108,7 +107,7 @@ int serve_host(void)
     pthread_t worker;
     if (!guard_start_thread(&worker, answer_requests, NULL))
         return EXIT_FAILURE;
-    targets_warm_up(settings_get()->cpu);
+    targets_warm_up(cpu);
     struct pollfd hang_up = {.fd = MESSAGE_SOCKET, .events = POLLRDHUP};
     TEMP_FAILURE_RETRY(poll(&hang_up, 1, -1));
     _exit(EXIT_SUCCESS); // LLVM's destructors must not run under the worker

@@ -173,11 +173,11 @@ void *clIcdGetFunctionAddressForPlatformKHR(cl_platform_id platform, const char 
     return found ? found : clGetExtensionFunctionAddress(func_name);
 }
 
-// The loader calls this before it gives out the platform, so no other object exists yet.
+// A loader calls this before it gives out the platform, and again if it is closed and reopened.
 cl_int clIcdSetPlatformDispatchDataKHR(cl_platform_id platform, void *dispatch_data)
 {
     api_call call = API_CALL;
     if (check_object(&call, platform, OBJECT_PLATFORM, "platform"))
-        platform->header.dispatch_data = dispatch_data;
+        platform_set_dispatch_data(dispatch_data);
     return call.error;
 }

@@ -5,25 +5,25 @@
 #include "base/settings.h"
 #include "base/text.h"
 #include "protocol/debug_sources.h"
+#include "protocol/host_cpu.h"
 #include "protocol/message.h"
 #include "protocol/record.h"
+#include "runtime/build/anonymous.h"
 #include "runtime/build/cache.h"
 #include "runtime/build/client.h"
+#include "runtime/build/process.h"
 #include "runtime/build/symbols.h"
 #include "runtime/host/clock.h"
-#include "runtime/host/features.h"
+#include "runtime/host/library.h"
 #include "runtime/host/lock.h"
 #include "runtime/host/profile.h"
 #include "runtime/host/trace.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 // From the cache's file where possible: perf and gdb then find the kernel's symbols unaided.
 static void *open_from_cache(const cache_entry *entry)
@@ -32,45 +32,11 @@ static void *open_from_cache(const cache_entry *entry)
     snprintf(path, sizeof path, "%s/%s", cache_folder_path(), entry->name);
     if (!cache_folder_path_is_safe())
         return NULL;
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    byte_buffer why = {0};
+    void *library = library_open(path, RTLD_NOW, &why);
     if (!library)
-        log_print(LOG_INFO, "loading from memory instead of the cache: %s", dlerror());
-    return library;
-}
-
-// dlopen returns the library that it already has under a name, and descriptor numbers recur. So
-// each name spells a serial number, in steps that lead nowhere. gdb would take "self" for its own
-// process.
-static void name_descriptor(int file, byte_buffer *path)
-{
-    static _Atomic uint64_t next_serial;
-    char process[32] = "self";
-    ssize_t length = readlink("/proc/self", process, sizeof process - 1);
-    if (length > 0)
-        process[length] = '\0';
-    bytes_printf(path, "/proc/%s/fd/", process);
-    for (uint64_t serial = ++next_serial; serial; serial >>= 1)
-        bytes_printf(path, serial & 1 ? "./" : "/");
-    bytes_printf(path, "%d", file);
-}
-
-static void *open_from_memory(byte_span contents, byte_buffer *log)
-{
-    void *library = NULL;
-    byte_buffer path = {0};
-    errno = EFBIG;
-    int file = cache_may_write_bytes(contents.size) ? memfd_create("weft-kernel", MFD_CLOEXEC) : -1;
-    if (file < 0 || !span_write_file(contents, file)) {
-        bytes_printf(log, "error: cannot store the kernel's code: %s\n", strerrordesc_np(errno));
-    } else {
-        name_descriptor(file, &path);
-        library = path.failed ? NULL : dlopen(path.data, RTLD_NOW | RTLD_LOCAL);
-        if (!library && !path.failed)
-            bytes_printf(log, "error: cannot load the kernel's code: %s\n", dlerror());
-    }
-    if (file >= 0)
-        close(file);
-    bytes_free(&path);
+        log_print(LOG_INFO, "loading from memory instead of the cache: %s", bytes_text(&why));
+    bytes_free(&why);
     return library;
 }
 
@@ -112,7 +78,7 @@ static build_status generate(const cache_entry *entry, byte_buffer *request,
         byte_span contents = record_get(bytes_span(&reply), REPLY_OUTPUT);
         *library = cache_write(entry, contents) ? open_from_cache(entry) : NULL;
         if (!*library)
-            *library = open_from_memory(contents, log);
+            *library = anonymous_open(contents, log);
     }
     bytes_free(&reply);
     return status;
@@ -137,7 +103,6 @@ static build_status open_library(byte_buffer *request, const program_binary *bin
 {
     uint64_t start = clock_nanoseconds();
     digest key = digest_extend(cache_root_key(), SPAN_OF_OBJECT(binary->checksum));
-    key = digest_extend(key, SPAN_OF_OBJECT(*features_get()));
     cache_entry entry;
     cache_open(&entry, digest_extend(key, bytes_span(request)), "so");
     byte_buffer contents = {0};
@@ -152,7 +117,7 @@ static build_status open_library(byte_buffer *request, const program_binary *bin
     else
         *library = open_from_cache(&entry);
     if (cached && !*library)
-        *library = open_from_memory(bytes_span(&contents), log);
+        *library = anonymous_open(bytes_span(&contents), log);
     if (*library)
         report_loaded(kernel, cached, start);
     bytes_free(&contents);
@@ -196,14 +161,14 @@ build_status loader_open(const program_binary *binary, const kernel_signature *k
 {
     *code = (kernel_code){0};
     const char *cpu = settings_get()->cpu;
-    if (cpu && *cpu && !features_include(cpu)) {
+    if (cpu && *cpu && !host_cpu_runs(cpu)) {
         bytes_printf(log, "error: WEFT_CPU is %s, which this CPU cannot run\n", cpu);
         return BUILD_FAILED;
     }
     byte_buffer request = {0};
     record_put_number(&request, REQUEST_TAG_KIND, REQUEST_GENERATE);
     record_put_string(&request, REQUEST_TAG_KERNEL, kernel->name);
-    record_put_string(&request, REQUEST_TAG_CPU, cpu);
+    record_put_string(&request, REQUEST_TAG_CPU, process_target_cpu());
     record_put(&request, REQUEST_TAG_VARIANT, SPAN_OF_OBJECT(*facts));
     request_sources(&request, binary, facts);
     build_status status = request.failed
@@ -223,15 +188,12 @@ build_status loader_open(const program_binary *binary, const kernel_signature *k
 
 void *loader_symbol(const kernel_code *code, const char *name)
 {
-    void *address = dlsym(code->library, name);
-    if (!address)
-        dlerror(); // the host must not find this error pending
-    return address;
+    return library_symbol(code->library, name);
 }
 
 void loader_close(kernel_code *code)
 {
     if (code->library)
-        dlclose(code->library);
+        library_close(code->library);
     *code = (kernel_code){0};
 }

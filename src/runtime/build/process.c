@@ -1,5 +1,7 @@
 #include "runtime/build/process.h"
 
+#include "base/settings.h"
+#include "protocol/host_cpu.h"
 #include "protocol/message.h"
 
 #include <dlfcn.h>
@@ -53,7 +55,14 @@ const char *process_compiler_path(void)
     return compiler_path;
 }
 
+const char *process_target_cpu(void)
+{
+    const char *named = settings_get()->cpu;
+    return named ? named : host_cpu_get()->description;
+}
+
 typedef struct spawn_plan {
+    const char *cpu;
     posix_spawn_file_actions_t files;
     posix_spawnattr_t attributes;
     char *variables[MAX_VARIABLES + 1];
@@ -61,11 +70,17 @@ typedef struct spawn_plan {
     int error;
 } spawn_plan;
 
+static bool is_inherited(const char *variable)
+{
+    return strncmp(variable, "WEFT_", strlen("WEFT_")) == 0 ||
+           strncmp(variable, "LD_LIBRARY_PATH=", strlen("LD_LIBRARY_PATH=")) == 0;
+}
+
 static bool plan_spawn(spawn_plan *plan, int socket, int errors)
 {
     size_t count = 0;
     for (char **variable = environ; variable && *variable && count < MAX_VARIABLES; variable++)
-        if (strncmp(*variable, "WEFT_", strlen("WEFT_")) == 0)
+        if (is_inherited(*variable))
             plan->variables[count++] = *variable;
 
     sigset_t all, none;
@@ -86,7 +101,7 @@ static bool plan_spawn(spawn_plan *plan, int socket, int errors)
 static int go_between(void *argument)
 {
     spawn_plan *plan = argument;
-    char *const words[] = {compiler_path, "--serve", NULL};
+    char *const words[] = {compiler_path, "--serve", (char *)plan->cpu, NULL};
     plan->error = posix_spawn(&plan->id, compiler_path, &plan->files, &plan->attributes, words,
                               plan->variables);
     return 0;
@@ -116,7 +131,7 @@ static int spawn_orphan(spawn_plan *plan)
 int process_start(int socket, int errors, pid_t *id)
 {
     process_compiler_path();
-    spawn_plan plan = {0};
+    spawn_plan plan = {.cpu = process_target_cpu()};
     posix_spawn_file_actions_init(&plan.files);
     posix_spawnattr_init(&plan.attributes);
     int error = plan_spawn(&plan, socket, errors) ? spawn_orphan(&plan) : ENOMEM;

@@ -1,6 +1,7 @@
 #include "runtime/build/symbols.h"
 
 #include "base/numbers.h"
+#include "runtime/host/library.h"
 
 #include <dlfcn.h>
 #include <gnu/lib-names.h>
@@ -39,15 +40,15 @@ typedef struct private_library {
 
 static import_address find_in(private_library *library, const char *name, byte_buffer *log)
 {
+    byte_buffer why = {0};
     void *handle = library->handle;
     if (!handle)
-        library->handle = handle = dlopen(library->file, RTLD_LAZY | RTLD_LOCAL);
-    void *address = handle ? dlsym(handle, name) : NULL;
-    if (!address) {
-        const char *reason = dlerror();
+        library->handle = handle = library_open(library->file, RTLD_LAZY, &why);
+    void *address = handle ? library_symbol(handle, name) : NULL;
+    if (!address)
         bytes_printf(log, "error: the kernel needs the function '%s' of %s: %s\n", name,
-                     library->file, reason ? reason : "not found");
-    }
+                     library->file, handle ? "not found" : bytes_text(&why));
+    bytes_free(&why);
     return (import_address)address;
 }
 

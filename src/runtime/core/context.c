@@ -63,14 +63,19 @@ void context_report(cl_context context, const char *format, ...)
     context_tell(context, message, TEXT_ONE_LINE);
 }
 
+static void print_lines(log_level level, const char *prefix, const char *message)
+{
+    for (const char *line = message; *line;) {
+        size_t length = strcspn(line, "\n");
+        log_print(level, "%s%.*s", prefix, (int)length, line);
+        line += length + (line[length] != '\0');
+    }
+}
+
 void context_tell(cl_context context, char *message, text_layout layout)
 {
     text_clean(message, layout);
-    for (const char *line = message; *line;) {
-        size_t length = strcspn(line, "\n");
-        log_print(LOG_ERROR, "%.*s", (int)length, line);
-        line += length + (line[length] != '\0');
-    }
+    print_lines(LOG_ERROR, "", message);
     if (context && context->options.on_error)
         context->options.on_error(message, NULL, 0, context->options.user_data);
 }
@@ -95,7 +100,8 @@ void context_report_failure(cl_context context, const char *format, ...)
     text_vformat(message, sizeof message, format, arguments);
     va_end(arguments);
 
+    text_clean(message, TEXT_LINES);
     if (!log_enabled(LOG_ERROR) && is_news(context, message))
-        log_print(LOG_ALWAYS, "error: %s", message);
-    context_report(context, "%s", message);
+        print_lines(LOG_ALWAYS, "error: ", message);
+    context_tell(context, message, TEXT_LINES);
 }

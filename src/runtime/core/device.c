@@ -16,6 +16,11 @@ cl_platform_id platform_get(void)
     return &platform;
 }
 
+void platform_set_dispatch_data(void *data)
+{
+    platform.header.dispatch_data = root.header.dispatch_data = data;
+}
+
 // Its one reference is never released.
 static void create_root(void)
 {

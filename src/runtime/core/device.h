@@ -17,6 +17,8 @@ struct _cl_device_id {
 };
 
 cl_platform_id platform_get(void);
+// Gives the loader's data to the objects that outlive a loader, and so to all that are made later.
+void platform_set_dispatch_data(void *data);
 cl_device_id device_root(void);
 
 // CPU, unless WEFT_DEVICE_TYPE says otherwise.

@@ -1,6 +1,7 @@
 #include "runtime/core/memory.h"
 
 #include "runtime/core/memory_records.h"
+#include "runtime/host/fork.h"
 
 #include <stdlib.h>
 
@@ -68,12 +69,14 @@ static bool make_room_for_mapping(cl_mem memory)
     if (memory->mapping_count < memory->mapping_capacity)
         return true;
     size_t capacity = 2 * memory->mapping_capacity + 2;
+    fork_defer();
     void **larger = realloc(memory->mappings, capacity * sizeof *larger);
-    if (!larger)
-        return false;
-    memory->mappings = larger;
-    memory->mapping_capacity = capacity;
-    return true;
+    if (larger) {
+        memory->mappings = larger;
+        memory->mapping_capacity = capacity;
+    }
+    fork_allow();
+    return larger != NULL;
 }
 
 bool memory_add_mapping(cl_mem memory, void *pointer)

@@ -1,5 +1,6 @@
 #include "runtime/core/sampler.h"
 
+#include "runtime/host/fork.h"
 #include "weft/image.h"
 
 #include <search.h>
@@ -16,7 +17,9 @@ static int compare_addresses(const void *left, const void *right)
 static void destroy(object *self)
 {
     lock_acquire(&live_lock);
+    fork_defer();
     tdelete(self, &live, compare_addresses);
+    fork_allow();
     lock_release(&live_lock);
     free(self);
 }
@@ -29,7 +32,9 @@ cl_sampler sampler_create(cl_context context, const sampler_state *state)
     object_init(&sampler->header, OBJECT_SAMPLER, context, destroy);
     sampler->state = *state;
     lock_acquire(&live_lock);
+    fork_defer();
     bool added = tsearch(sampler, &live, compare_addresses);
+    fork_allow();
     lock_release(&live_lock);
     if (!added)
         object_release(&sampler->header);

@@ -1,5 +1,7 @@
 #include "runtime/core/shared_memory.h"
 
+#include "runtime/host/fork.h"
+
 #include <search.h>
 #include <stdlib.h>
 
@@ -35,7 +37,9 @@ void *shared_allocate(shared_memory *heap, shared_block wanted, size_t alignment
     if (pages_allocate(&block->storage, block->size, alignment)) {
         block->start = block->storage.data;
         lock_acquire(&heap->guard);
+        fork_defer();
         bool added = tsearch(block, &heap->tree, compare_blocks);
+        fork_allow();
         lock_release(&heap->guard);
         if (added)
             return block->start;
@@ -49,8 +53,10 @@ bool shared_free(shared_memory *heap, void *start)
     lock_acquire(&heap->guard);
     shared_block *block = find_locked(heap, start);
     bool found = block && block->start == start;
+    fork_defer();
     if (found)
         tdelete(block, &heap->tree, compare_blocks);
+    fork_allow();
     lock_release(&heap->guard);
     if (found)
         free_block(block);

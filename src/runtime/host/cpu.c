@@ -55,13 +55,6 @@ cpu_float_state cpu_float_flush_denormals(void)
     return saved;
 }
 
-unsigned cpu_vector_bytes(void)
-{
-    if (__builtin_cpu_supports("avx512f"))
-        return 64;
-    return __builtin_cpu_supports("avx") ? 32 : 16;
-}
-
 void cpu_stream_copy(void *to, const void *from, size_t bytes)
 {
     char *target = to;
@@ -103,11 +96,6 @@ cpu_float_state cpu_float_flush_denormals(void)
     cpu_float_state saved = cpu_float_enter();
     __asm__ volatile("msr fpcr, %0" : : "r"(UINT64_C(1) << 24));
     return saved;
-}
-
-unsigned cpu_vector_bytes(void)
-{
-    return 16;
 }
 
 // These cores notice a run of whole-line stores by themselves.

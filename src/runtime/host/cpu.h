@@ -29,9 +29,6 @@ void cpu_float_leave(cpu_float_state saved);
 // Treats denormals as zero until cpu_float_leave is given the result.
 cpu_float_state cpu_float_flush_denormals(void);
 
-// The width of the widest vector registers.
-unsigned cpu_vector_bytes(void);
-
 // As memcpy, but writes around the caches, which saves reading the destination. Call
 // cpu_stream_end before another thread may read the bytes.
 void cpu_stream_copy(void *to, const void *from, size_t bytes);

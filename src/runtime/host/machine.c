@@ -2,9 +2,9 @@
 
 #include "base/numbers.h"
 #include "base/settings.h"
+#include "protocol/host_cpu.h"
 #include "runtime/host/affinity.h"
 #include "runtime/host/cgroup.h"
-#include "runtime/host/cpu.h"
 #include "runtime/host/lock.h"
 #include "runtime/host/system_file.h"
 
@@ -116,7 +116,7 @@ static void examine_machine(void)
         min_u64(configured(_SC_PHYS_PAGES, 1 << 18) * getpagesize(), limits.memory_bytes);
     self.cache_bytes = read_cache_bytes();
     self.cache_line_bytes = configured(_SC_LEVEL1_DCACHE_LINESIZE, 64);
-    self.vector_bytes = cpu_vector_bytes();
+    self.vector_bytes = host_cpu_get()->set->vector_bytes;
 }
 
 const machine *machine_get(void)

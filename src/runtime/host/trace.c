@@ -107,7 +107,7 @@ static int open_file(const char *path)
     }
     if (file >= 0 && ftruncate(file, 0) == 0)
         return file;
-    write_guard_print("weft: cannot write the trace %s: %s\n", path, strerror(errno));
+    write_guard_print("weft: cannot write the trace %s: %s\n", path, strerrordesc_np(errno));
     if (file >= 0)
         close(file);
     return -1;

@@ -1,6 +1,7 @@
 #include "runtime/queue/queue.h"
 
 #include "base/numbers.h"
+#include "runtime/host/fork.h"
 #include "runtime/host/trace.h"
 #include "runtime/queue/command.h"
 
@@ -10,9 +11,11 @@ static void destroy_queue(object *self)
 {
     cl_command_queue queue = (cl_command_queue)self;
     lock_acquire(&self->context->queues_lock);
+    fork_defer();
     *queue->link = queue->next;
     if (queue->next)
         queue->next->link = queue->link;
+    fork_allow();
     lock_release(&self->context->queues_lock);
     object_drop(&queue->device->header);
     free(queue);
@@ -34,11 +37,13 @@ cl_command_queue queue_create(cl_context context, cl_device_id device,
     trace_new_queue(queue->number);
 
     lock_acquire(&context->queues_lock);
+    fork_defer();
     queue->link = &context->queues;
     queue->next = context->queues;
     if (queue->next)
         queue->next->link = &queue->next;
     context->queues = queue;
+    fork_allow();
     lock_release(&context->queues_lock);
     return queue;
 }

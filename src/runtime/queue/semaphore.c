@@ -61,7 +61,7 @@ static bool is_gate(cl_event event)
 
 static void CL_CALLBACK open_gate(cl_event signal, cl_int status, void *gate)
 {
-    (void)signal;
+    ((cl_event)gate)->failure = signal->failure;
     graph_finish_user_event(gate, status);
     object_drop(gate);
 }

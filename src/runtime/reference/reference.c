@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "runtime/host/fibre.h"
+#include "runtime/host/library.h"
 #include "runtime/host/lock.h"
 #include "runtime/host/machine.h"
 #include "runtime/reference/meetings.h"
@@ -57,14 +58,14 @@ static bool open_ffi(void)
 {
     if (ffi.call)
         return true;
-    void *library = dlopen(WEFT_LIBFFI, RTLD_NOW | RTLD_LOCAL);
+    void *library = library_open(WEFT_LIBFFI, RTLD_NOW, NULL);
     if (!library)
         return false;
-    ffi.prepare = dlsym(library, "ffi_prep_cif");
-    ffi.pointer_type = dlsym(library, "ffi_type_pointer");
-    ffi.void_type = dlsym(library, "ffi_type_void");
+    ffi.prepare = library_symbol(library, "ffi_prep_cif");
+    ffi.pointer_type = library_symbol(library, "ffi_type_pointer");
+    ffi.void_type = library_symbol(library, "ffi_type_void");
     if (ffi.prepare && ffi.pointer_type && ffi.void_type)
-        ffi.call = dlsym(library, "ffi_call");
+        ffi.call = library_symbol(library, "ffi_call");
     return ffi.call != NULL;
 }
 
