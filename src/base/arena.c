@@ -9,7 +9,11 @@
 #include <string.h>
 
 enum {
+#ifdef __SANITIZE_ADDRESS__
+    CHUNK_BYTES = 0 // each object gets its own, so that the sanitizer sees where it ends
+#else
     CHUNK_BYTES = 64 * 1024
+#endif
 };
 
 struct arena_chunk {

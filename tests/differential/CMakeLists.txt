@@ -1,4 +1,4 @@
-if(WEFT_SANITIZE)
+if(NOT TARGET weft-codegen)
   return()
 endif()
 

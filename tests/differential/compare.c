@@ -57,6 +57,9 @@ verdict compare_run_subject(arena *memory, trial run, const char *source)
     const char *failure = worker_run(run.subject, run.seed, run.size, source);
     if (failure)
         return (verdict){failure, run.subject->log};
+    // The driver goes on with older code if it cannot compile better.
+    if (strstr(run.subject->log, "weft: error"))
+        return (verdict){"error in the log", run.subject->log};
     for (unsigned round = 0; round < run.oracle->results->round_count; round++) {
         const char *difference = first_difference(memory, run, round);
         if (difference)

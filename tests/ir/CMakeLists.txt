@@ -1,5 +1,5 @@
 # Each kernel file here states what the back end must make of it: see `check`.
-if(WEFT_SANITIZE)
+if(NOT TARGET weft-codegen)
   return()
 endif()
 

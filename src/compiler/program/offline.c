@@ -112,6 +112,7 @@ static void *run_command(void *argument)
         write_output(&job, wanted, bytes_span(&output));
     text_clean_buffer(&job.log, TEXT_LINES);
     fputs(bytes_text(&job.log), stderr);
+    binary_free(binary);
     exit(job.failed ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
