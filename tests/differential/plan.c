@@ -47,15 +47,17 @@ static unsigned pick_features(random_state *random, bool is_one_tangle)
         {OPENCL_3, 20},
         {MODES, 35},
         {FLOATS | MATH, 12},
-        {LOCKS, 6},
-        {ARRAYS | UNALIGNED, 6},
+        {LOCKS, 8},
+        {ARRAYS | UNALIGNED, 8},
     };
     unsigned features = is_one_tangle ? MODES : 0;
     for (size_t i = 0; i < COUNT_OF(chances); i++)
         if (random_percent(random, chances[i].percent))
             features |= chances[i].features;
     if (is_one_tangle)
-        features &= random_percent(random, 75) ? MODES : MODES | GROUPS | FLOATS | ARRAYS | ATOMICS;
+        features &= random_percent(random, 75)
+                        ? MODES
+                        : MODES | GROUPS | FLOATS | ARRAYS | UNALIGNED | ATOMICS;
     // A collective has no value to take from an item that has ended.
     return features & OPENCL_3 ? features & ~EARLY_EXITS : features;
 }

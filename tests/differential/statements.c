@@ -64,6 +64,15 @@ static const char *enter_divergence(generator *state, scope *where)
     return NULL;
 }
 
+// With a lock on the guard's common side too, the kernel would simply stay scalar.
+static const char *unlocked_block(generator *state, scope *where)
+{
+    (void)state;
+    statements_diverge(where);
+    where->flags &= ~LOCKS;
+    return "$row_loop$block";
+}
+
 static const char *enter_inside(generator *state, scope *where)
 {
     if (where->flags & INSIDE)
@@ -138,13 +147,14 @@ static const production statements[] = {
     {2, FLOATS, "for (int j = 0; j < $row_length; j++) {\nfloat t = f0 + j * 0.1f;\nf1 += t * t;\n}\n"},
     {8, VECTORS | FLOATS, "fv $float_assign $float_vector;\n"},
     {18, ARRAYS, "$array_store"},
+    {40, UNALIGNED, "$unaligned_store"},
     {8, STRUCTS, "r.$member $assign $uint;\n"},
     {3, STRUCTS, "{\nrecord pair[2] = {r, {$uint, $uint}};\nr = pair[$uint & 1];\n}\n"},
     {35, IN_KERNEL | CALLEE_ALONE, "$call"},
     {25, IN_KERNEL | CALLEE_MEETS | CONVERGED, "$call"},
     {45, BARRIERS | CONVERGED, "$meeting"},
     {70, SUB_GROUPS | CONVERGED, "$sub_group_statement"},
-    {25, LOCKS, "$locked"},
+    {25, LOCKS | NESTING, "$locked"},
     {20, MODES | MAY_TANGLE | NESTING, "$tangle"},
     {40, NESTING, "$divergent_control"},
     {14, NESTING | CONVERGED, "$control"},
@@ -156,13 +166,22 @@ static const production array_stores[] = {
     {10, 0, "$private_element $assign $uint;\n"},
     {2, 0, "((uchar *)array)[$uint % (4 * $array_length)] = (uchar)$uint;\n"},
     {1, 0, "((ushort *)array)[$uint % (2 * $array_length)] = (ushort)$uint;\n"},
-    {8, UNALIGNED, "*(uint *)((uchar *)array + $uint % (4 * $array_length - 3)) $assign $uint;\n"},
-    {2, UNALIGNED, "*(ushort *)((uchar *)array + $uint % (4 * $array_length - 1)) = $uint;\n"},
-    {4, UNALIGNED | LONGS, "*(ulong *)((uchar *)array + $uint % (4 * $array_length - 7)) = $ulong;\n"},
     {2, 0, "*($condition ? &$variable : &$private_element) $assign $uint;\n"},
     {1, 0, "for (uint *p = array + $uint % $array_length; p > array; p--)\n    p[0] += p[-1];\n"},
     {6, OPENCL_3 | OWN_SLOT, "*($condition ? (uint *)&tile[lid] : &$private_element) += $uint;\n"},
     {2, VECTORS, "vstore2($uint_vector.xz, 0, array + $uint % ($array_length - 1));\n"},
+    {0},
+};
+
+// Only through a variable does Clang lose sight of the array, and claim the type's alignment.
+static const production unaligned_stores[] = {
+    {8, 0, "{\nuint *place = (uint *)((uchar *)array + $uint % (4 * $array_length - 3));\n"
+           "*place $assign $uint;\n}\n"},
+    {3, 0, "{\nushort *place = (ushort *)((uchar *)array + $uint % (4 * $array_length - 1));\n"
+           "$variable += *place;\n*place = $uint;\n}\n"},
+    {4, LONGS, "{\nulong *place = (ulong *)((uchar *)array + $uint % (4 * $array_length - 7));\n"
+               "*place $assign $ulong;\n}\n"},
+    {2, 0, "*(uint *)((uchar *)array + $uint % (4 * $array_length - 3)) $assign $uint;\n"},
     {0},
 };
 
@@ -182,9 +201,9 @@ static const production swizzles_in_place[] = {
 
 // Few items take the lock, on either side of a guard.
 static const production locks[] = {
-    {2, 0, "if ($coordinate < $small) {\n$critical_section}\n"},
-    {3, NESTING, "if ($coordinate >= $small) {\n$divergent_block} else {\n$critical_section}\n"},
-    {1, NESTING, "if (x < w - $small) {\n$divergent_block} else {\n$critical_section}\n"},
+    {1, 0, "if ($coordinate < $small) {\n$critical_section}\n"},
+    {6, 0, "if (x >= 1 + $small) {\n$unlocked_block} else {\n$critical_section}\n"},
+    {2, 0, "if (x < w - 1 - $small) {\n$unlocked_block} else {\n$critical_section}\n"},
     {1, 0, "if ($guard && id % 16 < 3) {\n$critical_section}\n"},
     {0},
 };
@@ -258,11 +277,13 @@ const symbol statement_symbols[] = {
     {"statement", NULL, enter_statement},
     {"any_statement", statements, NULL},
     {"array_store", array_stores, NULL},
+    {"unaligned_store", unaligned_stores, NULL},
     {"control", controls, NULL},
     {"divergent_control", controls, enter_divergence},
-    {"divergent_block", ONE_OF({1, 0, "$block"}), enter_divergence},
+    {"unlocked_block", NULL, unlocked_block},
     {"swizzle_in_place", swizzles_in_place, NULL},
     {"permutation", ONE_OF({3, 0, ""}, {1, 0, ".ywxz"}), NULL},
+    {"row_loop", ONE_OF({1, 0, ""}, {1, 0, "for (int k = 0; k < $row_length; k++)\n    v0 = v0 * 31 + (v0 >> 3);\n"}), NULL},
     {"locked", locks, NULL},
     {"critical_section", ONE_OF({1, 0, "while (atomic_cmpxchg(&counters[18], 0, 1) != 0) {\n}\n"
                                        "((volatile global uint *)counters)[19] += $variable;\n"

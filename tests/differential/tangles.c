@@ -111,6 +111,7 @@ static const production actions[] = {
     {4, ASSIGNS | FLOATS, "f0 = 2.5f * f0 + f1;\n"},
     {3, ATOMICS, "$atomic"},
     {3, ARRAYS, "$array_store"},
+    {8, UNALIGNED, "$unaligned_store"},
     {3, OWN_SLOT, "tile[lid] += v0;\n"},
     {0},
 };
