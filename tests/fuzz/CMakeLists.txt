@@ -11,7 +11,8 @@ find_program(FUZZ_COMPILER clang HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH 
 function(weft_add_fuzzer name)
   cmake_parse_arguments(PARSE_ARGV 1 fuzzer "" "" "SOURCES;FLAGS;RUN")
   list(TRANSFORM fuzzer_SOURCES REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/\\0.c" OUTPUT_VARIABLE patterns)
-  file(GLOB sources ${patterns} ${PROJECT_SOURCE_DIR}/src/base/bytes.c ${name}.c)
+  file(GLOB sources ${patterns} ${PROJECT_SOURCE_DIR}/src/base/bytes.c
+    ${PROJECT_SOURCE_DIR}/src/base/text.c ${name}.c)
   list(TRANSFORM patterns REPLACE "[^/]+$" "*.h")
   file(GLOB headers ${patterns})
   add_custom_command(OUTPUT fuzz-${name} DEPENDS ${sources} ${headers} VERBATIM
