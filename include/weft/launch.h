@@ -66,7 +66,11 @@ enum weft_info_flags {
     WEFT_INFO_MERGES_GROUPS = 1 << 2,
     // A group may spin until another group has acted.
     WEFT_INFO_MAY_WAIT = 1 << 3,
+    // The code is hardly optimised.
+    WEFT_INFO_QUICK = 1 << 4,
 };
+
+#define WEFT_MOST_SCHEDULES 4
 
 // What the compiler tells the runtime about the code that it made.
 typedef struct weft_info {
@@ -75,10 +79,13 @@ typedef struct weft_info {
     uint64_t scratch_item_bytes;
     uint64_t steady_arguments; // bit i: knowing the value of argument i would give better code
     uint32_t flags;
-    uint32_t item_cost; // a rough count of cycles
-    uint32_t width;     // SIMD lanes
-    uint32_t block[3];  // items that run together: the best local sizes are multiples of these
-    char summary[200];  // the width chosen, or the reason for staying scalar
+    uint32_t item_cost;    // a rough count of cycles
+    uint32_t instructions; // of one item, which decide how long full code takes to make
+    uint32_t width;        // SIMD lanes
+    uint32_t block[3];     // items that run together: the best local sizes are multiples of these
+    uint8_t order[3];      // the dimensions, from that of the lanes outwards
+    uint8_t schedules;     // that are worth trying for this variant, the first included
+    char summary[200];     // the width chosen, or the reason for staying scalar
 } weft_info;
 
 #endif

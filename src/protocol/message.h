@@ -36,6 +36,9 @@ enum request_tag {
     REQUEST_TAG_INPUT,       // a program binary and its annex; repeats
     REQUEST_TAG_KERNEL,      // its name
     REQUEST_TAG_VARIANT,
+    // With these two the reply has no output if the launch has too much work for quick code.
+    REQUEST_TAG_RANGE,         // a variant_range
+    REQUEST_TAG_ARGUMENTS,     // the argument block
     REQUEST_TAG_CPU,           // a name for target_open
     REQUEST_TAG_FOLDER,        // where relative paths start
     REQUEST_TAG_SOURCE_FOLDER, // for debug_source_path

@@ -8,4 +8,5 @@ typedef enum build_status {
     BUILD_BAD_BINARY,
     BUILD_NO_MEMORY,     // in the host process
     BUILD_COMPILER_LOST, // it did not start, crashed, was killed or passed a limit; see the log
+    BUILD_DECLINED,      // the caller set terms, and they were not met
 } build_status;

@@ -27,11 +27,16 @@ enum variant_flags {
     VARIANT_CHECK_RACES = 1 << 7,
     // The code tests its accesses and barriers, as weft/faults.h describes.
     VARIANT_CHECKED = 1 << 8,
+    // These say what code is wanted. The others are facts, which a launch must have to use it.
+    VARIANT_KINDS_OF_CODE =
+        VARIANT_QUICK | VARIANT_REFERENCE | VARIANT_CHECK_RACES | VARIANT_CHECKED,
 };
 
 enum {
     VARIANT_SMALL_LIMIT = 0x7f000000,
     VARIANT_MAX_WORDS = 30,
+    // Quick code is for launches that run each instruction fewer times than this, on average.
+    VARIANT_QUICK_RUNS = 32768,
 };
 
 // Four bytes of the argument block whose value is known: part of a scalar argument, of a sampler
@@ -45,6 +50,12 @@ typedef struct variant {
     uint32_t flags;
     uint32_t local_size[3]; // of every group; zero when unknown or when groups differ
     uint32_t forced_width;  // lanes that every region must use; zero leaves it to the cost model
+    uint32_t schedule;      // which of the planner's close choices; zero is its favourite
     uint32_t word_count;
     variant_word words[VARIANT_MAX_WORDS];
 } variant;
+
+// The size of one launch. No code relies on it, but it tells how much work there is.
+typedef struct variant_range {
+    uint64_t offset[3], global[3], local[3];
+} variant_range;

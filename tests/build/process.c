@@ -174,6 +174,7 @@ static void lose_compilers_while_building(void)
 
 static void lose_compiler_while_launching(void)
 {
+    setenv("WEFT_CODE", "quick", true); // or the next request could be one in the background
     cl_kernel kernel = fixture_kernel(slow_source, "-DLATER", "k");
     cl_mem buffer = fixture_buffer(8, NULL);
     fixture_set_buffers(kernel, 1, &buffer);

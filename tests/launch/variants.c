@@ -1,48 +1,96 @@
 // Which code a launch gets, as WEFT_LOG reports it, and that code is never used beyond its facts.
-#include "support/capture.h"
+// Each case has a process of its own, and starts with an empty cache.
+#include "support/child.h"
 #include "support/fixture.h"
 
+#include <fcntl.h>
+#include <ftw.h>
+#include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum {
-    LARGE = 1 << 16,
-    PATIENCE = 5000
+    LARGE = 1 << 16
 };
 
-// Runs a launch, and returns what the log says of the variant that it made, or an empty string.
-static const char *launch(cl_kernel kernel, size_t offset, size_t global, size_t local)
+static char cache[64];
+static int log_file;
+static cl_mem out;
+
+// The log
+
+static const char *log_text(void)
 {
-    capture_begin(STDERR_FILENO);
-    cl_int error =
-        clEnqueueNDRangeKernel(fixture.queue, kernel, 1, &offset, &global, &local, 0, NULL, NULL);
-    clFinish(fixture.queue);
-    char *line = strstr(capture_end(), " of k: ");
-    assert_cl(error);
-    return line ? strtok(line + strlen(" of k: "), "\n") : "";
+    static char *text;
+    size_t size = (size_t)lseek(log_file, 0, SEEK_END);
+    free(text);
+    text = calloc(1, size + 1);
+    assert_int_equal(pread(log_file, text, size, 0), size);
+    return text;
 }
 
-static cl_int element(cl_mem buffer, size_t index)
+static unsigned logged(const char *words)
 {
-    cl_int value;
-    assert_cl(clEnqueueReadBuffer(fixture.queue, buffer, CL_TRUE, index * sizeof value,
-                                  sizeof value, &value, 0, NULL, NULL));
-    return value;
+    unsigned count = 0;
+    for (const char *at = log_text(); (at = strstr(at, words)); at++)
+        count++;
+    return count;
 }
 
-static cl_kernel open_kernel(const char *source, cl_mem *out)
+static void clear_log(void)
 {
+    assert_int_equal(ftruncate(log_file, 0), 0);
+}
+
+static void await(const char *words, unsigned count)
+{
+    while (logged(words) < count)
+        usleep(1000);
+}
+
+static pid_t compiler(void)
+{
+    static const char words[] = "started the compiler, process ";
+    const char *line = strstr(log_text(), words);
+    assert_non_null(line);
+    return (pid_t)strtol(line + strlen(words), NULL, 10);
+}
+
+// Launches
+
+static void open_driver(void)
+{
+    log_file = memfd_create("log", 0);
+    fcntl(log_file, F_SETFL, O_APPEND);
+    dup2(log_file, STDERR_FILENO);
+    assert_int_equal(fixture_open(NULL), 0);
+    out = fixture_buffer(2 * LARGE * sizeof(cl_int), NULL);
+}
+
+static cl_kernel open_kernel(const char *source)
+{
+    open_driver();
     cl_kernel kernel = fixture_kernel(source, NULL, "k");
-    *out = fixture_buffer(2 * LARGE * sizeof(cl_int), NULL);
-    fixture_set_buffers(kernel, 1, out);
+    fixture_set_buffers(kernel, 1, &out);
     return kernel;
 }
 
-static void close_kernel(cl_kernel kernel, cl_mem out)
+static void launch(cl_kernel kernel, size_t offset, size_t global, size_t local)
 {
-    assert_cl(clReleaseKernel(kernel));
-    assert_cl(clReleaseMemObject(out));
+    assert_cl(
+        clEnqueueNDRangeKernel(fixture.queue, kernel, 1, &offset, &global, &local, 0, NULL, NULL));
+    assert_cl(clFinish(fixture.queue));
+}
+
+static cl_int element(size_t index)
+{
+    cl_int value;
+    assert_cl(clEnqueueReadBuffer(fixture.queue, out, CL_TRUE, index * sizeof value, sizeof value,
+                                  &value, 0, NULL, NULL));
+    return value;
 }
 
 static void set_int(cl_kernel kernel, cl_uint index, cl_int value)
@@ -53,106 +101,277 @@ static void set_int(cl_kernel kernel, cl_uint index, cl_int value)
 static const char local_sizes[] =
     "kernel void k(global int *out) { out[get_global_id(0)] = get_local_size(0); }";
 
-TEST(small_launches_earn_full_code_by_use)
+static const char quotients[] = "kernel void k(global int *out, int divisor, int rounds) {"
+                                "  int i = get_global_id(0), sum = 0;"
+                                "  for (int r = 0; r < rounds; r++) sum += (i + r) / divisor;"
+                                "  out[i] = sum;"
+                                "}";
+
+static cl_kernel open_quotients(cl_int divisor, cl_int rounds)
 {
-    cl_mem out;
-    cl_kernel kernel = open_kernel(local_sizes, &out);
-    assert_string_equal(launch(kernel, 0, 64, 8), "quick, local size open, 0 known words");
-    assert_string_equal(launch(kernel, 3, 64, 16), "");
-    const char *made = "";
-    for (int i = 0; i < PATIENCE && !*made; i++)
-        made = launch(kernel, 0, LARGE / 4, 32);
-    assert_string_equal(made, "full, local size known, 0 known words");
-    close_kernel(kernel, out);
+    cl_kernel kernel = open_kernel(quotients);
+    set_int(kernel, 1, divisor);
+    set_int(kernel, 2, rounds);
+    return kernel;
 }
 
-TEST(ever_new_local_sizes_end_in_general_code)
+static void check_quotients(cl_int divisor, cl_int rounds, cl_int items)
 {
-    cl_mem out;
-    cl_kernel kernel = open_kernel(local_sizes, &out);
-    unsigned variants = 0;
+    for (cl_int i = 0; i < items; i += items / 16 + 1) {
+        cl_int sum = 0;
+        for (cl_int r = 0; r < rounds; r++)
+            sum += (i + r) / divisor;
+        assert_int_equal(element(i), sum);
+    }
+}
+
+// The cases
+
+static void small_launches_earn_full_code_by_use(void)
+{
+    cl_kernel kernel = open_kernel(local_sizes);
+    launch(kernel, 0, 64, 8);
+    launch(kernel, 3, 64, 16);
+    assert_int_equal(logged("(quick code)"), 2);
+    while (!logged("of k: full, local size known"))
+        launch(kernel, 0, LARGE / 4, 32);
+    launch(kernel, 0, LARGE / 4, 32);
+    clear_log();
+    launch(kernel, 0, LARGE / 4, 32);
+    assert_int_equal(logged("(quick code)"), 0);
+    assert_int_equal(element(100), 32);
+}
+
+static void a_short_loop_gets_quick_code(void)
+{
+    launch(open_quotients(7, 20), 0, 64, 64);
+    assert_int_equal(logged("(quick code)"), 1);
+    check_quotients(7, 20, 64);
+}
+
+static void a_long_loop_gets_full_code_at_once(void)
+{
+    launch(open_quotients(7, 20000), 0, 64, 64);
+    assert_int_equal(logged("launch k:"), 1);
+    assert_int_equal(logged("quick"), 0);
+    check_quotients(7, 20000, 64);
+}
+
+static void ever_new_local_sizes_end_in_general_code(void)
+{
+    cl_kernel kernel = open_kernel(local_sizes);
     for (size_t local = 1; local <= 40; local++) {
-        const char *made = launch(kernel, local % 2, LARGE / local * local, local);
-        assert_true(local > 1 || strcmp(made, "full, local size known, 0 known words") == 0);
-        variants += *made != '\0';
-        assert_int_equal(element(out, 1000), local);
+        launch(kernel, local % 2, LARGE / local * local, local);
+        assert_int_equal(element(1000), local);
     }
-    assert_in_range(variants, 2, 6);
-    close_kernel(kernel, out);
+    assert_in_range(logged(" of k: full"), 1, 8);
 }
 
-TEST(one_variant_serves_a_kernel_that_ignores_groups)
+static void one_variant_serves_a_kernel_that_ignores_groups(void)
 {
-    cl_mem out;
-    cl_kernel kernel =
-        open_kernel("kernel void k(global int *out) { out[get_global_id(0)]++; }", &out);
-    assert_string_not_equal(launch(kernel, 0, LARGE, 1), "");
-    assert_string_equal(launch(kernel, 0, LARGE, 256), "");
+    cl_kernel kernel = open_kernel("kernel void k(global int *out) { out[get_global_id(0)]++; }");
+    launch(kernel, 0, LARGE, 1);
+    launch(kernel, 0, LARGE, 256);
+    assert_int_equal(logged(" of k: full"), 1);
     launch(kernel, LARGE - 1, LARGE, 64);
-    assert_int_equal(element(out, 0), 2);
-    assert_int_equal(element(out, LARGE - 1), 3);
-    assert_int_equal(element(out, 2 * LARGE - 2), 1);
-    close_kernel(kernel, out);
+    assert_int_equal(element(0), 2);
+    assert_int_equal(element(LARGE - 1), 3);
+    assert_int_equal(element(2 * LARGE - 2), 1);
 }
 
-TEST(a_steady_argument_is_compiled_in_until_it_changes)
+static void a_steady_argument_is_compiled_in_until_it_changes(void)
 {
-    cl_mem out;
-    cl_kernel kernel = open_kernel("kernel void k(global int *out, int divisor, int rounds) {"
-                                   "  int i = get_global_id(0), sum = 0;"
-                                   "  for (int r = 0; r < rounds; r++) sum += (i + r) / divisor;"
-                                   "  out[i] = sum;"
-                                   "}",
-                                   &out);
-    set_int(kernel, 1, 100);
-    set_int(kernel, 2, 3);
-    launch(kernel, 0, LARGE, 64);
-    const char *made = "";
-    for (int i = 0; i < PATIENCE && !*made; i++) {
+    cl_kernel kernel = open_quotients(100, 3);
+    for (int i = 0; !logged(" 1 known words"); i++) {
         set_int(kernel, 2, 2 + i % 2);
-        made = launch(kernel, 0, LARGE, 64);
+        launch(kernel, 0, LARGE, 64);
     }
-    assert_non_null(strstr(made, " 1 known words"));
     set_int(kernel, 2, 2);
     launch(kernel, 0, LARGE, 64);
-    assert_int_equal(element(out, 1000), 20);
+    check_quotients(100, 2, LARGE);
     set_int(kernel, 1, 10);
-    assert_string_equal(launch(kernel, 0, LARGE, 64), "");
-    assert_int_equal(element(out, 1000), 200);
-    close_kernel(kernel, out);
+    launch(kernel, 0, LARGE, 64);
+    check_quotients(10, 2, LARGE);
 }
 
-TEST(overlap_is_decided_on_addresses)
+static void overlap_is_decided_on_addresses(void)
 {
-    cl_mem out;
     cl_kernel kernel = open_kernel("kernel void k(global int *out, global int *other) {"
                                    "  int i = get_global_id(0);"
                                    "  out[i] = 1; other[i] = 2; out[i] *= 10;"
-                                   "}",
-                                   &out);
+                                   "}");
     cl_mem apart = fixture_buffer(LARGE * sizeof(cl_int), NULL);
     cl_buffer_region region = {0, LARGE * sizeof(cl_int)};
     cl_mem view = clCreateSubBuffer(out, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, NULL);
     fixture_set_buffers(kernel, 2, (cl_mem[]){out, apart});
     launch(kernel, 0, LARGE, 64);
-    assert_int_equal(element(out, 7), 10);
+    assert_int_equal(element(7), 10);
     fixture_set_buffers(kernel, 2, (cl_mem[]){out, view});
-    assert_string_not_equal(launch(kernel, 0, LARGE, 64), "");
-    assert_int_equal(element(out, 7), 20);
+    launch(kernel, 0, LARGE, 64);
+    assert_int_equal(element(7), 20);
     assert_cl(clReleaseMemObject(apart));
     assert_cl(clReleaseMemObject(view));
-    close_kernel(kernel, out);
 }
+
+static void a_running_launch_changes_to_better_code(void)
+{
+    cl_kernel kernel = open_quotients(5, 2);
+    launch(kernel, 0, 64, 64);
+    set_int(kernel, 2, 60000);
+    launch(kernel, 0, LARGE, 64);
+    assert_int_equal(logged("(quick code)"), 2);
+    assert_in_range(logged("goes on with better code"), 1, 2);
+    check_quotients(5, 60000, LARGE);
+}
+
+// Leaves a kernel with quick code, and its full code on order from a compiler that is stopped.
+static cl_kernel stall_better_code(pid_t *stopped)
+{
+    cl_kernel kernel = open_quotients(3, 4);
+    launch(kernel, 0, 64, 64);
+    *stopped = compiler();
+    assert_int_equal(kill(*stopped, SIGSTOP), 0);
+    for (int i = 0; i < 20; i++)
+        launch(kernel, 0, LARGE, 64);
+    check_quotients(3, 4, LARGE);
+    return kernel;
+}
+
+static void no_launch_waits_for_better_code(void)
+{
+    pid_t stopped;
+    cl_kernel kernel = stall_better_code(&stopped);
+    assert_int_equal(logged("launch k:"), 21);
+    assert_cl(clReleaseKernel(kernel));
+    kill(stopped, SIGCONT);
+    await(" of k: full", 1);
+}
+
+static cl_kernel inherited;
+
+static void earn_code_in_a_child(void)
+{
+    fixture.queue = fixture_queue(0);
+    clear_log();
+    while (!logged(" of k: full"))
+        launch(inherited, 0, LARGE, 64);
+    check_quotients(3, 4, LARGE);
+}
+
+static void a_forked_child_makes_its_own_code(void)
+{
+    pid_t stopped;
+    inherited = stall_better_code(&stopped);
+    kill(stopped, SIGKILL);
+    child_run(earn_code_in_a_child);
+}
+
+static void end_before_better_code(void)
+{
+    pid_t stopped;
+    stall_better_code(&stopped);
+    kill(stopped, SIGKILL);
+}
+
+static void start_on_full_code(void)
+{
+    launch(open_quotients(3, 4), 0, 64, 64);
+    assert_int_equal(logged("quick"), 0);
+    check_quotients(3, 4, 64);
+}
+
+static void a_later_process_finishes_what_was_earned(void)
+{
+    child_run(end_before_better_code);
+    child_run(start_on_full_code);
+}
+
+static void earn_steady_code(void)
+{
+    cl_kernel kernel = open_quotients(3, 4);
+    while (!logged(" 2 known words"))
+        launch(kernel, 0, 4096, 64);
+}
+
+static void start_on_steady_code(void)
+{
+    cl_kernel kernel = open_quotients(3, 4);
+    launch(kernel, 0, 4096, 64);
+    assert_int_equal(logged("variant 1 of k: full"), 1);
+    assert_int_equal(logged(" 2 known words"), 1);
+    assert_int_equal(logged("started the compiler"), 0);
+    set_int(kernel, 1, 9);
+    launch(kernel, 0, 4096, 64);
+    check_quotients(9, 4, 4096);
+}
+
+static void a_warm_process_starts_on_the_best_code(void)
+{
+    child_run(earn_steady_code);
+    child_run(start_on_steady_code);
+}
+
+static void kernels_are_compiled_while_the_program_sets_up(void)
+{
+    open_driver();
+    cl_uint units;
+    assert_cl(
+        clGetDeviceInfo(fixture.device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL));
+    if (units == 1)
+        return; // there is no idle core
+    cl_program program = fixture_program(
+        "kernel void a(global int *out) { out[get_global_id(0)] = 3; }"
+        "kernel void b(global int *out) { out[get_global_id(0)] += get_local_id(0); }",
+        NULL);
+    cl_kernel kernels[2];
+    assert_cl(clCreateKernelsInProgram(program, 2, kernels, NULL));
+    await(": full", 2);
+    pid_t stopped = compiler();
+    kill(stopped, SIGSTOP);
+    for (int i = 0; i < 2; i++) {
+        fixture_set_buffers(kernels[i], 1, &out);
+        launch(kernels[i], 0, LARGE, 64);
+    }
+    kill(stopped, SIGCONT);
+    assert_int_equal(element(70), 9);
+}
+
+static int remove_file(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status, (void)kind, (void)place;
+    return remove(path);
+}
+
+static void run_case(void **body)
+{
+    strcpy(cache, "/tmp/weft-variants-XXXXXX");
+    assert_non_null(mkdtemp(cache));
+    setenv("WEFT_CACHE_DIR", cache, true);
+    child_run((void (*)(void))*body);
+    nftw(cache, remove_file, 4, FTW_DEPTH | FTW_PHYS);
+}
+
+#define CASE(body) {#body, run_case, NULL, NULL, (void *)(body)}
 
 int main(void)
 {
-    setenv("WEFT_LOG", "info", 1);
+    setenv("WEFT_LOG", "info", true);
+    unsetenv("WEFT_CODE");
+    unsetenv("WEFT_EXECUTOR");
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(small_launches_earn_full_code_by_use),
-        cmocka_unit_test(ever_new_local_sizes_end_in_general_code),
-        cmocka_unit_test(one_variant_serves_a_kernel_that_ignores_groups),
-        cmocka_unit_test(a_steady_argument_is_compiled_in_until_it_changes),
-        cmocka_unit_test(overlap_is_decided_on_addresses),
+        CASE(small_launches_earn_full_code_by_use),
+        CASE(a_short_loop_gets_quick_code),
+        CASE(a_long_loop_gets_full_code_at_once),
+        CASE(ever_new_local_sizes_end_in_general_code),
+        CASE(one_variant_serves_a_kernel_that_ignores_groups),
+        CASE(a_steady_argument_is_compiled_in_until_it_changes),
+        CASE(overlap_is_decided_on_addresses),
+        CASE(a_running_launch_changes_to_better_code),
+        CASE(no_launch_waits_for_better_code),
+        CASE(a_forked_child_makes_its_own_code),
+        CASE(a_later_process_finishes_what_was_earned),
+        CASE(a_warm_process_starts_on_the_best_code),
+        CASE(kernels_are_compiled_while_the_program_sets_up),
     };
-    return cmocka_run_group_tests(tests, fixture_open, fixture_close);
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -16,9 +16,15 @@ typedef struct backend_job {
     const kernel_signature *kernel;
     const variant *facts;
     const char *source_folder; // for debug_source_path, or NULL
-    bool optimise;             // false under -cl-opt-disable
-    byte_buffer *report;       // unless NULL, gets an account of the plan, and no code is made
+    // Unless NULL, the launch that waits for quick code, and its argument block.
+    const variant_range *range;
+    byte_span arguments;
+    bool optimise;       // false under -cl-opt-disable
+    byte_buffer *report; // unless NULL, gets an account of the plan, and no code is made
 } backend_job;
+
+// What backend_transform returns if `range` has too much work for quick code.
+extern const char backend_declined[];
 
 // Rewrites the module so that it exports just the symbols of weft/launch.h. Returns NULL, or an
 // error message that lives in the job's arena.

@@ -1,10 +1,16 @@
 #include "compiler/backend/info.h"
 
+#include "base/numbers.h"
 #include "compiler/backend/steady.h"
 #include "compiler/group/group.h"
 #include "compiler/group/waits.h"
 
 #include <stdio.h>
+
+enum {
+    ROOMY_ROW = 64,
+    ROOMY_ROWS = 8,
+};
 
 void info_summarise(const group_plan *plan, weft_info *info)
 {
@@ -29,13 +35,22 @@ void info_export(const group_plan *plan)
         .flags = (work->ignores_groups ? WEFT_INFO_IGNORES_GROUPS : 0) |
                  (work->merges_groups ? WEFT_INFO_MERGES_GROUPS : 0) |
                  (plan->bounded ? WEFT_INFO_BOUNDED : 0) |
+                 (plan->simd.quick ? WEFT_INFO_QUICK : 0) |
                  (!plan->bounded && waits_across_groups(work) ? WEFT_INFO_MAY_WAIT : 0),
         .item_cost = plan->item_cost < UINT32_MAX ? (uint32_t)plan->item_cost + 1 : UINT32_MAX,
+        .instructions = ir_instruction_count(work->function),
         .width = plan->main_layout.width,
         .block = {1, 1, 1},
+        .order = {plan->lane_dimension, plan->row_dimension, 2},
+        .schedules = 1,
     };
     info.block[plan->lane_dimension] = plan->main_layout.width * plan->main_layout.columns;
     info.block[plan->row_dimension] = plan->main_layout.rows;
+    // Better code may take over in the middle of a launch, and must then find tiles that suit it.
+    if (plan->simd.quick && !plan->bounded) {
+        info.block[plan->lane_dimension] = max_u64(info.block[plan->lane_dimension], ROOMY_ROW);
+        info.block[plan->row_dimension] = ROOMY_ROWS;
+    }
     group_scratch_needs(plan, &info.scratch_bytes, &info.scratch_item_bytes);
     info_summarise(plan, &info);
     info_add_symbol(work->ir, &info);

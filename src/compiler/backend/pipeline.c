@@ -7,6 +7,7 @@
 #include "compiler/backend/lone_lanes.h"
 #include "compiler/backend/reference.h"
 #include "compiler/backend/report.h"
+#include "compiler/backend/workload.h"
 #include "compiler/group/group.h"
 #include "compiler/group/stops.h"
 #include "compiler/lower/buffers.h"
@@ -46,6 +47,8 @@ static const char single_item_passes[] =
     "function(loop(indvars),loop-vectorize,slp-vectorizer," COMBINE
     ",loop-unroll<O2;no-runtime>,simplifycfg)";
 
+const char backend_declined[] = "the launch has too much work for quick code";
+
 static bool is_quick(const backend_job *job)
 {
     return !job->optimise || (job->facts->flags & VARIANT_QUICK);
@@ -57,7 +60,6 @@ static void lower(const backend_job *job, item *work)
     ir_unit *ir = work->ir;
     lower_printf(ir);
     lower_cpu_questions(ir);
-    lower_divisions(ir);
     if (item_knows(work, VARIANT_CHECKED)) {
         lower_checks(ir, job->binary, job->kernel, job->facts);
         LLVMStripModuleDebugInfo(job->module);
@@ -110,9 +112,12 @@ static const char *transform(const backend_job *job, ir_unit *ir)
     lower_math_forms(job->module);
     library_link(job->module);
     target_adopt_module(job->cpu, job->module);
+    lower_divisions(ir);
     floating_point_settle(ir, job->binary->flags);
 
     lower(job, &work);
+    if (job->range && !workload_is_small(&work, job->range, job->arguments))
+        return backend_declined;
     // From here on the item function, and every copy of it, lasts only as long as it is called.
     LLVMSetLinkage(work.function, LLVMInternalLinkage);
     group_plan *plan = plan_groups(regions_split(&work), !job->optimise);

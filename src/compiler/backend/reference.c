@@ -85,11 +85,11 @@ const char *reference_transform(const backend_job *job, ir_unit *ir)
     lower_math_forms(job->module);
     library_link(job->module);
     target_adopt_module(job->cpu, job->module);
+    lower_divisions(ir);
     floating_point_settle(ir, job->binary->flags);
 
     lower_printf(ir);
     lower_cpu_questions(ir);
-    lower_divisions(ir);
     if (job->facts->flags & VARIANT_CHECK_RACES)
         lower_race_checks(ir, job->binary);
     if (job->facts->flags & VARIANT_CHECKED)

@@ -28,10 +28,14 @@ static LLVMValueRef multiply_add(ir_unit *ir, LLVMValueRef a, LLVMValueRef b, LL
 
 // What the program's options allow
 
+static bool is_sum(LLVMValueRef value)
+{
+    return ir_opcode(value) == LLVMFAdd || ir_opcode(value) == LLVMFSub;
+}
+
 static bool may_be_contracted(LLVMValueRef sum)
 {
-    return (ir_opcode(sum) == LLVMFAdd || ir_opcode(sum) == LLVMFSub) &&
-           allows(sum, LLVMFastMathAllowContract);
+    return is_sum(sum) && allows(sum, LLVMFastMathAllowContract);
 }
 
 // A product that anything else needs is computed anyway.
@@ -84,6 +88,40 @@ static void multiply_by_reciprocal(ir_unit *ir, LLVMValueRef division)
     ir_replace(division, product);
 }
 
+static bool adds_constant_freely(LLVMValueRef value)
+{
+    return is_sum(value) && allows(value, LLVMFastMathAllowReassoc) &&
+           LLVMIsAConstant(LLVMGetOperand(value, 1));
+}
+
+// (x + a) - b becomes x + (a - b), for constant a and b.
+static void combine_constants(ir_unit *ir, LLVMValueRef outer)
+{
+    LLVMValueRef inner = LLVMGetOperand(outer, 0);
+    if (!adds_constant_freely(inner) || !ir_only_user(inner))
+        return;
+    LLVMPositionBuilderBefore(ir->builder, outer);
+    LLVMValueRef first = LLVMGetOperand(inner, 1);
+    if (ir_opcode(inner) == LLVMFSub)
+        first = LLVMBuildFNeg(ir->builder, first, "");
+    LLVMValueRef both =
+        LLVMBuildBinOp(ir->builder, ir_opcode(outer), first, LLVMGetOperand(outer, 1), "");
+    LLVMValueRef result = LLVMBuildFAdd(ir->builder, LLVMGetOperand(inner, 0), both, "");
+    bridge_copy_flags(result, outer);
+    ir_replace(outer, result);
+    LLVMInstructionEraseFromParent(inner);
+}
+
+// `x != x` and its kin, which LLVM's simplifier leaves alone.
+static void fold_test_for_nan(const ir_unit *ir, LLVMValueRef test)
+{
+    if (!LLVMIsAFCmpInst(test) || !allows(test, LLVMFastMathNoNaNs) ||
+        LLVMGetOperand(test, 0) != LLVMGetOperand(test, 1))
+        return;
+    bool holds_if_equal = LLVMGetFCmpPredicate(test) & LLVMRealOEQ;
+    ir_replace(test, ir_integer(ir_with_element(LLVMTypeOf(test), ir->i1), holds_if_equal));
+}
+
 static bool allows_anywhere(LLVMValueRef function, LLVMFastMathFlags liberty)
 {
     IR_EACH_IN_FUNCTION (instruction, function)
@@ -92,12 +130,14 @@ static bool allows_anywhere(LLVMValueRef function, LLVMFastMathFlags liberty)
     return false;
 }
 
-// Sums keep their order: lanes hide their latency, and any order that suited one way of running
-// the items would be slow for another.
+// Sums of variables keep their order: lanes hide their latency, and any order that suited one way
+// of running the items would be slow for another.
 static void take_liberties(ir_unit *ir, LLVMValueRef function)
 {
-    if (allows_anywhere(function, LLVMFastMathAllowReassoc))
-        ir_run_passes(ir, function, "mem2reg"); // to see across statements
+    // This sees across statements, and drops additions of zero where it may.
+    if (allows_anywhere(function,
+                        LLVMFastMathAllowReassoc | LLVMFastMathNoSignedZeros | LLVMFastMathNoNaNs))
+        ir_run_passes(ir, function, "mem2reg,instsimplify");
     IR_EACH_IN_FUNCTION (instruction, function) {
         if (ir_opcode(instruction) != LLVMFDiv || !has_lasting_divisor(instruction) ||
             !allows(instruction, LLVMFastMathAllowReciprocal) ||
@@ -105,6 +145,12 @@ static void take_liberties(ir_unit *ir, LLVMValueRef function)
             continue;
         LLVMPositionBuilderBefore(ir->builder, instruction);
         multiply_by_reciprocal(ir, instruction);
+    }
+    IR_EACH_IN_FUNCTION (instruction, function) {
+        if (adds_constant_freely(instruction))
+            combine_constants(ir, instruction);
+        else
+            fold_test_for_nan(ir, instruction);
     }
     IR_EACH_IN_FUNCTION (instruction, function) {
         if (!may_be_contracted(instruction) || !can_fuse(ir, LLVMTypeOf(instruction)))

@@ -8,5 +8,6 @@
 
 #include "compiler/ir/ir.h"
 
-// `options` are the program's option_flags. The built-in library must have been linked.
+// `options` are the program's option_flags. The built-in library must have been linked, and
+// integer divisions made safe.
 void floating_point_settle(ir_unit *ir, uint32_t options);

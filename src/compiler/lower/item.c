@@ -7,8 +7,8 @@
 #include <stddef.h>
 #include <string.h>
 
-static void limit_range(const ir_unit *ir, LLVMValueRef function, item_parameter parameter,
-                        uint64_t first, uint64_t end)
+void item_limit_range(const ir_unit *ir, LLVMValueRef function, item_parameter parameter,
+                      uint64_t first, uint64_t end)
 {
     unsigned bits = LLVMGetIntTypeWidth(LLVMTypeOf(LLVMGetParam(function, parameter)));
     unsigned kind = LLVMGetEnumAttributeKindForName("range", strlen("range"));
@@ -41,15 +41,15 @@ void item_describe_parameters(const item *work, LLVMValueRef function)
         uint32_t size = work->local_size[d];
         if (work->kernel->sub_group_size) // see sub_groups.h
             size = d == 0 ? work->kernel->sub_group_size : WEFT_MOST_GROUP_ITEMS;
-        limit_range(ir, function, ITEM_LOCAL_SIZE + d, 1, group_limit);
-        limit_range(ir, function, ITEM_LOCAL_ID + d, 0, size ? size : group_limit);
+        item_limit_range(ir, function, ITEM_LOCAL_SIZE + d, 1, group_limit);
+        item_limit_range(ir, function, ITEM_LOCAL_ID + d, 0, size ? size : group_limit);
         if (item_knows(work, VARIANT_SMALL_IDS)) {
-            limit_range(ir, function, ITEM_GROUP_ID + d, 0, VARIANT_SMALL_LIMIT);
-            limit_range(ir, function, ITEM_GLOBAL_ID + d, 0, VARIANT_SMALL_LIMIT);
+            item_limit_range(ir, function, ITEM_GROUP_ID + d, 0, VARIANT_SMALL_LIMIT);
+            item_limit_range(ir, function, ITEM_GLOBAL_ID + d, 0, VARIANT_SMALL_LIMIT);
         }
     }
-    limit_range(ir, function, ITEM_SLOT, 0, group_limit);
-    limit_range(ir, function, ITEM_SLOT_COUNT, 1, group_limit);
+    item_limit_range(ir, function, ITEM_SLOT, 0, group_limit);
+    item_limit_range(ir, function, ITEM_SLOT_COUNT, 1, group_limit);
 }
 
 LLVMValueRef item_begin_function(const item *work, const char *name, const LLVMTypeRef *extra,

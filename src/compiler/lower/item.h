@@ -68,6 +68,9 @@ LLVMValueRef item_begin_function(const item *work, const char *name, const LLVMT
                                  unsigned extra_count);
 // Tells LLVM what is known by now of such a function's parameters.
 void item_describe_parameters(const item *work, LLVMValueRef function);
+// Promises that a parameter lies in [first, end).
+void item_limit_range(const ir_unit *ir, LLVMValueRef function, item_parameter parameter,
+                      uint64_t first, uint64_t end);
 // The argument that `pointer` points into, or -1 if it is not a fixed place in the argument block.
 int item_argument_at(const item *work, LLVMValueRef pointer);
 // Builds the address of the argument block from that of the weft_launch.

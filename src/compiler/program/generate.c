@@ -50,6 +50,8 @@ static void run_back_end(compiler_job *job, const generate_order *order,
         .binary = order->binary,
         .kernel = kernel,
         .facts = &order->facts,
+        .range = order->range,
+        .arguments = order->arguments,
         .source_folder = order->source_folder,
         .report = order->form == OUTPUT_REPORT ? output : NULL,
         .optimise = !(order->binary->flags & OPTION_NO_OPTIMISATION),
@@ -57,7 +59,7 @@ static void run_back_end(compiler_job *job, const generate_order *order,
     const char *error = backend_transform(&back_end);
     if (!error && !back_end.report)
         error = write_output(&back_end, order->form, output);
-    if (error)
+    if (error && error != backend_declined)
         job_error(job, NULL, "in the kernel '%s': %s", kernel->name, error);
 }
 

@@ -18,6 +18,8 @@ typedef struct generate_order {
     const char *cpu;           // a name for target_open
     const char *source_folder; // for debug_source_path, or NULL
     variant facts;
+    const variant_range *range; // these two as in backend_job; a declined order has no output
+    byte_span arguments;
     output_form form;
 } generate_order;
 

@@ -80,6 +80,12 @@ static void make_code(compiler_job *job, byte_span request, byte_buffer *output)
         .form = OUTPUT_SHARED_OBJECT,
     };
     record_get_object(request, REQUEST_TAG_VARIANT, &order.facts, sizeof order.facts);
+    variant_range range;
+    if (record_count(request, REQUEST_TAG_RANGE)) {
+        record_get_object(request, REQUEST_TAG_RANGE, &range, sizeof range);
+        order.range = &range;
+        order.arguments = record_get(request, REQUEST_TAG_ARGUMENTS);
+    }
     if (binary)
         generate_kernel(job, &order, output);
     binary_free(binary);

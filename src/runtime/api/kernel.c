@@ -1,6 +1,8 @@
 // Making kernel objects. kernel_arguments.c sets them up, and kernel_info.c answers queries.
 #include "runtime/api/kernel.h"
 
+#include "runtime/queue/launch.h"
+
 static cl_kernel create_kernel(api_call *call, cl_program program, const char *name)
 {
     cl_kernel kernel;
@@ -13,6 +15,8 @@ static cl_kernel create_kernel(api_call *call, cl_program program, const char *n
         api_fail(call, error, "kernel %s differs between the program's devices", name);
     else if (error)
         api_out_of_memory(call);
+    else
+        launch_expect(kernel);
     return kernel;
 }
 
@@ -48,6 +52,8 @@ static cl_uint create_all(api_call *call, cl_program program, const program_bina
     }
     while (call->error && kernels && count)
         object_release(&kernels[--count]->header);
+    for (cl_uint i = 0; kernels && i < count; i++)
+        launch_expect(kernels[i]);
     return count;
 }
 

@@ -42,6 +42,7 @@ typedef struct connection {
 } connection;
 
 static connection connections[MAX_COMPILERS];
+static atomic_bool has_been_used;
 
 typedef enum outcome {
     OUTCOME_DONE,
@@ -220,8 +221,14 @@ static build_status ask_on(connection *compiler, byte_span request, byte_buffer 
     return BUILD_COMPILER_LOST;
 }
 
+bool client_has_been_used(void)
+{
+    return atomic_load(&has_been_used);
+}
+
 build_status client_ask(byte_span request, byte_buffer *reply, byte_buffer *log)
 {
+    atomic_store(&has_been_used, true);
     connection *compiler = take_connection();
     build_status status = ask_on(compiler, request, reply, log);
     if (status != BUILD_OK)

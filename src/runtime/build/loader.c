@@ -66,16 +66,25 @@ static bool fill_imports(const kernel_code *code, const kernel_import *imports, 
 }
 
 static build_status generate(const cache_entry *entry, byte_buffer *request,
-                             const program_binary *binary, void **library, byte_buffer *log)
+                             const program_binary *binary, const loader_terms *terms,
+                             void **library, byte_buffer *log)
 {
+    if (terms->only_cached)
+        return BUILD_DECLINED;
+    if (terms->range) {
+        record_put(request, REQUEST_TAG_RANGE, SPAN_OF_OBJECT(*terms->range));
+        record_put(request, REQUEST_TAG_ARGUMENTS, terms->arguments);
+    }
     record_put(request, REQUEST_TAG_INPUT, binary->annexed);
     byte_buffer reply = {0};
     build_status status =
         request->failed ? BUILD_NO_MEMORY : client_ask(bytes_span(request), &reply, log);
     if (status == BUILD_OK)
         status = client_read_reply(&reply, log);
+    byte_span contents = record_get(bytes_span(&reply), REPLY_OUTPUT);
+    if (status == BUILD_OK && !contents.size)
+        status = BUILD_DECLINED;
     if (status == BUILD_OK) {
-        byte_span contents = record_get(bytes_span(&reply), REPLY_OUTPUT);
         *library = cache_write(entry, contents) ? open_from_cache(entry) : NULL;
         if (!*library)
             *library = anonymous_open(contents, log);
@@ -97,29 +106,37 @@ static void report_loaded(const char *kernel, bool cached, uint64_t start)
         trace_on_thread(cached ? "cache" : "build", what, start);
 }
 
+digest loader_kernel_key(const program_binary *binary, const kernel_signature *kernel)
+{
+    digest key = digest_extend(cache_root_key(), SPAN_OF_OBJECT(binary->checksum));
+    key = digest_extend(key, span_of_string(process_target_cpu()));
+    return digest_extend(key, span_of_string(kernel->name));
+}
+
 // `request` lacks only the binary, whose checksum stands for it in the key.
 static build_status open_library(byte_buffer *request, const program_binary *binary,
-                                 const char *kernel, void **library, byte_buffer *log)
+                                 const kernel_signature *kernel, const loader_terms *terms,
+                                 void **library, byte_buffer *log)
 {
     uint64_t start = clock_nanoseconds();
-    digest key = digest_extend(cache_root_key(), SPAN_OF_OBJECT(binary->checksum));
+    digest key = loader_kernel_key(binary, kernel);
     cache_entry entry;
     cache_open(&entry, digest_extend(key, bytes_span(request)), "so");
     byte_buffer contents = {0};
     bool cached = cache_read(&entry, &contents);
-    if (!cached) {
+    if (!cached && !terms->only_cached) {
         cache_claim(&entry);
         cached = cache_read(&entry, &contents);
     }
     build_status status = BUILD_OK;
     if (!cached)
-        status = generate(&entry, request, binary, library, log);
+        status = generate(&entry, request, binary, terms, library, log);
     else
         *library = open_from_cache(&entry);
     if (cached && !*library)
         *library = anonymous_open(bytes_span(&contents), log);
     if (*library)
-        report_loaded(kernel, cached, start);
+        report_loaded(kernel->name, cached, start);
     bytes_free(&contents);
     cache_close(&entry);
     return status;
@@ -156,8 +173,8 @@ static void request_sources(byte_buffer *request, const program_binary *binary,
 }
 
 build_status loader_open(const program_binary *binary, const kernel_signature *kernel,
-                         const variant *facts, const kernel_import *imports, kernel_code *code,
-                         byte_buffer *log)
+                         const variant *facts, const loader_terms *terms,
+                         const kernel_import *imports, kernel_code *code, byte_buffer *log)
 {
     *code = (kernel_code){0};
     const char *cpu = settings_get()->cpu;
@@ -171,9 +188,10 @@ build_status loader_open(const program_binary *binary, const kernel_signature *k
     record_put_string(&request, REQUEST_TAG_CPU, process_target_cpu());
     record_put(&request, REQUEST_TAG_VARIANT, SPAN_OF_OBJECT(*facts));
     request_sources(&request, binary, facts);
-    build_status status = request.failed
-                              ? BUILD_NO_MEMORY
-                              : open_library(&request, binary, kernel->name, &code->library, log);
+    build_status status =
+        request.failed ? BUILD_NO_MEMORY
+                       : open_library(&request, binary, kernel, terms ? terms : &(loader_terms){0},
+                                      &code->library, log);
     bytes_free(&request);
     if (status != BUILD_OK)
         return status;

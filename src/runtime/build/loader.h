@@ -17,12 +17,24 @@ typedef struct kernel_code {
     void *library;
 } kernel_code;
 
-// Thread-safe, and may take long. `kernel` belongs to the executable `binary`; the code outlives
-// both. `imports` ends with a NULL name and must be the same in every call; the C library's memory
-// and math functions, the compiler's helpers and SLEEF need no row. Explains a failure in `log`.
+// Conditions under which loader_open gives BUILD_DECLINED rather than take long.
+typedef struct loader_terms {
+    bool only_cached;
+    // Unless NULL, the launch that waits for quick code, which must have little enough work for it.
+    const variant_range *range;
+    byte_span arguments;
+} loader_terms;
+
+// A key of the disk cache that covers the kernel and the CPU that its code is for.
+digest loader_kernel_key(const program_binary *binary, const kernel_signature *kernel);
+
+// Thread-safe, and may take long. `terms` may be NULL. `kernel` belongs to the executable `binary`;
+// the code outlives both. `imports` ends with a NULL name and must be the same in every call; the C
+// library's memory and math functions, the compiler's helpers and SLEEF need no row. Explains a
+// failure in `log`.
 build_status loader_open(const program_binary *binary, const kernel_signature *kernel,
-                         const variant *facts, const kernel_import *imports, kernel_code *code,
-                         byte_buffer *log);
+                         const variant *facts, const loader_terms *terms,
+                         const kernel_import *imports, kernel_code *code, byte_buffer *log);
 
 // Returns the address of another exported symbol, or NULL.
 void *loader_symbol(const kernel_code *code, const char *name);

@@ -67,15 +67,19 @@ void ndrange_cut_into_tiles(ndrange *range, const weft_info *info, unsigned work
     uint64_t items = ndrange_volume(range->global) / (workers * TILES_PER_WORKER);
     items = min_u64(max_u64(items, least_items), LARGEST_TILE);
 
-    // Start from one block, and grow each dimension to its whole length before the next.
+    // Start from one block, and grow each dimension to its whole length before the next. The lanes'
+    // comes first, since memory is contiguous along it.
     for (unsigned d = 0; d < 3; d++)
         range->local[d] = min_u64(max_u64(info->block[d], 1), range->global[d]);
     // A block is no use if it leaves workers idle.
     uint64_t share = max_u64(ndrange_volume(range->global) / workers, least_items);
-    for (unsigned d = 3; d-- > 0;)
-        while (range->local[d] > 1 && ndrange_volume(range->local) > share)
-            range->local[d] = divide_up(range->local[d], 2);
-    for (unsigned d = 0; d < 3; d++) {
+    for (unsigned i = 3; i-- > 0;) {
+        uint64_t *size = &range->local[info->order[i]];
+        while (*size > 1 && ndrange_volume(range->local) > share)
+            *size = divide_up(*size, 2);
+    }
+    for (unsigned i = 0; i < 3; i++) {
+        unsigned d = info->order[i];
         uint64_t block = range->local[d], blocks = divide_up(range->global[d], block);
         uint64_t tiles = divide_up(blocks, divide_up(items, ndrange_volume(range->local)));
         range->local[d] = min_u64(divide_up(blocks, tiles) * block, range->global[d]);

@@ -2,34 +2,9 @@
 
 #include <stdlib.h>
 
-unit *unit_create(program_binary *binary)
+static void destroy(variant_owner *owner)
 {
-    unit *self = malloc(sizeof *self + binary->kernel_count * sizeof self->kernels[0]);
-    if (!self) {
-        binary_free(binary);
-        return NULL;
-    }
-    atomic_init(&self->holds, 1);
-    self->binary = binary;
-    self->copies_lock = (lock){0};
-    self->copies = NULL;
-    variants_init(&self->constructor, binary, &variables_constructor);
-    for (uint32_t i = 0; i < binary->kernel_count; i++)
-        variants_init(&self->kernels[i], binary, &binary->kernels[i]);
-    return self;
-}
-
-unit *unit_hold(unit *self)
-{
-    if (self)
-        atomic_fetch_add_explicit(&self->holds, 1, memory_order_relaxed);
-    return self;
-}
-
-void unit_drop(unit *self)
-{
-    if (!self || atomic_fetch_sub_explicit(&self->holds, 1, memory_order_acq_rel) != 1)
-        return;
+    unit *self = (unit *)owner;
     for (uint32_t i = 0; i < self->binary->kernel_count; i++)
         variants_free(&self->kernels[i]);
     variants_free(&self->constructor);
@@ -40,6 +15,36 @@ void unit_drop(unit *self)
     }
     binary_free(self->binary);
     free(self);
+}
+
+unit *unit_create(program_binary *binary)
+{
+    unit *self = malloc(sizeof *self + binary->kernel_count * sizeof self->kernels[0]);
+    if (!self) {
+        binary_free(binary);
+        return NULL;
+    }
+    self->owner = (variant_owner){.holds = 1, .destroy = destroy};
+    self->binary = binary;
+    self->copies_lock = (lock){0};
+    self->copies = NULL;
+    variants_init(&self->constructor, &self->owner, binary, &variables_constructor);
+    for (uint32_t i = 0; i < binary->kernel_count; i++)
+        variants_init(&self->kernels[i], &self->owner, binary, &binary->kernels[i]);
+    return self;
+}
+
+unit *unit_hold(unit *self)
+{
+    if (self)
+        variant_owner_hold(&self->owner);
+    return self;
+}
+
+void unit_drop(unit *self)
+{
+    if (self)
+        variant_owner_drop(&self->owner);
 }
 
 static variable_copy *add_copy(unit *self, cl_device_id device)

@@ -4,8 +4,8 @@
 // program may be rebuilt or released while those are in flight.
 #pragma once
 
-#include "runtime/core/variants.h"
 #include "runtime/host/pages.h"
+#include "runtime/variants/variants.h"
 #include "weft/opencl.h"
 
 // The program-scope variables of one device.
@@ -18,7 +18,7 @@ typedef struct variable_copy {
 } variable_copy;
 
 typedef struct unit {
-    atomic_uint holds;
+    variant_owner owner; // first
     program_binary *binary;
     lock copies_lock;
     variable_copy *copies;

@@ -82,6 +82,11 @@ static void stop_hiring(job *self)
         atomic_fetch_and(&hiring_jobs, ~bit_of(self));
 }
 
+bool pool_is_sharing_work(void)
+{
+    return atomic_load_explicit(&taken_jobs, memory_order_relaxed) != 0;
+}
+
 bool job_any_hiring(void)
 {
     return atomic_load(&hiring_jobs) != 0;

@@ -83,5 +83,7 @@ bool pool_run_range(const pool_task *task, const pool_range *range);
 pool_task *pool_attend(const pool_interest *interest);
 
 bool pool_on_worker(void);
+// Whether any range is being shared among threads right now.
+bool pool_is_sharing_work(void);
 // Whether any task is waiting for a worker.
 bool pool_has_backlog(void);

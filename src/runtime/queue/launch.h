@@ -25,3 +25,6 @@ typedef struct block_launch {
 
 // Runs the block's own items, as part of its family's command, and returns their status.
 cl_int launch_run_block(const block_launch *block, weft_parent self);
+
+// Says that the host has made a kernel object, and so will probably launch it.
+void launch_expect(cl_kernel kernel);

@@ -1,0 +1,44 @@
+#include "compiler/ir/evolution_bridge.h"
+
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/Module.h>
+
+using namespace llvm;
+
+struct evolution {
+    explicit evolution(Function &function)
+        : library(function.getParent()->getTargetTriple()), functions(library),
+          assumptions(function), dominators(function), loops(dominators),
+          values(function, functions, assumptions, dominators, loops)
+    {
+    }
+
+    TargetLibraryInfoImpl library;
+    TargetLibraryInfo functions;
+    AssumptionCache assumptions;
+    DominatorTree dominators;
+    LoopInfo loops;
+    ScalarEvolution values;
+};
+
+evolution *evolution_open(LLVMValueRef function)
+{
+    return new evolution(*unwrap<Function>(function));
+}
+
+void evolution_close(evolution *analysis)
+{
+    delete analysis;
+}
+
+uint64_t evolution_most_trips(evolution *analysis, LLVMBasicBlockRef header)
+{
+    const Loop *loop = analysis->loops.getLoopFor(unwrap(header));
+    const auto *repeats =
+        dyn_cast<SCEVConstant>(analysis->values.getConstantMaxBackedgeTakenCount(loop));
+    return repeats ? repeats->getAPInt().getLimitedValue(UINT64_MAX - 1) + 1 : UINT64_MAX;
+}

@@ -1,0 +1,22 @@
+// LLVM's scalar evolution, for what it knows of the lengths of loops.
+#pragma once
+
+#include <llvm-c/Types.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct evolution evolution;
+
+// The function must not change while this is open.
+evolution *evolution_open(LLVMValueRef function);
+void evolution_close(evolution *analysis);
+
+// How often at most the header runs each time that its loop is entered; UINT64_MAX if unknown.
+uint64_t evolution_most_trips(evolution *analysis, LLVMBasicBlockRef header);
+
+#ifdef __cplusplus
+}
+#endif

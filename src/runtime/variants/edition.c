@@ -1,0 +1,189 @@
+#include "runtime/variants/edition.h"
+
+#include "base/log.h"
+#include "base/settings.h"
+#include "protocol/options.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static uint32_t this_generation(void)
+{
+    return fork_generation() + 1;
+}
+
+// With the list's lock held.
+static edition *find_or_add(variant_set *set, const specialisation *level, const variant *facts,
+                            edition_state state, uint32_t history_flags)
+{
+    EDITION_EACH(each, set)
+    if (memcmp(&each->facts, facts, sizeof *facts) == 0 &&
+        specialisation_covers(&each->level, level))
+        return each;
+    edition *added = malloc(sizeof *added);
+    if (!added)
+        return NULL;
+    *added = (edition){.older = atomic_load(&set->newest),
+                       .set = set,
+                       .level = *level,
+                       .facts = *facts,
+                       .state = state,
+                       .history_flags = history_flags};
+    atomic_store(&set->newest, added);
+    return added;
+}
+
+edition *edition_for(variant_set *set, const specialisation *level, const variant *facts)
+{
+    lock_acquire(&set->list_lock);
+    edition *found = find_or_add(set, level, facts, EDITION_WANTED, 0);
+    lock_release(&set->list_lock);
+    return found;
+}
+
+static void learn(kernel_usage *usage, uint64_t useful_arguments, uint32_t instructions)
+{
+    atomic_fetch_or(&usage->useful_arguments, useful_arguments);
+    if (instructions > atomic_load(&usage->instructions))
+        atomic_store(&usage->instructions, instructions);
+}
+
+// Settings that force one kind of code neither use the history nor add to it.
+static bool has_history(const variant_set *set)
+{
+    return !set->reference_flags && !(set->binary->flags & OPTION_NO_OPTIMISATION) &&
+           !settings_get()->code && !settings_get()->width;
+}
+
+void edition_recall_all(variant_set *set)
+{
+    if (atomic_load(&set->remembered))
+        return;
+    byte_buffer stored = {0};
+    lock_acquire(&set->list_lock);
+    if (!atomic_load(&set->remembered) && has_history(set))
+        history_read(set->binary, set->signature, &stored);
+    const history_record *records = (const history_record *)stored.data;
+    for (size_t i = 0; i < stored.size / sizeof *records; i++) {
+        find_or_add(set, &records[i].level, &records[i].facts,
+                    records[i].flags & HISTORY_FINISHED ? EDITION_STORED : EDITION_UNFINISHED,
+                    records[i].flags);
+        learn(&set->usage, records[i].useful_arguments, records[i].instructions);
+    }
+    atomic_store(&set->remembered, true);
+    lock_release(&set->list_lock);
+    bytes_free(&stored);
+}
+
+void edition_record(edition *self, uint32_t flags)
+{
+    const variant_set *set = self->set;
+    uint32_t before = atomic_fetch_or(&self->history_flags, flags);
+    if (self->level.full && has_history(set) && (!flags || flags & ~before))
+        history_add(set->binary, set->signature,
+                    &(history_record){self->facts, self->level,
+                                      atomic_load(&set->usage.useful_arguments),
+                                      atomic_load(&set->usage.instructions), before | flags});
+}
+
+static bool ignores_groups(const edition *self)
+{
+    return atomic_load_explicit(&self->history_flags, memory_order_relaxed) &
+           HISTORY_IGNORES_GROUPS;
+}
+
+bool edition_suits(const edition *self, const launch_facts *facts)
+{
+    return variant_suits(&self->facts, ignores_groups(self), facts);
+}
+
+specialisation edition_level(const edition *self)
+{
+    specialisation level = self->level;
+    level.local_size |= level.full && ignores_groups(self);
+    return level;
+}
+
+bool edition_is_being_made(const edition *self)
+{
+    return atomic_load(&self->started_in) == this_generation();
+}
+
+static void publish(edition *self)
+{
+    variant_set *set = self->set;
+    const weft_info *info = self->code.info;
+    learn(&set->usage, info->steady_arguments, info->instructions);
+    unsigned earlier = atomic_fetch_add(&set->usage.variants, !self->level.schedule);
+    if (!self->level.schedule &&
+        (self->level.arguments || (self->level.local_size && earlier >= POLICY_FEW_VARIANTS)))
+        atomic_fetch_add(&set->usage.promotions, 1);
+    edition_record(self, HISTORY_FINISHED |
+                             (info->flags & WEFT_INFO_IGNORES_GROUPS ? HISTORY_IGNORES_GROUPS : 0));
+    log_print(LOG_INFO, "variant %u of %s: %s, local size %s, %u known words", earlier + 1,
+              set->signature->name, self->facts.flags & VARIANT_QUICK ? "quick" : "full",
+              self->facts.local_size[0] ? "known" : "open", self->facts.word_count);
+    atomic_store(&self->state, EDITION_LOADED);
+}
+
+build_status edition_load(edition *self, const loader_terms *terms, byte_buffer *log)
+{
+    const variant_set *set = self->set;
+    build_status status = BUILD_OK;
+    lock_acquire(&self->load_lock);
+    if (atomic_load(&self->state) != EDITION_LOADED) {
+        atomic_store(&self->started_in, this_generation());
+        status = loader_open(set->binary, set->signature, &self->facts, terms,
+                             atomic_load(&set->imports), &self->code, log);
+        if (status == BUILD_OK)
+            publish(self);
+        else
+            atomic_store(&self->state, status == BUILD_DECLINED ? EDITION_WANTED : EDITION_FAILED);
+        atomic_store(&self->started_in, 0);
+    }
+    lock_release(&self->load_lock);
+    return status;
+}
+
+static void carry_out(errand *task)
+{
+    variant_order *order = (variant_order *)task;
+    variant_set *set = order->subject->set;
+    bool is_earned = order == &set->orders[ERRAND_EARNED];
+    bool is_released = atomic_load(&set->owner->holds) == 1;
+    byte_buffer log = {0};
+    // Failing to improve on code that works is no reason to fail a launch, or to try again. If a
+    // guess fails, the launch that needs code meets the failure too, and reports it.
+    if (!is_released && (is_earned || !atomic_load(&set->launched)) &&
+        edition_load(order->subject, NULL, &log) != BUILD_OK && is_earned) {
+        atomic_store(&set->settled, true);
+        log_print(LOG_ERROR, "kernel %s keeps its slower code: %s", set->signature->name,
+                  bytes_text(&log));
+    }
+    bytes_free(&log);
+    atomic_store(&order->placed_in, 0);
+    variant_owner_drop(set->owner);
+}
+
+bool edition_is_on_order(const variant_set *set, errand_urgency urgency)
+{
+    return atomic_load(&set->orders[urgency].placed_in) == this_generation();
+}
+
+void edition_order(edition *self, errand_urgency urgency)
+{
+    variant_set *set = self->set;
+    variant_order *order = &set->orders[urgency];
+    if (atomic_exchange(&order->placed_in, this_generation()) == this_generation())
+        return;
+    if (urgency == ERRAND_EARNED)
+        edition_record(self, 0);
+    order->task.run = carry_out;
+    order->subject = self;
+    variant_owner_hold(set->owner);
+    if (background_submit(&order->task, urgency))
+        return;
+    if (urgency == ERRAND_EARNED)
+        atomic_store(&set->settled, true);
+    variant_owner_drop(set->owner);
+}

@@ -1,0 +1,214 @@
+#include "runtime/variants/policy.h"
+
+#include "base/numbers.h"
+#include "base/settings.h"
+#include "weft/image.h"
+
+#include <string.h>
+
+enum {
+    // Measured on Zen 3, for the item function's instructions.
+    COMPILE_NANOSECONDS = 20000000,
+    COMPILE_NANOSECONDS_EACH = 100000,
+    // What fraction of that time a kernel must run, in quick code and in full code.
+    FULL_CODE_DIVISOR = 32,
+    STEADY_CODE_DIVISOR = 4,
+    // A value that has changed before must last this much longer, and for this many launches.
+    FICKLE_FACTOR = 4,
+    FICKLE_REPEATS = 3,
+    // These facts hardly ever differ between launches, so even general code relies on them.
+    USUAL_FLAGS = VARIANT_SMALL_IDS | VARIANT_SMALL_BUFFERS,
+};
+
+#define PEEK(object) atomic_load_explicit(&(object), memory_order_relaxed)
+#define POKE(object, value) atomic_store_explicit(&(object), value, memory_order_relaxed)
+
+static uint32_t word_at(const char *block, uint32_t offset)
+{
+    uint32_t word;
+    memcpy(&word, block + offset, sizeof word);
+    return word;
+}
+
+// Habits
+
+// How many aligned words hold the argument; zero for one that is not a small value.
+static unsigned scalar_words(const kernel_argument *argument)
+{
+    unsigned words = divide_up(argument->offset % 4 + argument->size, 4);
+    return argument->kind == ARGUMENT_VALUE && words <= 2 ? words : 0;
+}
+
+static uint64_t value_of(const kernel_argument *argument, const launch_facts *facts)
+{
+    uint64_t value = 0;
+    for (unsigned w = 0; w < scalar_words(argument); w++)
+        value = value << 32 | word_at(facts->arguments, (argument->offset & ~3U) + 4 * w);
+    return value;
+}
+
+static uint64_t shape_of(const launch_facts *facts)
+{
+    uint64_t shape = facts->flags;
+    for (unsigned d = 0; d < 3; d++)
+        shape = shape * 8191 + facts->local_size[d];
+    return shape;
+}
+
+static void watch(habit *watched, uint64_t value, uint64_t now)
+{
+    uint32_t changes = PEEK(watched->changes), repeats = PEEK(watched->repeats);
+    if (changes && PEEK(watched->value) == value) {
+        if (repeats < FICKLE_REPEATS)
+            POKE(watched->repeats, repeats + 1);
+        return;
+    }
+    POKE(watched->value, value);
+    POKE(watched->since, now);
+    POKE(watched->repeats, 0);
+    POKE(watched->changes, changes ? 2 : 1);
+}
+
+void policy_watch(kernel_usage *usage, const kernel_signature *kernel, const launch_facts *facts)
+{
+    uint64_t now = PEEK(usage->run_nanoseconds);
+    watch(&usage->shape, shape_of(facts), now);
+    for (unsigned i = 0; i < min_u64(kernel->argument_count, POLICY_WATCHED_ARGUMENTS); i++)
+        if (scalar_words(&kernel->arguments[i]))
+            watch(&usage->arguments[i], value_of(&kernel->arguments[i], facts), now);
+}
+
+static bool is_steady(const habit *watched, uint64_t value, uint64_t now, uint64_t price)
+{
+    if (PEEK(watched->value) != value)
+        return false;
+    if (PEEK(watched->changes) <= 1)
+        return now >= PEEK(watched->since) + price;
+    return PEEK(watched->repeats) >= FICKLE_REPEATS &&
+           now >= PEEK(watched->since) + FICKLE_FACTOR * price;
+}
+
+// What a launch deserves
+
+uint64_t policy_compile_nanoseconds(uint32_t instructions)
+{
+    return COMPILE_NANOSECONDS + (uint64_t)instructions * COMPILE_NANOSECONDS_EACH;
+}
+
+static specialisation general(const kernel_usage *usage, const launch_facts *facts, bool full)
+{
+    return (specialisation){.flags = facts->flags & USUAL_FLAGS,
+                            .full = full,
+                            .formats = PEEK(usage->variants) < POLICY_MANY_VARIANTS};
+}
+
+static specialisation exact(const kernel_usage *usage, const launch_facts *facts)
+{
+    specialisation level = general(usage, facts, true);
+    level.flags = facts->flags;
+    level.local_size = facts->local_size[0] != 0;
+    return level;
+}
+
+specialisation policy_full(const kernel_usage *usage, const launch_facts *facts)
+{
+    return PEEK(usage->variants) < POLICY_FEW_VARIANTS ? exact(usage, facts)
+                                                       : general(usage, facts, true);
+}
+
+static specialisation earned_by(const kernel_usage *usage, const launch_facts *facts, uint64_t now)
+{
+    uint64_t price = policy_compile_nanoseconds(PEEK(usage->instructions)) / FULL_CODE_DIVISOR;
+    bool full = settings_get()->code
+                    ? settings_get()->code == SETTINGS_FULL_CODE
+                    : settings_get()->width || facts->items >= VARIANT_QUICK_RUNS || now >= price;
+    return full ? policy_full(usage, facts) : general(usage, facts, false);
+}
+
+specialisation policy_earned_at_least(const kernel_usage *usage, const launch_facts *facts)
+{
+    return earned_by(usage, facts, PEEK(usage->run_nanoseconds));
+}
+
+specialisation policy_earned(const kernel_usage *usage, const kernel_signature *kernel,
+                             const launch_facts *facts, uint64_t running)
+{
+    uint64_t now = PEEK(usage->run_nanoseconds) + running;
+    specialisation level = earned_by(usage, facts, now);
+    // Doubling bounds the share of time lost to values that change just after being compiled in.
+    uint64_t price = policy_compile_nanoseconds(PEEK(usage->instructions)) / STEADY_CODE_DIVISOR
+                     << min_u64(PEEK(usage->promotions), POLICY_MANY_VARIANTS);
+    if (!level.full || now < price || PEEK(usage->variants) >= POLICY_MANY_VARIANTS)
+        return level;
+    if (is_steady(&usage->shape, shape_of(facts), now, price))
+        level = exact(usage, facts);
+    else if (PEEK(usage->variants) >= POLICY_FEW_VARIANTS)
+        return level;
+    for (uint64_t useful = PEEK(usage->useful_arguments); useful; useful &= useful - 1) {
+        unsigned i = __builtin_ctzll(useful);
+        const kernel_argument *argument = &kernel->arguments[i];
+        if (scalar_words(argument) &&
+            is_steady(&usage->arguments[i], value_of(argument, facts), now, price))
+            level.arguments |= UINT64_C(1) << i;
+    }
+    return level;
+}
+
+// Levels
+
+bool specialisation_covers(const specialisation *level, const specialisation *wanted)
+{
+    return !(wanted->flags & ~level->flags) && !(wanted->arguments & ~level->arguments) &&
+           level->full >= wanted->full && level->local_size >= wanted->local_size &&
+           level->formats >= wanted->formats;
+}
+
+unsigned specialisation_rank(const specialisation *level)
+{
+    return level->full << 16 | level->formats << 15 | level->local_size << 14 |
+           __builtin_popcount(level->flags) << 8 | __builtin_popcountll(level->arguments);
+}
+
+static void add_words(variant *described, const char *block, uint32_t offset, unsigned count)
+{
+    if (described->word_count + count > VARIANT_MAX_WORDS)
+        return;
+    for (offset &= ~3U; count--; offset += 4)
+        described->words[described->word_count++] = (variant_word){offset, word_at(block, offset)};
+}
+
+variant specialisation_describe(const specialisation *level, const kernel_signature *kernel,
+                                const launch_facts *facts)
+{
+    variant described = {.flags = level->flags | (settings_get()->check ? VARIANT_CHECKED : 0),
+                         .forced_width = settings_get()->width};
+    if (!level->full && !described.forced_width)
+        described.flags |= VARIANT_QUICK;
+    if (level->local_size)
+        memcpy(described.local_size, facts->local_size, sizeof described.local_size);
+    for (uint32_t i = 0; i < kernel->argument_count; i++) {
+        const kernel_argument *argument = &kernel->arguments[i];
+        unsigned words = 0;
+        if (argument->kind == ARGUMENT_IMAGE && level->formats)
+            words = WEFT_IMAGE_FORMAT_WORDS;
+        else if (argument->kind == ARGUMENT_SAMPLER && level->formats)
+            words = 1;
+        else if (i < POLICY_WATCHED_ARGUMENTS && level->arguments >> i & 1)
+            words = scalar_words(argument);
+        add_words(&described, facts->arguments, argument->offset, words);
+    }
+    return described;
+}
+
+bool variant_suits(const variant *relied, bool ignores_groups, const launch_facts *facts)
+{
+    if (relied->flags & ~VARIANT_KINDS_OF_CODE & ~facts->flags)
+        return false;
+    if (relied->local_size[0] && !ignores_groups &&
+        memcmp(relied->local_size, facts->local_size, sizeof facts->local_size) != 0)
+        return false;
+    for (uint32_t i = 0; i < relied->word_count; i++)
+        if (word_at(facts->arguments, relied->words[i].offset) != relied->words[i].value)
+            return false;
+    return true;
+}
