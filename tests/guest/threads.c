@@ -195,7 +195,7 @@ static void work_confined(void)
     int count = 0;
     DIR *threads = opendir("/proc/self/task");
     assert_non_null(threads);
-    for (const struct dirent *each; (each = readdir(threads));) {
+    for (const struct dirent *each; threads && (each = readdir(threads));) {
         if (each->d_name[0] == '.')
             continue;
         cpu_set_t cpus = cpus_of((pid_t)strtol(each->d_name, NULL, 10));

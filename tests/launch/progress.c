@@ -224,6 +224,7 @@ TEST(groups_meet_whatever_else_the_workers_are_doing)
 
 int main(void)
 {
+    unsetenv("WEFT_EXECUTOR"); // the reference executor runs one group after another
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_first_item_clears_a_sum_before_others_add_to_it),
         cmocka_unit_test(a_group_for_each_compute_unit_may_wait_for_the_others),

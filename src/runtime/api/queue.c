@@ -169,13 +169,10 @@ cl_int clFinish(cl_command_queue command_queue)
     api_call call = API_CALL;
     if (!check_queue(&call, command_queue))
         return call.error;
-    // A callback may release the queue while this thread waits.
-    object_hold(&command_queue->header);
     wait_for_queue(command_queue);
     cl_int failure = queue_take_failure(command_queue, UINT64_MAX);
     if (failure)
         api_fail(&call, failure, "a command of command_queue failed");
-    object_drop(&command_queue->header);
     return call.error;
 }
 

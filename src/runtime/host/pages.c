@@ -127,7 +127,7 @@ static bool allocate_small(pages *block, size_t bytes, size_t alignment)
         return true;
     // If it were freed, the heap would offer the same place for the next block.
     size_t larger = alignment + bytes + 2 * PAGES_MARGIN_BYTES;
-    base = realloc(base, larger);
+    base = realloc(block->base, larger);
     if (!base) {
         pages_free(block);
         return false;

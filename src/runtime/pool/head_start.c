@@ -9,7 +9,7 @@
 
 enum {
     SHARE_OF_JOB = 32,
-    SHORTEST_NANOSECONDS = 1000,
+    SHORTEST_NANOSECONDS = 200,    // a helper takes about that long to come
     LONGEST_NANOSECONDS = 1000000, // the first store may have to wait for a huge page
     YIELD_AFTER_NANOSECONDS = 20000,
 };

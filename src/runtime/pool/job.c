@@ -41,12 +41,12 @@ struct job {
     alignas(CPU_SHARING_BYTES) _Atomic uint32_t door;
     atomic_int vacancies;
     _Atomic(pool_lane *) lane;
-    head_start lead;
     const pool_task *task;
     pool_range range;
     uint64_t largest_chunk;
     unsigned part_count;
     part *parts; // one per compute unit
+    alignas(CPU_SHARING_BYTES) head_start lead;
 };
 
 static job jobs[MAX_JOBS];
@@ -182,11 +182,16 @@ void job_call_helpers(void)
 }
 
 // Workers are woken from the first upwards, so the last part is the one left for a guest.
-static unsigned choose_part(job *self)
+static unsigned usual_part(const job *self)
 {
     unsigned unit = workers_self();
-    unsigned index = unit == WORKER_NONE ? self->part_count - 1 : team_rank(job_team(self), unit);
-    index %= self->part_count;
+    return unit == WORKER_NONE ? self->part_count - 1
+                               : team_rank(job_team(self), unit) % self->part_count;
+}
+
+static unsigned choose_part(job *self)
+{
+    unsigned index = usual_part(self);
     while (atomic_exchange(&self->parts[index].owned, true))
         index = (index + 1) % self->part_count;
     return index;
@@ -256,35 +261,20 @@ static job *take_job(void)
     return NULL;
 }
 
-static void cut_into_parts(job *self, uint64_t first)
+// A first index that leads is in no part, and counts towards the share of the leader's.
+static void cut_into_parts(job *self, uint64_t first, unsigned leaders_part)
 {
     const pool_range *range = &self->range;
     unsigned count = self->part_count;
     uint64_t share = (range->count - first) / count, spare = (range->count - first) % count;
+    first += range->first_leads;
     for (unsigned i = 0; i < count; i++) {
         part *each = &self->parts[i];
         atomic_store_explicit(&each->next, first, memory_order_relaxed);
-        atomic_store_explicit(&each->owned, false, memory_order_relaxed);
-        each->end = first += share + (i < spare);
+        atomic_store_explicit(&each->owned, i == leaders_part, memory_order_relaxed);
+        each->end = first += share + (i < spare) - (range->first_leads && i == leaders_part);
     }
     self->largest_chunk = range->may_wait ? 1 : share / CHUNKS_PER_PART;
-}
-
-// Takes index 0 out of the first part, for the leader. If that was all of it, its owner gets the
-// leader's part instead. So it does if indices may wait: most wait for earlier ones, and the
-// leader is the only thread that is sure to come.
-static void reserve_first_index(job *self, part *own)
-{
-    part *first = &self->parts[0], *rest = first;
-    if (first->end == 1 || self->range.may_wait) {
-        uint64_t end = first->end;
-        atomic_store_explicit(&first->next, own->next, memory_order_relaxed);
-        first->end = own->end;
-        own->end = end;
-        rest = own;
-    }
-    atomic_store_explicit(&rest->next, 1, memory_order_relaxed);
-    head_start_arm(&self->lead);
 }
 
 // Returns the leader's part.
@@ -296,10 +286,11 @@ static unsigned open_job(job *self, const pool_task *task, const pool_range *ran
     self->range.grain = grain_of(range);
     self->range.first_leads &= first == 0;
     self->part_count = threads;
-    cut_into_parts(self, first);
-    unsigned own = choose_part(self);
+    // Most indices that wait do so for earlier ones, and only the leader is sure to come.
+    unsigned own = range->may_wait ? 0 : usual_part(self);
+    cut_into_parts(self, first, own);
     if (self->range.first_leads)
-        reserve_first_index(self, &self->parts[own]);
+        head_start_arm(&self->lead);
     else
         head_start_end(&self->lead);
 
