@@ -9,3 +9,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   weft_add_test(vectoriser/transformations/sse2
     ${CMAKE_COMMAND} -E env WEFT_CPU=sse2 $<TARGET_FILE:test-vectoriser-transformations>)
 endif()
+
+# Left to itself, the driver would run these short launches on quick code.
+weft_add_test(vectoriser/long_code/full
+  ${CMAKE_COMMAND} -E env WEFT_CODE=full $<TARGET_FILE:test-vectoriser-long_code>)

@@ -5,6 +5,7 @@
 #include "compiler/backend/debugging.h"
 #include "compiler/backend/info.h"
 #include "compiler/backend/lone_lanes.h"
+#include "compiler/backend/long_code.h"
 #include "compiler/backend/reference.h"
 #include "compiler/backend/report.h"
 #include "compiler/backend/workload.h"
@@ -72,6 +73,7 @@ static void lower(const backend_job *job, item *work)
     lower_primitives(work);
     lower_sub_group_primitives(work);
     lower_known_facts(work);
+    long_code_simplify_steps(ir);
     ir_run_passes(ir, NULL, is_quick(job) ? quick_scalar_passes : scalar_passes);
     lower_known_facts(work);
     IR_EACH_FUNCTION (function, ir->module)
@@ -92,11 +94,15 @@ static void finish(const backend_job *job, ir_unit *ir, const group_plan *plan)
     if (!is_quick(job) && plan->main_layout.width == 1)
         ir_run_passes(ir, NULL, single_item_passes);
     lower_sleef_calls(job->module, job->cpu);
+    long_code_share_masked_accesses(ir);
+    long_code_cut_blocks(ir);
     if (!is_quick(job) && !job->cpu->has_mask_registers)
         simd_widen_masks(ir);
     lower_alignment(ir);
     lone_lanes_store_as_scalars(ir);
     byte_masks_widen(ir);
+    if (!is_quick(job))
+        long_code_spill_values(ir);
 }
 
 static const char *transform(const backend_job *job, ir_unit *ir)

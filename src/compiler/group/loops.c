@@ -6,6 +6,11 @@
 
 #include <string.h>
 
+enum {
+    // Instructions. The edge of a longer region would take longer to compile than it ever runs.
+    LONG_REGION = 2000,
+};
+
 typedef struct looper {
     group_plan *plan;
     const region_plan *part;
@@ -80,8 +85,12 @@ static void run_vector(const looper *loops, LLVMValueRef x, LLVMValueRef y, LLVM
     }
     LLVMValueRef remaining =
         LLVMBuildSub(loops->ir->builder, loops->active[loops->plan->lane_dimension].end, x, "");
-    simd_emit(&loops->plan->simd, part->edge, (simd_layout){part->layout.width, 1, 1}, &arguments,
+    simd_unit *unit = &loops->plan->simd;
+    bool was_quick = unit->quick;
+    unit->quick |= part->interior && ir_instruction_count(part->part->function) > LONG_REGION;
+    simd_emit(unit, part->edge, (simd_layout){part->layout.width, 1, 1}, &arguments,
               part->edge_is_masked ? remaining : NULL);
+    unit->quick = was_quick;
 }
 
 // Whether [first, first + count) lies within the interior of a dimension.

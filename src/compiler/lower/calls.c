@@ -1,8 +1,9 @@
 // Decides which calls to inline, and inlines them.
 //
 // Everything is inlined, because the vectoriser sees most that way, unless the library asked
-// otherwise or the kernel would grow too large. What remains is vectorised as a function of its
-// own, so it must not need the item's ids, local memory or much stack.
+// otherwise, a math function is called very often or the kernel would grow too large. What remains
+// is vectorised as a function of its own, so it must not need the item's ids, local memory or much
+// stack.
 #include "base/map.h"
 #include "base/numbers.h"
 #include "compiler/ir/address.h"
@@ -14,6 +15,7 @@ enum {
     SIZE_BUDGET = 30000, // instructions in the kernel, above which large callees stay calls
     LARGE_CALLEE = 2048, // where the search for callees to keep begins
     SMALL_CALLEE = 32,   // and where it ends
+    MANY_CALLS = 64,     // of one math function, from which its copies would be most of a kernel
     STACK_LIMIT = 2048,  // bytes of private arrays, per lane, in a function that stays
     IMAGE_FOLDING = 4,   // how many times smaller an image access gets once its format is known
 };
@@ -69,6 +71,28 @@ static bool has_several_callers(LLVMValueRef function)
     return ir_is_used(function) && LLVMGetNextUse(LLVMGetFirstUse(function));
 }
 
+static bool has_unknown_real_inputs(LLVMValueRef call)
+{
+    for (unsigned i = 0; i < ir_input_count(call); i++) {
+        LLVMValueRef input = LLVMGetOperand(call, i);
+        if (LLVMIsConstant(input) || !(ir_is_kind(LLVMTypeOf(input), LLVMFloatTypeKind) ||
+                                       ir_is_kind(LLVMTypeOf(input), LLVMDoubleTypeKind)))
+            return false;
+    }
+    return ir_input_count(call) > 0;
+}
+
+// Inlining such a function simplifies nothing, and so many calls hide each other's latency.
+static bool is_repeated_math(LLVMValueRef function)
+{
+    unsigned calls = 0;
+    IR_EACH_USE (use, function) {
+        LLVMValueRef call = LLVMIsACallInst(LLVMGetUser(use));
+        calls += call && has_unknown_real_inputs(call);
+    }
+    return calls >= MANY_CALLS;
+}
+
 static bool accesses_image(LLVMValueRef function)
 {
     return ir_name_starts_with(function, "_Z") &&
@@ -109,7 +133,8 @@ static const summary *summarise(planner *plan, LLVMValueRef function)
             result->size = min_u64(result->size + inner->size, UINT32_MAX);
     }
     bool wanted = ir_has_attribute(function, LLVMAttributeFunctionIndex, "noinline") ||
-                  (result->size > plan->keep_above && has_several_callers(function));
+                  (result->size > plan->keep_above && has_several_callers(function)) ||
+                  (result->size > SMALL_CALLEE && is_repeated_math(function));
     // A known format folds only where the access is inlined. Otherwise one copy is enough.
     if (accesses_image(function)) {
         wanted = !plan->formats_known;

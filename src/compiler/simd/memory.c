@@ -100,7 +100,9 @@ static LLVMValueRef follows_stride(const transfer *move, lane_addresses *address
 {
     emitter *out = move->out;
     ir_unit *ir = out->ir;
-    addresses->indices = LLVMBuildFreeze(out->builder, addresses->indices, "");
+    // LLVM searches all the blocks above a freeze, so none is made without need.
+    if (move->mask)
+        addresses->indices = LLVMBuildFreeze(out->builder, addresses->indices, "");
     LLVMTypeRef type = addresses->base ? ir->i32 : ir->i64;
     LLVMValueRef actual = addresses->base ? addresses->indices
                                           : LLVMBuildPtrToInt(out->builder, addresses->indices,
