@@ -20,6 +20,8 @@ static const char *const intrinsics[] = {
     "ldexp", "llrint", "llround", "log", "log10", "log2", "lrint", "lround", "maximum", "maximumnum",
     "maxnum", "minimum", "minimumnum", "minnum", "nearbyint", "pow", "powi", "rint", "round",
     "roundeven", "sin", "sinh", "sqrt", "tan", "tanh", "trunc",
+    // Casts to integers.
+    "fptosi.sat", "fptoui.sat",
     // Memory and time.
     "memcpy", "memmove", "memset", "ptrmask", "readcyclecounter",
     // Hints.

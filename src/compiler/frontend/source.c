@@ -35,6 +35,8 @@ static const char *const common_arguments[] = {
     "-disable-llvm-verifier",
     // Passing a variable that was never set must stay harmless.
     "-no-enable-noundef-analysis",
+    // Clang would make poison of `(uint)-1.0f`. lower/floating_point.c gives the result.
+    "-fno-strict-float-cast-overflow",
     // Strings given to clCreateProgramWithSource often count their NULs.
     "-Wno-null-character",
     // Programs that see these take the device for one that reads SPIR.

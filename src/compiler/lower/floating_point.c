@@ -195,7 +195,7 @@ static LLVMValueRef convert(ir_unit *ir, LLVMValueRef conversion)
     if (ir_is_kind(ir_element_type(LLVMTypeOf(real)), LLVMHalfTypeKind))
         real = LLVMBuildFPExt(builder, real,
                               ir_with_element(wanted, LLVMFloatTypeInContext(ir->context)), "");
-    bool is_signed = LLVMIsAFPToSIInst(conversion);
+    bool is_signed = LLVMIsAFPToSIInst(conversion) || ir_calls(conversion, "llvm.fptosi.sat.");
     if (is_signed || bits < wide_bits)
         return LLVMBuildIntCast2(builder, to_signed(ir, real, wide, wide_bits), wanted, true, "");
 
@@ -229,6 +229,9 @@ static LLVMValueRef pin_down(ir_unit *ir, LLVMValueRef instruction)
         return choose(ir, instruction, LLVMRealOLT);
     if (ir_calls(instruction, "llvm.maxnum."))
         return choose(ir, instruction, LLVMRealOGT);
+    // These are the source's casts, which the front end keeps from being folded in this way.
+    if (ir_calls(instruction, "llvm.fptosi.sat.") || ir_calls(instruction, "llvm.fptoui.sat."))
+        return convert(ir, instruction);
     if ((LLVMIsAFPToSIInst(instruction) || LLVMIsAFPToUIInst(instruction)) &&
         may_be_out_of_range(instruction))
         return convert(ir, instruction);
