@@ -57,6 +57,10 @@ kernel void k(global uint *out, global const uint *in, int n)
 #elif defined(TABLE)
 // RUN(CUT) -DTABLE
 // RUN(WHOLE) -DTABLE -DROLLED
+// RUN(QUICK) -DTABLE --flags quick
+// RUN(LANES) -DTABLE -DROLLED --flags quick
+// QUICK-NOT: <8 x i32>
+// LANES: mul <8 x i32>
 // CUT: @weft.piece{{.*}} blockaddress
 // WHOLE-NOT: blockaddress
 #define FILL(j) table[j] = x = rotate(x ^ x >> 15, x) * 0x9e3779b1 + (x >> 7 & x) * i;

@@ -6,11 +6,6 @@
 
 #include <string.h>
 
-enum {
-    // Instructions. The edge of a longer region would take longer to compile than it ever runs.
-    LONG_REGION = 2000,
-};
-
 typedef struct looper {
     group_plan *plan;
     const region_plan *part;
@@ -87,7 +82,8 @@ static void run_vector(const looper *loops, LLVMValueRef x, LLVMValueRef y, LLVM
         LLVMBuildSub(loops->ir->builder, loops->active[loops->plan->lane_dimension].end, x, "");
     simd_unit *unit = &loops->plan->simd;
     bool was_quick = unit->quick;
-    unit->quick |= part->interior && ir_instruction_count(part->part->function) > LONG_REGION;
+    // The edge of a long region would take longer to compile than it ever runs.
+    unit->quick |= part->interior && part->is_long;
     simd_emit(unit, part->edge, (simd_layout){part->layout.width, 1, 1}, &arguments,
               part->edge_is_masked ? remaining : NULL);
     unit->quick = was_quick;

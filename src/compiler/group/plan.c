@@ -7,6 +7,7 @@
 #include "compiler/lower/checks.h"
 
 enum {
+    LONG_REGION = 2000,          // instructions
     MAX_SMALL_SLOT = 256 * 1024, // bytes: scratch memory then is a small object
     MAX_SHORT_ROW = 32,          // items
 };
@@ -56,6 +57,7 @@ static void prepare(planner *state, const region *part)
     region_plan *plan = &state->plan->regions[part->number];
     candidate *forms = &state->candidates[part->number];
     *plan = (region_plan){part, only_computes_state(ir, part->function), .layout = {1, 1, 1}};
+    plan->is_long = ir_instruction_count(part->function) > LONG_REGION;
     forms->plan = plan;
     if (plan->runs_once || state->work->kernel->sub_group_size)
         return;

@@ -16,6 +16,7 @@ typedef struct region_plan {
     const char *scalar_reason; // if it is one lane wide
     const shapes *rejected;    // and then the code that lanes would have run
     struct turn_taking *turns; // if its sub-groups may wait for each other
+    bool is_long;              // so much that compiling it well would often cost more than it saves
 } region_plan;
 
 typedef struct group_plan {

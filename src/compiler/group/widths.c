@@ -38,6 +38,8 @@ static const char *obstacle(const planner *state, const candidate *forms, unsign
 {
     if (state->keep_scalar)
         return "optimisation is off";
+    if (state->plan->simd.quick && forms->plan->is_long)
+        return "quick code of this length compiles several times faster without vectors";
     if (state->work->local_size[dimension] == 1)
         return "the local size is one, and the kernel depends on its groups";
     if (item_knows(state->work, VARIANT_FEW_ITEMS) && !state->plan->bounded)
