@@ -6,7 +6,7 @@ from pathlib import Path
 from .outcome import Outcome
 from .results import NATIVE, Results, Row, Table
 
-BEGIN, END = "<!-- bench/run: begin -->", "<!-- bench/run: end -->"
+BEGIN, END = "<!-- bench/run: {} -->", "<!-- bench/run: end -->"
 NAME_WIDTH, VALUE_WIDTH = 22, 9
 WORST_COUNT = 5
 
@@ -83,10 +83,13 @@ def markdown(table: Table, subject: str) -> str:
 
 
 def update_page(page: Path, results: Results, subject: str) -> None:
-    """Replaces the page's text between the two markers."""
-    before, _, rest = page.read_text().partition(BEGIN)
-    _, found, after = rest.partition(END)
-    if not found:
-        raise SystemExit(f"{page} lacks the lines {BEGIN} and {END}")
-    tables = "\n".join(markdown(table, subject) for table in results.values())
-    page.write_text(f"{before}{BEGIN}\n\n{tables}\n{END}{after}")
+    """Replaces what stands between each table's markers, and leaves the other tables alone."""
+    text = page.read_text()
+    for name, table in results.items():
+        begin = BEGIN.format(name)
+        before, _, rest = text.partition(begin)
+        _, found, after = rest.partition(END)
+        if not found:
+            raise SystemExit(f"{page} lacks the lines {begin} and {END}")
+        text = f"{before}{begin}\n\n{markdown(table, subject)}\n{END}{after}"
+    page.write_text(text)

@@ -2,6 +2,7 @@
 
 #include "harness/bench.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -150,6 +151,7 @@ static double loops(generator *g, unsigned steps)
 // An interpreter's loop, in which each item takes a case of its own.
 static double switch_cases(generator *g, unsigned steps)
 {
+    assert(steps > 0);
     const unsigned turns = 4;
     uint32_t x = first_word(g), *keys = data_zeros(steps, sizeof *keys);
     emit(g, "for (int turn = 0; turn < %u + (n & 1); turn++) switch ((x >> 8) %% %u) {", turns,
@@ -171,6 +173,7 @@ static double switch_cases(generator *g, unsigned steps)
 // Fills a private table, which must stay in memory since it is then searched.
 static double private_stores(generator *g, unsigned steps)
 {
+    assert(steps > 0);
     uint32_t x = first_word(g), *table = data_zeros(steps, sizeof *table);
     emit(g, "uint table[%u];", steps);
     for (unsigned k = 0; k < steps; k++) {

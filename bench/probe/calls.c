@@ -12,6 +12,8 @@ enum {
     MAX_PROPERTIES = 32
 };
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): cl.h's are long
+
 // A result can be sampled safely only before its call returns, so reads and maps are made to
 // block. That could wait for ever in a program with user events, whose calls are left as they are.
 static atomic_bool has_user_events;
@@ -100,3 +102,5 @@ void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking
         samples_add("map", data, size);
     return data;
 }
+
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

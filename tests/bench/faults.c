@@ -11,6 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): cl.h's are long
+
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *data,
                       cl_int *status)
 {
@@ -27,3 +29,5 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void 
     __typeof__(clCreateBuffer) *create = dlsym(RTLD_NEXT, "clCreateBuffer");
     return create(context, flags, size, data, status);
 }
+
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -105,6 +105,14 @@ class Suites(unittest.TestCase):
         self.assertEqual(self.saved["programs"]["rows"]["vector_add"]["one"], before)
         self.assertIn("on weft: wrong", self.programs({"weft": 2}, "--reuse", peers).stderr)
 
+    def test_only_the_measured_tables_of_the_page_change(self):
+        page = self.folder / "page.md"
+        before = (RUN.parents[1] / "docs/performance.md").read_text()
+        page.write_text(before)
+        self.assertEqual(self.programs({"weft": None}, "--docs", page).returncode, 0)
+        self.assertEqual(page.read_text().count("| vector_add "), 3)
+        self.assertTrue(page.read_text().endswith(before[before.index("## Applications") :]))
+
     def test_a_mistake_in_the_list_is_named(self):
         done = self.programs({"weft": None}, listing=entry("vector_add", "tolerence = 1"))
         self.assertEqual(done.returncode, 1)
