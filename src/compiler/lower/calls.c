@@ -216,4 +216,11 @@ void lower_calls(item *work)
     ir_run_passes(ir, NULL,
                   "always-inline,globaldce,function(sroa<modify-cfg>,early-cse,simplifycfg),"
                   "cgscc(function-attrs)");
+    // Later passes give the item function's parameters uses that LLVM has not seen.
+    ir_remove_attribute(work->function, LLVMAttributeFunctionIndex, "memory");
+    for (unsigned p = 0; p < ITEM_PARAMETER_COUNT; p++) {
+        ir_remove_attribute(work->function, p + 1, "readnone");
+        ir_remove_attribute(work->function, p + 1, "captures");
+    }
+    item_describe_parameters(work, work->function);
 }
