@@ -152,6 +152,7 @@ static void store_blended(const transfer *move, const span *memory, LLVMValueRef
         LLVMValueRef pointer = element_address(move, memory, i * move->out->layout.width);
         LLVMValueRef old = LLVMBuildLoad2(builder, LLVMTypeOf(vectors[i]), pointer, "");
         LLVMSetAlignment(old, 1);
+        old = LLVMBuildFreeze(builder, old, ""); // or LLVM makes a masked store of the blend
         LLVMValueRef blend =
             simd_blend(move->out, wanted_elements(move, memory, lanes, i), vectors[i], old);
         LLVMSetAlignment(LLVMBuildStore(builder, blend, pointer), 1);
