@@ -22,6 +22,7 @@ static const char usage[] =
     "  --rotate          try each kernel under just one setting, in turn\n"
     "  --patience N      the seconds after which a run counts as a hang (default 60)\n"
     "  --portable        skip kernels that do what Weft allows but WEFT_CHECK reports\n"
+    "  --item-loops      skip all kernels but those that test an item's own loops in lanes\n"
     "  --oracle SETTING  instead of WEFT_EXECUTOR=reference\n"
     "  --source FILE     run this edited kernel with the seed's launch\n"
     "  --no-reduce       print failing kernels whole\n"
@@ -37,7 +38,7 @@ enum {
 static struct {
     uint64_t seed, count, failure_limit, patience;
     const char *size, *source_path;
-    int rotate, portable, no_reduce, dump, here;
+    int rotate, portable, item_loops, no_reduce, dump, here;
 } options = {.seed = 1, .count = 1, .failure_limit = 3, .patience = 60};
 
 static worker oracle = {.setting = "WEFT_EXECUTOR=reference"};
@@ -71,6 +72,7 @@ static void parse_options(int argc, char **argv)
         {"source", required_argument, NULL, 'i'},
         {"rotate", no_argument, &options.rotate, true},
         {"portable", no_argument, &options.portable, true},
+        {"item-loops", no_argument, &options.item_loops, true},
         {"no-reduce", no_argument, &options.no_reduce, true},
         {"dump", no_argument, &options.dump, true},
         {"here", no_argument, &options.here, true},
@@ -179,7 +181,8 @@ static char *kernel_text(arena *memory, const plan *kernel)
 static bool check_seed(arena *memory, uint64_t seed)
 {
     plan kernel = plan_make(seed);
-    if (options.portable && !plan_is_portable(&kernel))
+    if ((options.portable && !plan_is_portable(&kernel)) ||
+        (options.item_loops && !kernel.is_item_loops))
         return true;
     char *marked = kernel_text(memory, &kernel);
     const char *source = program_render(memory, marked);

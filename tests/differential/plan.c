@@ -4,6 +4,7 @@
 
 enum {
     LARGE_LAUNCH_ITEMS = 32768, // as in runtime/core/variants.c
+    ITEM_LOOPS_PERIOD = 10,     // of seeds
     XOR_PADDING = 8,
     MAX_ROW_LENGTH = 40,
     MODE_COUNT = 4,
@@ -156,9 +157,29 @@ static void simplify_buffers(plan *kernel)
     kernel->in_type = word_type;
 }
 
+static plan plan_item_loops(uint64_t seed, random_state *random)
+{
+    plan kernel = {.seed = seed,
+                   .features = GROUPS | FLOATS | LONGS,
+                   .is_item_loops = true,
+                   .dimensions = 1,
+                   .local = {1, 1, 1},
+                   .box_fills_range = true,
+                   .edge_stride = 1};
+    kernel.math_options = pick_math_options(&kernel, random);
+    kernel.local[0] = kernel.group_size = random_percent(random, 80) ? 1 : 4;
+    kernel.guard_page_before = random_percent(random, 25);
+    kernel.overlap = random_percent(random, 75) ? DISJOINT : SAME_BUFFER;
+    kernel.owned[0] = kernel.owned[1] = (owned_buffer){word_type, "id", ITEM_ROW_LENGTH, true};
+    kernel.in_type = kernel.edge_type = word_type;
+    return kernel;
+}
+
 plan plan_make(uint64_t seed)
 {
     random_state random = random_stream(seed, 0);
+    if (seed % ITEM_LOOPS_PERIOD == 0)
+        return plan_item_loops(seed, &random);
     plan kernel = {.seed = seed, .is_one_tangle = random_percent(&random, 55)};
     kernel.features = pick_features(&random, kernel.is_one_tangle);
     kernel.math_options = pick_math_options(&kernel, &random);
@@ -216,7 +237,7 @@ launch_shape plan_launch(const plan *kernel, launch_size size)
     random_state random = random_stream(kernel->seed, 1 + size);
     launch_shape shape = {0};
     size_t least = random_below(&random, 1000) + (size == LARGE_LAUNCH ? LARGE_LAUNCH_ITEMS : 0);
-    pick_global_size(kernel, least, shape.global, &random);
+    pick_global_size(kernel, kernel->is_item_loops ? least % 64 : least, shape.global, &random);
     size_t box[3], items = item_count(shape.global);
     for (unsigned d = 0; d < 3; d++) {
         unsigned slack =

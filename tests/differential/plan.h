@@ -45,6 +45,7 @@ typedef enum buffer_role {
 } buffer_role;
 
 enum {
+    ITEM_ROW_LENGTH = 320,
     LOCK_COUNTER = 18,
     COUNTER_COUNT = 20,
     MAX_BUFFER_BYTES = 64 << 20,
@@ -81,6 +82,7 @@ typedef struct plan {
     uint64_t seed;
     unsigned features;
     bool is_one_tangle; // and so small, and nearly all control flow
+    bool is_item_loops; // a few items, each with long loops over a row of its own
     const char *math_options;
     unsigned dimensions;
     size_t local[3], offset[3], group_size;

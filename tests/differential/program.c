@@ -30,6 +30,10 @@ static const struct variable {
     {"fuel", "int fuel = $small;\n", "fuel"},
     {"group_vector", "local uint4 group_vector;\n", NULL},
     {"item_vectors", "local uint4 item_vectors[$group_size];\n", NULL},
+    {"bodies",
+     "local uint line[$row_size];\n"
+     "local struct { float x, pull; ulong tag; float4 place; } bodies[$row_size];\n",
+     NULL},
     {"narrow", "$narrow_type narrow = 120 + $axis;\n", "narrow"},
     {"wide", "ulong wide = id * 0x123456789UL;\n", "FOLD(wide)"},
     {"f0", "float f0 = id * 0.37f;\n", "BITS(f0)"},
@@ -123,6 +127,8 @@ typedef struct function_body {
 static function_body make_body(generator *state, scope where, unsigned statement_count)
 {
     const char *statements = "", *declarations = "uint sum = 0;\n", *sums = "";
+    if (state->kernel->is_item_loops)
+        statements = grammar_expand(state, where, "$item_loops");
     if (state->kernel->is_one_tangle)
         statements = grammar_expand(state, where, "$tangle");
     for (state->statements_left = *statements ? 0 : statement_count; state->statements_left;)

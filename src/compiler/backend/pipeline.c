@@ -11,6 +11,7 @@
 #include "compiler/backend/workload.h"
 #include "compiler/group/group.h"
 #include "compiler/group/stops.h"
+#include "compiler/loops/loops.h"
 #include "compiler/lower/buffers.h"
 #include "compiler/lower/checks.h"
 #include "compiler/lower/flatten.h"
@@ -18,6 +19,7 @@
 #include "compiler/lower/library.h"
 #include "compiler/lower/math_forms.h"
 #include "compiler/lower/printf.h"
+#include "compiler/lower/records.h"
 #include "compiler/lower/sleef.h"
 #include "compiler/lower/sub_groups.h"
 #include "compiler/lower/tallies.h"
@@ -55,6 +57,17 @@ static bool is_quick(const backend_job *job)
     return !job->optimise || (job->facts->flags & VARIANT_QUICK);
 }
 
+static bool wants_loops_in_lanes(const backend_job *job)
+{
+    return !is_quick(job) && !(job->facts->flags & VARIANT_CHECKED) &&
+           job->facts->forced_width != 1 && !job->kernel->sub_group_size;
+}
+
+static bool has_single_items(const variant *facts)
+{
+    return facts->local_size[0] == 1 && facts->local_size[1] == 1 && facts->local_size[2] == 1;
+}
+
 // Turns the kernel into one plain function of an item's ids, with its barriers still in it.
 static void lower(const backend_job *job, item *work)
 {
@@ -68,6 +81,8 @@ static void lower(const backend_job *job, item *work)
     lower_calls(work);
     lower_traps(ir, work->function);
     lower_aliasing(work);
+    if (wants_loops_in_lanes(job) && has_single_items(job->facts))
+        records_split_local_arrays(ir);
     lower_locals(work);
     lower_space_tests(work);
     lower_primitives(work);
@@ -127,12 +142,16 @@ static const char *transform(const backend_job *job, ir_unit *ir)
     // From here on the item function, and every copy of it, lasts only as long as it is called.
     LLVMSetLinkage(work.function, LLVMInternalLinkage);
     group_plan *plan = plan_groups(regions_split(&work), !job->optimise);
-    if (job->report) {
+    if (job->report)
         report_plan(plan, job->binary, job->report);
-        return NULL;
-    }
     LLVMValueRef entry = group_build_entry(plan);
     info_export(plan);
+    if (wants_loops_in_lanes(job))
+        loops_vectorise(plan->split,
+                        &(loop_options){plan->simd.small_objects, plan->main_layout.width == 1,
+                                        job->binary, job->report});
+    if (job->report)
+        return NULL;
 
     lower_unshared_atomics(ir);
     ir_verify(entry);

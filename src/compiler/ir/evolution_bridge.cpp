@@ -6,6 +6,7 @@
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 using namespace llvm;
 
@@ -41,4 +42,15 @@ uint64_t evolution_most_trips(evolution *analysis, LLVMBasicBlockRef header)
     const auto *repeats =
         dyn_cast<SCEVConstant>(analysis->values.getConstantMaxBackedgeTakenCount(loop));
     return repeats ? repeats->getAPInt().getLimitedValue(UINT64_MAX - 1) + 1 : UINT64_MAX;
+}
+
+LLVMValueRef evolution_build_repeats(evolution *analysis, LLVMBasicBlockRef header)
+{
+    const Loop *loop = analysis->loops.getLoopFor(unwrap(header));
+    const SCEV *repeats = analysis->values.getBackedgeTakenCount(loop);
+    Instruction *place = loop->getLoopPreheader()->getTerminator();
+    SCEVExpander expander(analysis->values, "repeats");
+    if (isa<SCEVCouldNotCompute>(repeats) || !expander.isSafeToExpandAt(repeats, place))
+        return nullptr;
+    return wrap(expander.expandCodeFor(repeats, nullptr, place));
 }

@@ -16,6 +16,9 @@ void evolution_close(evolution *analysis);
 
 // How often at most the header runs each time that its loop is entered; UINT64_MAX if unknown.
 uint64_t evolution_most_trips(evolution *analysis, LLVMBasicBlockRef header);
+// Builds, in the loop's preheader, how often it goes back to the header. NULL if that is not known
+// by then.
+LLVMValueRef evolution_build_repeats(evolution *analysis, LLVMBasicBlockRef header);
 
 #ifdef __cplusplus
 }

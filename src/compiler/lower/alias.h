@@ -15,6 +15,9 @@ typedef enum alias_object {
     ALIAS_FIRST_FREE,
 } alias_object;
 
+// Private arrays share a scope. Accesses whose metadata of this name differ go to different ones.
+#define ALIAS_ARRAY_TAG "weft.array"
+
 typedef struct alias_scopes {
     unsigned count;
     LLVMValueRef *inside, *outside; // by object: its own scope, and the list of all others

@@ -24,7 +24,7 @@ typedef struct array {
 
     map offsets; // pointer -> its distance from the start, as a 32-bit value
     unsigned granule;
-    LLVMValueRef area;
+    LLVMValueRef area, identity;
 } array;
 
 static bool can_be_split(const ir_unit *ir, LLVMValueRef access)
@@ -208,6 +208,7 @@ static void interleave_access(array *found, LLVMValueRef access)
                 count > 1 ? LLVMBuildInsertElement(ir->builder, whole, piece, index, "") : piece;
         }
         alias_mark(ir, &found->work->scopes, piece, ALIAS_PRIVATE_ARRAYS);
+        ir_set_metadata(ir, piece, ALIAS_ARRAY_TAG, found->identity);
     }
     if (!stores)
         LLVMReplaceAllUsesWith(access, reinterpret(ir, whole, type));
@@ -221,8 +222,10 @@ static void interleave(array *found, uint64_t size)
         prove_alignment(work->ir, *access);
     found->granule = choose_granule(found);
     ir_position_at_entry(work->ir, work->function);
-    found->area = item_area(work, work->function,
-                            item_reserve(work, round_up(size, found->granule), found->granule));
+    uint64_t offset = item_reserve(work, round_up(size, found->granule), found->granule);
+    found->area = item_area(work, work->function, offset);
+    found->identity = LLVMMDNodeInContext(
+        work->ir->context, (LLVMValueRef[]){ir_integer(work->ir->i64, (int64_t)offset)}, 1);
     // An offset may be computed from a value that the array itself held, so find all offsets
     // before any load is replaced.
     VECTOR_EACH (access, &found->accesses)
