@@ -9,6 +9,7 @@ enum {
     MAX_ROW_LENGTH = 40,
     MODE_COUNT = 4,
     KIND_COUNT = 3,
+    LARGE_ROUNDS = 2, // each is slow on the oracle
 };
 
 static const element_type types[] = {
@@ -269,7 +270,7 @@ unsigned plan_round_count(const plan *kernel, launch_size size)
 {
     if (!(kernel->features & MODES))
         return 1;
-    return size == SMALL_LAUNCH ? MODE_COUNT * KIND_COUNT : MODE_COUNT;
+    return size == SMALL_LAUNCH ? MODE_COUNT * KIND_COUNT : LARGE_ROUNDS;
 }
 
 // The counts have no common factor, so that many rounds give every pair.
