@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -143,6 +144,17 @@ def hashcat_cold(contest: Contest) -> Rows:
             yield name, {driver.name: seconds(driver, mode, digest) for driver in contest.drivers}
 
 
+def openmm(contest: Contest) -> Rows:
+    subject = contest.drivers[0]
+    for case in filter(contest.wants, ("PME", "GBSA")):
+        command = [sys.executable, str(Path(__file__).parents[1] / "molecules.py"), case]
+        entrants = {driver.name: ([*command, "OpenCL"], driver) for driver in contest.drivers}
+        entrants[NATIVE] = ([*command, "CPU"], subject)
+        row = scaled(interleave(entrants, contest.rounds), 1e3)
+        native = row.pop(NATIVE)
+        yield case, row, {subject.name: row[subject.name], NATIVE: native}
+
+
 @dataclass
 class Suite:
     title: str
@@ -189,4 +201,10 @@ SUITES = {
     "clblast": Suite("CLBlast", "ms", timed_cases(["clblast"], 1e3)),
     "hashcat": Suite("hashcat's own benchmark", "MH/s", hashcat, higher_is_better=True),
     "hashcat-cold": Suite("hashcat, from a cold cache to a recovered word", "s", hashcat_cold),
+    "openmm": Suite(
+        "OpenMM: one step",
+        "ms",
+        openmm,
+        further={"openmm-native": ("OpenMM: one step, against its own CPU platform", "ms")},
+    ),
 }
