@@ -44,11 +44,13 @@ typedef struct weft_local_argument {
 
 #ifndef __OPENCL_C_VERSION__
 
+#include "weft/windows.h"
+
 #define WEFT_ENTRY_SYMBOL "weft_entry"
 #define WEFT_INFO_SYMBOL "weft_info"
 
 // Runs the groups [first, end), numbered with dimension 0 fastest. The calling thread owns `local`
-// and `scratch`, whose contents do not matter:
+// and `scratch`, whose contents do not matter but for the windows that weft_info names:
 //   local    weft_info.local_bytes + weft_launch.local_argument_bytes
 //   scratch  weft_info.scratch_bytes
 //            + weft_info.scratch_item_bytes * (the group's items, rounded up to WEFT_ALIGNMENT)
@@ -86,6 +88,8 @@ typedef struct weft_info {
     uint8_t order[3];      // the dimensions, from that of the lanes outwards
     uint8_t schedules;     // that are worth trying for this variant, the first included
     char summary[200];     // the width chosen, or the reason for staying scalar
+    uint32_t window_count;
+    weft_window_form windows[WEFT_MOST_WINDOWS];
 } weft_info;
 
 #endif

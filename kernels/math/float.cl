@@ -33,12 +33,14 @@ OVERLOAD float native_rsqrt(float x)
 // What pow becomes under -cl-unsafe-math-optimizations.
 OVERLOAD float __relaxed_pow(float x, float y)
 {
-    float result = y == 0 ? 1 : native_powr(magnitude(x), y);
+    if (RARELY(is_short_exponent(y)))
+        return short_power(x, y);
+    float result = native_powr(magnitude(x), y);
     return is_whole(0.5f * y) ? result : with_sign_of(result, x);
 }
 
 VECTORISE_1(float, native_rsqrt, float)
-VECTORISE_LONG_2(__relaxed_pow, float)
+VECTORISE_POWER(__relaxed_pow, float)
 VECTORISE_LONG_1(native_sin)
 VECTORISE_LONG_1(native_cos)
 VECTORISE_LONG_1(native_tan)

@@ -40,26 +40,30 @@ OVERLOAD real rsqrt(real x)
     return e != e ? y : multiply_add(y * series, e, y);
 }
 
-// What pow and pown become for a constant multiple of 1/2 from -7 to 7. It folds to a few
-// multiplications. src/compiler/lower/math_forms.c makes the choice.
-OVERLOAD real __short_pow(real x, real y)
+// Beyond seven, the rounding errors of short_power could add up to more than 16 ulps.
+HELPER bool is_short_exponent(real y)
+{
+    return (magnitude(y) <= 7) & is_whole(2 * y);
+}
+
+// The exponent's value chooses this form, not what the compiler knows of it, so every variant gives
+// the same bits. The branches fold for a constant, and are uniform for an argument.
+HELPER real short_power(real x, real y)
 {
     real result = 1;
-    if (!is_whole(y)) {
+    if (RARELY(!is_whole(y))) {
         x = x == 0 || x == -INFINITY ? magnitude(x) : x;
-        result = y < 0 ? rsqrt(x) : square_root(x);
+        result = square_root(x);
+        if (RARELY(y < 0))
+            result = rsqrt(x);
     }
-    x = y < 0 ? 1 / x : x;
+    if (RARELY(y <= -1))
+        x = 1 / x;
     int n = magnitude(y);
 #pragma unroll
     for (int bit = 1; bit <= 4; bit *= 2, x *= x)
         result = n & bit ? result * x : result;
     return result;
-}
-
-OVERLOAD real __short_pown(real x, int n)
-{
-    return __short_pow(x, n);
 }
 
 // The special cases fall out of the arithmetic: 0 times infinity is NaN.
@@ -70,9 +74,11 @@ OVERLOAD real powr(real x, real y)
 
 OVERLOAD real pow(real x, real y)
 {
+    if (RARELY(is_short_exponent(y)))
+        return short_power(x, y);
     real result = powr(magnitude(x), y);
     if (RARELY(has_sign(x) || result != result)) {
-        if (y == 0 || x == 1 || (x == -1 && magnitude(y) == INFINITY))
+        if (x == 1 || (x == -1 && magnitude(y) == INFINITY))
             return 1;
         if (x < 0 && x > -INFINITY && !is_whole(y))
             return NAN;
@@ -84,8 +90,10 @@ OVERLOAD real pow(real x, real y)
 
 OVERLOAD real pown(real x, int n)
 {
+    if (is_short_exponent(n))
+        return short_power(x, n);
     real result = raise(magnitude(x), extend(n));
-    return n == 0 ? 1 : n & 1 ? with_sign_of(result, x) : result;
+    return n & 1 ? with_sign_of(result, x) : result;
 }
 
 OVERLOAD real rootn(real x, int n)
@@ -125,11 +133,27 @@ OVERLOAD real hypot(real x, real y)
     return square_root(sum) * undo;
 }
 
-VECTORISE_2(real, __short_pow, real, real)
-VECTORISE_2(real, __short_pown, real, int)
+// As VECTORISE_LONG_2, but short exponents need no call.
+#define VECTORISE_POWER(name, B)                  \
+    NOINLINE HELPER real name##_lane(real a, B b) \
+    {                                             \
+        return name(a, b);                        \
+    }                                             \
+    HELPER real name##_mixed_lane(real a, B b)    \
+    {                                             \
+        return is_short_exponent(b) ? short_power(a, b) : name##_lane(a, b); \
+    }                                             \
+    DEFINE_POWERS(real, name, B)
+#define DEFINE_POWERS(T, name, B)                 \
+    DEFINE_LONG_2(2, name, T, name, B)            \
+    DEFINE_LONG_2(3, name, T, name, B)            \
+    DEFINE_LONG_2(4, name, T, name, B)            \
+    DEFINE_LONG_2(8, name##_mixed_lane, T, name, B) \
+    DEFINE_LONG_2(16, name##_mixed_lane, T, name, B)
+
 VECTORISE_LONG_2(powr, real)
-VECTORISE_LONG_2(pow, real)
-VECTORISE_LONG_2(pown, int)
+VECTORISE_POWER(pow, real)
+VECTORISE_POWER(pown, int)
 VECTORISE_LONG_2(rootn, int)
 VECTORISE_LONG_1(cbrt)
 VECTORISE_1(real, rsqrt, real)

@@ -4,15 +4,17 @@
 // compared and sent as bytes. All zero is the general variant, which suits every launch.
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
 
 enum variant_flags {
     // Every global id and size is below VARIANT_SMALL_LIMIT.
     VARIANT_SMALL_IDS = 1 << 0,
-    // The kernel reaches global memory only through buffers of under VARIANT_SMALL_LIMIT bytes.
+    // Every memory object and allocation that the arguments name is under VARIANT_SMALL_LIMIT
+    // bytes.
     VARIANT_SMALL_BUFFERS = 1 << 1,
-    // No two buffer or image arguments overlap.
-    VARIANT_DISJOINT_BUFFERS = 1 << 2,
+    // The arguments overlap only as the variant's `overlaps` say.
+    VARIANT_KNOWN_OVERLAPS = 1 << 2,
     // The buffers are far larger than the caches.
     VARIANT_STREAMING = 1 << 3,
     // The kernel has little work, so compile time matters more than the speed of the code.
@@ -35,6 +37,7 @@ enum variant_flags {
 enum {
     VARIANT_SMALL_LIMIT = 0x7f000000,
     VARIANT_MAX_WORDS = 30,
+    VARIANT_MAX_POINTERS = 32,
     // Quick code is for launches that run each instruction fewer times than this, on average.
     VARIANT_QUICK_RUNS = 32768,
 };
@@ -46,6 +49,26 @@ typedef struct variant_word {
     uint32_t value;
 } variant_word;
 
+// A buffer or image argument that overlaps another, or a pointer inside a by-value argument.
+typedef struct variant_pointer {
+    uint32_t offset;   // in the argument block
+    uint32_t overlaps; // a bit for each other entry whose memory it may reach
+} variant_pointer;
+
+// A buffer or image argument without an entry overlaps nothing. A pointer inside a by-value
+// argument without one may point anywhere.
+typedef struct variant_overlaps {
+    uint32_t is_watched; // the host may use atomics on some of the memory while the kernel runs
+    uint32_t count;
+    variant_pointer pointers[VARIANT_MAX_POINTERS];
+} variant_overlaps;
+
+// Of the part that is in use.
+static inline size_t variant_overlaps_bytes(const variant_overlaps *overlaps)
+{
+    return offsetof(variant_overlaps, pointers) + overlaps->count * sizeof(variant_pointer);
+}
+
 typedef struct variant {
     uint32_t flags;
     uint32_t local_size[3]; // of every group; zero when unknown or when groups differ
@@ -53,6 +76,7 @@ typedef struct variant {
     uint32_t schedule;      // which of the planner's close choices; zero is its favourite
     uint32_t word_count;
     variant_word words[VARIANT_MAX_WORDS];
+    variant_overlaps overlaps;
 } variant;
 
 // The size of one launch. No code relies on it, but it tells how much work there is.

@@ -168,6 +168,8 @@ static const production maths[] = {
     {8, 0, "$math_function($float)"},
     {4, 0, "$math_function($float * 0.01f)"},
     {4, 0, "$binary_function($float, $float)"},
+    {2, 0, "pow($float, (int)($uint % 35) * 0.5f - 8.5f)"},
+    {1, 0, "pown($float, (key & 15) - $small)"},
     {3, 0, "$ternary_function($float, $float, $float)"},
     {3, 0, "$fast_function($float)"},
     {5, LONGS, "(float)$math_function($double)"},

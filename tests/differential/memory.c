@@ -117,6 +117,10 @@ static const production loads[] = {
     {3, 0, "$load_edge_unguarded"},
     {6, VARYING | INSIDE, "$load_owned"},
     {6, VARYING | OWN_SLOT, "tile[lid]"},
+    {2, VARYING | OWN_SLOT, "VOLATILE(tile[lid])"},
+    {2, 0, "(uint)((volatile global const uchar *)in)[$index]"},
+    {2, VARYING | ARRAYS, "VOLATILE($private_element)"},
+    {1, 0, "({ volatile uint kept = $uint; kept; })"},
     {40, VARYING | TILE_READS, "$load_tile"},
     {16, VARYING | ARRAYS, "$private_element"},
     {3, VARYING | ARRAYS, "(uint)((uchar *)array)[$uint % (4 * $array_length)]"},
@@ -195,6 +199,10 @@ static const production owned_stores[] = {
     {3, 0, "$element = $element_value;\n$variable += $load_owned;\n"},
     {5, VECTOR_ELEMENT, "$element=1$permutation = $1.$swizzle;\n"},
     {3, WORD_ELEMENT, "$element += $uint;\n"},
+    {3, WORD_ELEMENT, "VOLATILE($element) += $uint;\n$variable += VOLATILE($element);\n"},
+    {2, WORD_ELEMENT | ATOMICS, "{\nglobal uint *place = &$element;\nuint best = $uint, old = *place, seen;\n"
+                                "while (old $relation best && (seen = atomic_cmpxchg(place, old, best)) != old)\n"
+                                "    old = seen;\n$variable += old;\n}\n"},
     {6, WORD_ELEMENT | ATOMICS, "atomic_add(&$element, $uint);\n$variable ^= $load_owned;\n"},
     {3, WORD_ELEMENT | ATOMICS, "$variable = atomic_xchg(&$element, $uint);\n"},
     {3, WORD_ELEMENT | ATOMICS, "$variable = atomic_cmpxchg(&$element=1, $1 ^ (v0 & 1), $uint);\n"},
@@ -212,11 +220,36 @@ static const production atomics[] = {
     {2, 0, "atomic_add(&counters[17], popcount(atomic_inc(&counters[16]) * 2654435761u));\n"},
     {4, OPENCL_3, "atomic_fetch_add_explicit((global atomic_uint *)counters + ($uint & 7), $uint, "
                   "memory_order_relaxed, memory_scope_device);\n"},
+    {3, OPENCL_3, "atomic_fetch_sub((global atomic_uint *)counters + ($uint & 7), $uint);\n"},
+    {2, 0, "atomic_add($condition ? counters + 1 : counters + ($uint & 7), $uint);\n"},
+    {2, 0, "$combining_atomic(&counters[$bit + 8], $uint);\n"},
+    {1, 0, "atomic_inc(&counters[$uint & 7]);\nmem_fence(CLK_GLOBAL_MEM_FENCE);\n"},
+    {10, 0, "{\nvolatile global uint *place = &counters[$uint & 7];\nuint step = $uint, old, seen;\n"
+            "$retry_loop}\n"},
+    {3, 0, "{\nglobal uint *place = &counters[17];\nuint old;\ndo old = counters[16];\n"
+           "while (atomic_cmpxchg(&counters[16], old, old + 1) != old);\n"
+           "atomic_add(place, popcount(old * 2654435761u));\n}\n"},
     {2, OWN_SLOT, "$variable = atomic_add(&tile[lid], $uint);\n"},
     {0},
 };
 
+// Each adds `step` to `*place`, some in ways that no single atomic instruction has.
+static const production retry_loops[] = {
+    {2, 0, "do old = *place;\nwhile (atomic_cmpxchg(place, old, old + step) != old);\n"},
+    {2, 0, "seen = *place;\ndo old = seen;\nwhile ((seen = atomic_cmpxchg(place, old, old - step)) != old);\n"},
+    {1, 0, "for (old = 0; (seen = atomic_cmpxchg(place, old, step + old)) != old; old = seen) {\n}\n"},
+    {1, 0, "for (bool done = false; !done; done = atomic_cmpxchg(place, old, old + step) == old)\n"
+           "    old = *place;\n"},
+    {2, 0, "do old = *place;\nwhile (atomic_cmpxchg(place, old, (old ^ step) + 2 * (old & step)) != old);\n"},
+    {1, 0, "do old = *place;\nwhile (step > 99 && atomic_cmpxchg(place, old, old + step) != old);\n"},
+    {2, OPENCL_3, "old = atomic_load((global atomic_uint *)place);\n"
+                  "while (!atomic_compare_exchange_weak((global atomic_uint *)place, &old, old + step)) {\n}\n"},
+    {0},
+};
+
 const symbol memory_symbols[] = {
+    {"retry_loop", retry_loops, NULL},
+    {"relation", ONE_OF({2, 0, "<"}, {2, 0, ">"}, {1, 0, "<="}, {1, 0, "!="}), NULL},
     {"load", loads, NULL},
     {"index", indices, NULL},
     {"any_index", any_indices, NULL},

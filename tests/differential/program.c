@@ -10,6 +10,7 @@ static const char prelude[] =
     "static uint BITS(float f) { return as_uint(f) << 1 > 0xff000000u ? 0x7fc00000u : as_uint(f); "
     "}\n"
     "#define FOLD(l) ((uint)((l) * 0x100000003UL >> 32))\n"
+    "#define VOLATILE(place) (*(volatile __typeof__(place) *)&(place))\n"
     "#define ARGUMENTS out, a, b, in, edge, counters, tiles, w, h, d, count, n, pitch, zero, key, "
     "mode, kind, r\n"
     "#define MIRROR(index) ({ int at = index; while (at < 0 || at >= n) "

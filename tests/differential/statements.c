@@ -255,6 +255,8 @@ static const production meetings[] = {
     // A tree reduction, a scan, and a step of a sorting network.
     {2, 0, "$barrier for (int s = $group_size / 2; s > 0; s >>= 1) {\nif (lid < s)\n"
            "    tile[lid] += tile[lid + s];\n$barrier}\n"},
+    {2, 0, "$barrier for (int s = $group_size / 2; s > 0; s >>= 1) {\nif (lid < s)\n"
+           "    VOLATILE(tile[lid]) += VOLATILE(tile[lid + s]);\n$maybe_twice$barrier}\n"},
     {1, 0, "for (int s = 1; s < $group_size; s *= 4) {\n$barrier "
            "uint before = lid >= s ? tile[lid - s] : 0;\n$barrier tile[lid] += before;\n}\n"},
     {1, 0, "$barrier if ((lid ^ $small=1) > lid && (lid ^ $1) < $group_size) {\n"
@@ -290,6 +292,7 @@ const symbol statement_symbols[] = {
                                        "mem_fence(CLK_GLOBAL_MEM_FENCE);\n"
                                        "atomic_xchg(&counters[18], 0);\n"}), NULL},
     {"meeting", meetings, NULL},
+    {"maybe_twice", ONE_OF({1, 0, ""}, {1, 0, "if (lid < s)\n    VOLATILE(tile[lid + s]) ^= VOLATILE(tile[lid]);\n"}), NULL},
     {"row_walk", row_walks, NULL},
     {"row_length", ONE_OF({3, 0, "(key & 31) + 9"}, {1, 0, "$small"}, {1, 0, "32"}), NULL},
     {"block", NULL, block},

@@ -82,10 +82,11 @@ TEST(while_the_group_waits_for_the_item)
 
 TEST(while_it_holds_a_lock)
 {
-    check_traps("for (bool done = false; !done;) if (atomic_cmpxchg(out, 0, 1) == 0) {"
-                "    for (volatile int j = i == victim ? 1 << 22 : 0; j; j--) {}"
-                "    stop(i == victim); atomic_xchg(out, 0); done = true; }",
-                1);
+    check_traps(
+        "for (bool done = false; !done;) if (atomic_cmpxchg(out, 0, 1) == 0) {"
+        "    for (int j = i == victim ? 1 << 22 : 0; j; j--) (void)*(volatile global int *)out;"
+        "    stop(i == victim); atomic_xchg(out, 0); done = true; }",
+        1);
 }
 
 int main(void)

@@ -51,7 +51,7 @@ TEST(index_that_wraps_in_an_inactive_lane)
         assert_int_equal(out[i - 3], in[i] % 2 ? i : 0);
 }
 
-TEST(tallies_of_each_kind)
+TEST(reductions_of_each_kind)
 {
     run_sized(ITEMS, 97, "atomic_sub(&out[in[i] % 97], i);", 0, 64);
     cl_uint expected[97] = {0};
@@ -208,7 +208,7 @@ int main(void)
         cmocka_unit_test(guard_that_holds_at_both_ends_of_a_row),
         cmocka_unit_test(guard_that_wraps_within_a_row),
         cmocka_unit_test(index_that_wraps_in_an_inactive_lane),
-        cmocka_unit_test(tallies_of_each_kind),
+        cmocka_unit_test(reductions_of_each_kind),
         cmocka_unit_test(counter_whose_result_is_used_hands_out_each_number_once),
         cmocka_unit_test(spin_lock_makes_progress),
         cmocka_unit_test(walks_with_a_remainder),

@@ -4,6 +4,7 @@
 #include "compiler/backend/steady.h"
 #include "compiler/group/group.h"
 #include "compiler/group/waits.h"
+#include "compiler/lower/privatisation.h"
 
 #include <stdio.h>
 
@@ -52,6 +53,7 @@ void info_export(const group_plan *plan)
         info.block[plan->row_dimension] = ROOMY_ROWS;
     }
     group_scratch_needs(plan, &info.scratch_bytes, &info.scratch_item_bytes);
+    privatisation_describe(work, &info);
     info_summarise(plan, &info);
     info_add_symbol(work->ir, &info);
 }

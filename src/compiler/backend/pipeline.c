@@ -12,18 +12,21 @@
 #include "compiler/group/group.h"
 #include "compiler/group/stops.h"
 #include "compiler/loops/loops.h"
-#include "compiler/lower/buffers.h"
 #include "compiler/lower/checks.h"
+#include "compiler/lower/effects.h"
 #include "compiler/lower/flatten.h"
 #include "compiler/lower/floating_point.h"
 #include "compiler/lower/library.h"
 #include "compiler/lower/math_forms.h"
+#include "compiler/lower/polling.h"
 #include "compiler/lower/printf.h"
+#include "compiler/lower/privatisation.h"
 #include "compiler/lower/records.h"
+#include "compiler/lower/retry_loops.h"
 #include "compiler/lower/sleef.h"
 #include "compiler/lower/sub_groups.h"
-#include "compiler/lower/tallies.h"
 #include "compiler/lower/traps.h"
+#include "compiler/lower/volatile.h"
 
 #include <llvm-c/DebugInfo.h>
 
@@ -80,6 +83,10 @@ static void lower(const backend_job *job, item *work)
     }
     lower_calls(work);
     lower_traps(ir, work->function);
+    effects_number_objects(work);
+    retry_loops_simplify(ir, work->function);
+    polling_mark(work);
+    volatile_drop_shared(work);
     lower_aliasing(work);
     if (wants_loops_in_lanes(job) && has_single_items(job->facts))
         records_split_local_arrays(ir);
@@ -96,11 +103,13 @@ static void lower(const backend_job *job, item *work)
     lower_sub_group_waits(work);
     stops_record(work);
     lower_private_arrays(work);
-    work->bypasses_buffers = buffers_are_bypassed(work);
+    effects found = effects_of(work);
+    work->bypasses_buffers = found.bypasses_arguments;
     if (!is_quick(job)) {
-        buffers_mark_streams(work);
-        tallies_lower(work);
+        effects_mark_streams(work, &found);
+        privatisation_choose(work, &found);
     }
+    volatile_drop_lockstep(work);
 }
 
 static void finish(const backend_job *job, ir_unit *ir, const group_plan *plan)
@@ -153,6 +162,8 @@ static const char *transform(const backend_job *job, ir_unit *ir)
     if (job->report)
         return NULL;
 
+    privatisation_expand(&work, entry);
+    retry_loops_skip_idle_updates(ir);
     lower_unshared_atomics(ir);
     ir_verify(entry);
     finish(job, ir, plan);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "compiler/backend/info.h"
 #include "compiler/group/cost.h"
+#include "compiler/lower/privatisation.h"
 #include "compiler/lower/sites.h"
 #include "compiler/shape/causes.h"
 #include "compiler/simd/access.h"
@@ -62,18 +63,6 @@ static const char *why(const reporter *out, LLVMValueRef value, LLVMValueRef use
                                          : found.text;
 }
 
-// Those lie past the `local` arguments, whose size is in the launch record.
-static bool is_in_tally(const reporter *out, const address *place)
-{
-    LLVMValueRef function = out->known->graph->function;
-    VECTOR_EACH (term, &place->terms)
-        if (place->base == LLVMGetParam(function, ITEM_LOCAL) && LLVMIsALoadInst(term->index) &&
-            address_of(out->ir, LLVMGetOperand(term->index, 0)).base ==
-                LLVMGetParam(function, ITEM_LAUNCH))
-            return out->plan->split->work->tallies.count;
-    return false;
-}
-
 // NULL for the compiler's own accesses, such as those to arguments.
 static const char *object_name(const reporter *out, LLVMValueRef access)
 {
@@ -81,17 +70,16 @@ static const char *object_name(const reporter *out, LLVMValueRef access)
     part.function = out->known->graph->function;
     address place = address_of(out->ir, ir_accessed_address(access));
     LLVMValueRef base = place.base;
+    if (privatisation_applies(out->ir, access))
+        return "the thread's own copy of a reduction";
     int argument = LLVMIsALoadInst(base) ? item_argument_at(&part, LLVMGetOperand(base, 0)) : -1;
     if (argument >= 0) {
         const char *name = part.kernel->arguments[argument].name; // SPIR-V need not give one
         return *name ? FORMAT(out, "'%s'", name) : FORMAT(out, "argument %d", argument);
     }
     LLVMValueRef scope = ir_metadata(out->ir, access, "alias.scope");
-    if (scope == part.scopes.inside[ALIAS_SAVED_VALUES] ||
-        scope == part.scopes.inside[ALIAS_TALLY_HEADERS])
+    if (scope == part.scopes.inside[ALIAS_SAVED_VALUES])
         return NULL;
-    if (is_in_tally(out, &place))
-        return "the thread's own copy of a small buffer";
     if (base == LLVMGetParam(part.function, ITEM_SCRATCH))
         return "private memory";
     for (unsigned p = 0; p <= ITEM_STATE; p++)

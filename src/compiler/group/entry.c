@@ -3,7 +3,6 @@
 #include "compiler/group/group.h"
 #include "compiler/group/stops.h"
 #include "compiler/group/sub_groups.h"
-#include "compiler/lower/tallies.h"
 #include "weft/launch.h"
 
 #include <stddef.h>
@@ -109,15 +108,6 @@ static LLVMValueRef count_slots(const entry_builder *out)
         LLVMBuildAdd(ir->builder, items, ir_integer(ir->i32, SLOT_MULTIPLE - 1), "");
     padded = LLVMBuildAnd(ir->builder, padded, ir_integer(ir->i32, -SLOT_MULTIPLE), "");
     return LLVMBuildOr(ir->builder, padded, ir_integer(ir->i32, SLOT_MULTIPLE), "");
-}
-
-static LLVMValueRef count_items(const entry_builder *out, LLVMValueRef groups)
-{
-    for (unsigned d = 0; d < 3; d++)
-        groups =
-            LLVMBuildMul(out->ir->builder, groups,
-                         launch_field(out, out->ir->i64, offsetof(weft_launch, local_size), d), "");
-    return groups;
 }
 
 static void clear_dropouts(const entry_builder *out)
@@ -255,16 +245,12 @@ LLVMValueRef group_build_entry(group_plan *plan)
     LLVMValueRef entry = begin_entry(&out);
     LLVMValueRef first = LLVMGetParam(entry, 3), end = LLVMGetParam(entry, 4);
     find_first_group(&out, first);
-    if (work->tallies.count)
-        tallies_open(work, out.arguments,
-                     count_items(&out, LLVMBuildSub(ir->builder, end, first, "")));
 
     ir_counter groups = ir_count(ir, first, end);
     run_group(&out);
     step_to_next_group(&out);
     ir_end_count(ir, &groups, ir_integer(ir->i64, 1));
 
-    tallies_merge(work, out.arguments);
     if (plan->simd.streams)
         LLVMBuildFence(ir->builder, LLVMAtomicOrderingSequentiallyConsistent, false, "");
     LLVMBuildRetVoid(ir->builder);

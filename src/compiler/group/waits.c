@@ -13,7 +13,7 @@ static bool may_be_global(LLVMValueRef pointer)
 static bool may_watch(const item *work, LLVMValueRef instruction)
 {
     if (LLVMIsAFenceInst(instruction))
-        return true;
+        return !ir_metadata(work->ir, instruction, IR_NEVER_POLLS_TAG);
     LLVMValueRef pointer = ir_accessed_address(instruction);
     if (!pointer || !may_be_global(pointer))
         return false;

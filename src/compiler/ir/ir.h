@@ -90,7 +90,9 @@ LLVMValueRef ir_accessed_address(LLVMValueRef value);
 LLVMTypeRef ir_accessed_type(LLVMValueRef access);
 // A load or store that is neither volatile nor atomic.
 bool ir_is_plain_access(LLVMValueRef value);
-// Any other access whose result is used: a loop around it may be waiting for another item.
+// Any other access whose result is used: a loop around it may be waiting for another item. The tag
+// is on those for which lower/polling.h has ruled that out.
+#define IR_NEVER_POLLS_TAG "weft.never_polls"
 bool ir_polls(LLVMValueRef value);
 
 // Questions about types.

@@ -137,7 +137,11 @@ bool ir_is_plain_access(LLVMValueRef value)
 
 bool ir_polls(LLVMValueRef value)
 {
-    return ir_accessed_address(value) && !ir_is_plain_access(value) && ir_is_used(value);
+    if (!ir_accessed_address(value) || ir_is_plain_access(value) || !ir_is_used(value))
+        return false;
+    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(value));
+    return !LLVMGetMetadata(
+        value, LLVMGetMDKindIDInContext(context, IR_NEVER_POLLS_TAG, strlen(IR_NEVER_POLLS_TAG)));
 }
 
 bool ir_is_kind(LLVMTypeRef type, LLVMTypeKind kind)

@@ -8,6 +8,7 @@
 #include "base/numbers.h"
 #include "compiler/ir/address.h"
 #include "compiler/lower/item.h"
+#include "compiler/lower/volatile.h"
 
 #include <string.h>
 
@@ -47,7 +48,8 @@ static bool mentions_local_memory(LLVMValueRef value)
 
 static bool needs_item(const ir_unit *ir, LLVMValueRef instruction)
 {
-    if (ir_polls(instruction)) // a loop around it must be able to let other items run
+    // A loop around it must be able to let other items run, and a reduction needs its window.
+    if (ir_polls(instruction) || LLVMIsAAtomicRMWInst(instruction))
         return true;
     if (LLVMIsAAllocaInst(instruction))
         return ir_size(ir, LLVMGetAllocatedType(instruction)) > STACK_LIMIT;
@@ -203,6 +205,7 @@ void lower_cpu_questions(ir_unit *ir)
 void lower_calls(item *work)
 {
     ir_unit *ir = work->ir;
+    volatile_drop_private(ir);
     ir_run_passes(ir, NULL, "function(sroa<modify-cfg>,simplifycfg)");
     planner plan = plan_calls(work);
     IR_EACH_FUNCTION (function, ir->module) {
@@ -223,4 +226,7 @@ void lower_calls(item *work)
         ir_remove_attribute(work->function, p + 1, "captures");
     }
     item_describe_parameters(work, work->function);
+    // Inlining has shown which generic pointers are private.
+    if (volatile_drop_private(ir))
+        ir_run_passes(ir, NULL, "function(sroa<modify-cfg>,early-cse)");
 }

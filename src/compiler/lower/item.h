@@ -36,17 +36,18 @@ typedef struct item {
     const variant *facts;
     LLVMValueRef function;
     bool *restricted; // by argument: declared `restrict`
+    memory_objects objects;
     alias_scopes scopes;
     bool has_barriers;
     bool ignores_groups;
     bool merges_groups; // it depends on its groups only through ids, which it now computes itself
-    bool bypasses_buffers; // see buffers.h
+    bool bypasses_buffers; // see effects.h
     bool records_stops;    // see group/stops.h
     uint64_t stops_offset;
-    VECTOR(struct tally) tallies;
-    uint32_t local_size[3]; // zero when only known at run time
-    uint64_t local_bytes;   // of the kernel's own variables
-    uint64_t slot_bytes;    // of scratch memory, for each slot
+    VECTOR(struct window) windows; // see privatisation.h
+    uint32_t local_size[3];        // zero when only known at run time
+    uint64_t local_bytes;          // of the kernel's own variables
+    uint64_t slot_bytes;           // of scratch memory, for each slot
 } item;
 
 static inline bool item_knows(const item *work, enum variant_flags fact)

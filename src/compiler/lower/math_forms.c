@@ -4,13 +4,8 @@
 #include "compiler/lower/library.h"
 
 #include <llvm-c/Core.h>
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
-
-enum {
-    GREATEST_SHORT_EXPONENT = 7 // beyond it, rounding errors could add up to more than 16 ulps
-};
 
 static bool allows_approximation(LLVMValueRef call)
 {
@@ -18,41 +13,13 @@ static bool allows_approximation(LLVMValueRef call)
            (LLVMGetFastMathFlags(call) & LLVMFastMathApproxFunc);
 }
 
-static bool is_short_exponent(LLVMValueRef value)
-{
-    LLVMBool inexact;
-    double exponent = !value                      ? NAN
-                      : LLVMIsAConstantInt(value) ? LLVMConstIntGetSExtValue(value)
-                      : LLVMIsAConstantFP(value)  ? LLVMConstRealGetDouble(value, &inexact)
-                                                  : NAN;
-    return fabs(exponent) <= GREATEST_SHORT_EXPONENT && 2 * exponent == (int)(2 * exponent);
-}
-
-static bool has_short_exponent(LLVMValueRef call)
-{
-    LLVMValueRef exponent = LLVMGetOperand(call, 1);
-    LLVMTypeRef type = LLVMTypeOf(exponent);
-    if (LLVMGetTypeKind(type) != LLVMVectorTypeKind || !LLVMIsConstant(exponent))
-        return is_short_exponent(exponent);
-    for (unsigned i = 0; i < LLVMGetVectorSize(type); i++)
-        if (!is_short_exponent(LLVMGetAggregateElement(exponent, i)))
-            return false;
-    return true;
-}
-
 // The beginnings of mangled names: the parameter types follow, and stay as they are. A call takes
-// the first form that suits it and that the library has for those types.
+// the form if the library has it for those types.
 static const struct form {
     const char *general, *shorter;
-    bool (*suits)(LLVMValueRef call);
 } forms[] = {
-    {"_Z3pow", "_Z11__short_pow", has_short_exponent},
-    {"_Z4pown", "_Z12__short_pown", has_short_exponent},
-    {"_Z3pow", "_Z13__relaxed_pow", allows_approximation},
-    {"_Z4powr", "_Z11native_powr", allows_approximation},
-    {"_Z3sin", "_Z10native_sin", allows_approximation},
-    {"_Z3cos", "_Z10native_cos", allows_approximation},
-    {"_Z3tan", "_Z10native_tan", allows_approximation},
+    {"_Z3pow", "_Z13__relaxed_pow"}, {"_Z4powr", "_Z11native_powr"}, {"_Z3sin", "_Z10native_sin"},
+    {"_Z3cos", "_Z10native_cos"},    {"_Z3tan", "_Z10native_tan"},
 };
 
 static void apply_form(LLVMModuleRef module, LLVMValueRef function, const struct form *form)
@@ -69,7 +36,7 @@ static void apply_form(LLVMModuleRef module, LLVMValueRef function, const struct
     for (LLVMUseRef use = LLVMGetFirstUse(function), next; use; use = next) {
         next = LLVMGetNextUse(use);
         LLVMValueRef call = LLVMIsACallInst(LLVMGetUser(use));
-        if (!call || !form->suits(call))
+        if (!call || !allows_approximation(call))
             continue;
         LLVMValueRef shorter = LLVMGetNamedFunction(module, name);
         if (!shorter)

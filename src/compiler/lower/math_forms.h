@@ -1,5 +1,4 @@
-// Chooses shorter forms of math functions: for powers with a small constant exponent, and for
-// programs built with -cl-unsafe-math-optimizations.
+// Chooses shorter forms of math functions for programs built with -cl-unsafe-math-optimizations.
 //
 // The choice rests on the program alone, never on a launch, so every variant gives the same bits.
 #pragma once

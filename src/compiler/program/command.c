@@ -228,7 +228,7 @@ command command_read(int argc, char **argv)
     }
     uint32_t *flags = &wanted.order.facts.flags;
     if (wanted.form == OUTPUT_REPORT && !*flags)
-        *flags = VARIANT_SMALL_IDS | VARIANT_SMALL_BUFFERS | VARIANT_DISJOINT_BUFFERS |
-                 VARIANT_NO_OFFSET;
+        *flags =
+            VARIANT_SMALL_IDS | VARIANT_SMALL_BUFFERS | VARIANT_KNOWN_OVERLAPS | VARIANT_NO_OFFSET;
     return wanted;
 }

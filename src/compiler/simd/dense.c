@@ -1,5 +1,5 @@
 // Accesses to records that lie side by side: whole vectors of memory, and shuffles.
-#include "compiler/lower/buffers.h"
+#include "compiler/lower/effects.h"
 #include "compiler/simd/shuffles.h"
 #include "compiler/simd/transfer.h"
 

@@ -32,6 +32,12 @@ static cl_mem create_buffer(api_call *call, cl_context context, const cl_mem_pro
     if (!REQUIRE(call, buffer, CL_MEM_OBJECT_ALLOCATION_FAILURE, "no memory for %zu bytes", size))
         return NULL;
     memory_keep_properties(buffer, properties);
+    if (buffer->storage.data && memory_has_device_address(buffer) &&
+        !REQUIRE(call, shared_add_buffer(&context->shared, buffer->data, size),
+                 CL_OUT_OF_HOST_MEMORY, "out of memory")) {
+        object_release(&buffer->header);
+        return NULL;
+    }
     if (flags & CL_MEM_COPY_HOST_PTR)
         transfer_initialize(context, (transfer_place){.start = buffer->data},
                             (transfer_place){.start = host_ptr}, (size_t[]){size, 1, 1});

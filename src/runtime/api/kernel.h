@@ -20,8 +20,7 @@ size_t kernel_most_group_items(const kernel_signature *signature);
 bool set_kernel_argument(api_call *call, cl_kernel kernel, cl_uint index, size_t size,
                          const void *value);
 void set_kernel_pointer(api_call *call, cl_kernel kernel, cl_uint index, const void *pointer);
-void set_kernel_exec_info(api_call *call, cl_kernel kernel, cl_kernel_exec_info name, size_t size,
-                          const void *value);
+void set_kernel_exec_info(api_call *call, cl_kernel_exec_info name, size_t size, const void *value);
 
 // An NDRange as the application gives it.
 typedef struct ndrange_request {

@@ -42,25 +42,23 @@ cl_int clSetKernelArgDevicePointerEXT(cl_kernel kernel, cl_uint arg_index,
     return call.error;
 }
 
-// Kernels can always reach all memory, so nothing needs to be made resident.
-void set_kernel_exec_info(api_call *call, cl_kernel kernel, cl_kernel_exec_info name, size_t size,
-                          const void *value)
+// Kernels can always reach all memory, so nothing needs to be made resident. The compiler sees for
+// itself whether a kernel follows pointers.
+void set_kernel_exec_info(api_call *call, cl_kernel_exec_info name, size_t size, const void *value)
 {
     switch (name) {
     case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM:
     case CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL:
     case CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL:
     case CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL:
-        if (REQUIRE(call, value && size == sizeof(cl_bool), CL_INVALID_VALUE,
-                    "param_value is not a cl_bool"))
-            kernel->follows_pointers |= *(const cl_bool *)value != CL_FALSE;
+        REQUIRE(call, value && size == sizeof(cl_bool), CL_INVALID_VALUE,
+                "param_value is not a cl_bool");
         break;
     case CL_KERNEL_EXEC_INFO_SVM_PTRS:
     case CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL:
     case CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT:
-        if (REQUIRE(call, (value || !size) && size % sizeof(void *) == 0, CL_INVALID_VALUE,
-                    "param_value is not an array of pointers"))
-            kernel->follows_pointers |= size > 0;
+        REQUIRE(call, (value || !size) && size % sizeof(void *) == 0, CL_INVALID_VALUE,
+                "param_value is not an array of pointers");
         break;
     default:
         api_fail(call, CL_INVALID_VALUE, "param_name 0x%x is unknown", name);
@@ -72,6 +70,6 @@ cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_name,
 {
     api_call call = API_CALL;
     if (check_object(&call, kernel, OBJECT_KERNEL, "kernel"))
-        set_kernel_exec_info(&call, kernel, param_name, param_value_size, param_value);
+        set_kernel_exec_info(&call, param_name, param_value_size, param_value);
     return call.error;
 }

@@ -194,8 +194,7 @@ static bool uses_shared_memory(cl_mem memory)
 
 static cl_int info_device_addresses(const info_reply *reply, cl_mem memory)
 {
-    const cl_mem_properties *properties = (memory->parent ? memory->parent : memory)->properties;
-    if (properties[0] != CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT || !properties[1])
+    if (!memory_has_device_address(memory))
         return api_fail(reply->call, CL_INVALID_OPERATION,
                         "memobj was made without CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT");
     cl_uint count = memory->header.context->device_count;

@@ -138,8 +138,7 @@ static bool set_arguments(api_call *call, cl_kernel kernel, const weft_dispatch_
     }
     for (cl_uint i = 0; i < config->num_exec_infos && !call->error; i++) {
         const cl_mutable_dispatch_exec_info_khr *each = &config->exec_info_list[i];
-        set_kernel_exec_info(call, kernel, each->param_name, each->param_value_size,
-                             each->param_value);
+        set_kernel_exec_info(call, each->param_name, each->param_value_size, each->param_value);
     }
     return !call->error;
 }

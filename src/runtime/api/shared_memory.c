@@ -62,7 +62,10 @@ void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uin
         !REQUIRE(&call, sharing != CL_MEM_SVM_ATOMICS, CL_INVALID_VALUE,
                  "CL_MEM_SVM_ATOMICS needs CL_MEM_SVM_FINE_GRAIN_BUFFER"))
         return NULL;
-    return allocate_shared(&call, (shared_block){.size = size, .type = CL_MEM_TYPE_UNKNOWN_INTEL},
+    return allocate_shared(&call,
+                           (shared_block){.size = size,
+                                          .type = CL_MEM_TYPE_UNKNOWN_INTEL,
+                                          .has_host_atomics = sharing & CL_MEM_SVM_ATOMICS},
                            alignment);
 }
 

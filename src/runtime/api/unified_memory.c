@@ -23,6 +23,7 @@ static void *allocate(api_call *call, cl_context context, const cl_mem_propertie
                       shared_block wanted, cl_uint alignment, cl_int *errcode_ret)
 {
     bool has_device = wanted.device || wanted.type == CL_MEM_TYPE_DEVICE_INTEL;
+    wanted.has_host_atomics = wanted.type != CL_MEM_TYPE_DEVICE_INTEL;
     void *start = NULL;
     if (check_object(call, context, OBJECT_CONTEXT, "context") &&
         (!has_device || check_device_in_context(call, wanted.device, "device")) &&

@@ -1,15 +1,9 @@
 #include "runtime/core/kernel.h"
 
 #include "base/numbers.h"
-#include "runtime/host/machine.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-// Buffers stream when they add up to this many times the last-level cache.
-enum {
-    STREAMING_CACHE_MULTIPLE = 2
-};
 
 // Sizes of `local` arguments are clipped to this, so that their sum cannot wrap.
 #define ABSURD_LOCAL_BYTES (UINT64_C(1) << 48)
@@ -106,7 +100,6 @@ cl_kernel kernel_clone(cl_kernel original)
     memcpy(kernel->targets, original->targets, program->target_count * sizeof(kernel_target));
     memcpy(kernel->slots, original->slots, signature->argument_count * sizeof(kernel_slot));
     memcpy(kernel->block, original->block, signature->block_bytes);
-    kernel->follows_pointers = original->follows_pointers;
     kernel->unset_count = original->unset_count;
     kernel->memory_count = original->memory_count;
     kernel->local_bytes = original->local_bytes;
@@ -162,37 +155,4 @@ void kernel_set_local(cl_kernel kernel, cl_uint index, size_t bytes)
         kernel->local_bytes += each->bytes;
         kernel->local_extent += round_up(each->bytes, WEFT_ALIGNMENT);
     }
-}
-
-static bool overlaps_any(cl_mem memory, const kernel_slot *slots, uint32_t count)
-{
-    uintptr_t start = (uintptr_t)memory->data, end = start + memory->size;
-    for (uint32_t i = 0; i < count; i++) {
-        cl_mem other = slots[i].memory;
-        if (other && (uintptr_t)other->data < end && start < (uintptr_t)other->data + other->size)
-            return true;
-    }
-    return false;
-}
-
-uint32_t kernel_memory_facts(cl_kernel kernel)
-{
-    uint32_t flags = VARIANT_SMALL_BUFFERS | VARIANT_DISJOINT_BUFFERS;
-    uint64_t total_bytes = 0;
-    for (uint32_t i = 0; i < kernel->signature->argument_count; i++) {
-        cl_mem memory = kernel->slots[i].memory;
-        if (kernel->follows_pointers || kernel->slots[i].is_address)
-            return 0;
-        if (!memory)
-            continue;
-        if (memory->size >= VARIANT_SMALL_LIMIT)
-            flags &= ~VARIANT_SMALL_BUFFERS;
-        if (overlaps_any(memory, kernel->slots, i))
-            flags &= ~VARIANT_DISJOINT_BUFFERS;
-        else
-            total_bytes += memory->size;
-    }
-    if (total_bytes > STREAMING_CACHE_MULTIPLE * machine_get()->cache_bytes)
-        flags |= VARIANT_STREAMING;
-    return flags;
 }

@@ -9,7 +9,7 @@
 
 typedef struct kernel_slot {
     bool is_set;
-    bool is_address; // given as a plain pointer, with no telling what it reaches
+    bool is_address; // given as a plain pointer
     cl_mem memory;   // of a buffer or image argument, unless that is null
     uint64_t life;   // of `memory` when it was given
 } kernel_slot;
@@ -26,7 +26,6 @@ struct _cl_kernel {
     const kernel_signature *signature; // of any device: their arguments are alike
     char *block;
     kernel_slot *slots;
-    bool follows_pointers; // clSetKernelExecInfo has named memory beyond the arguments
     uint32_t unset_count;
     uint32_t memory_count;   // of the slots that have one
     uint64_t local_bytes;    // that the `local` arguments ask for
@@ -50,6 +49,3 @@ void kernel_set_memory(cl_kernel kernel, cl_uint index, cl_mem memory, const voi
                        size_t size);
 void kernel_set_pointer(cl_kernel kernel, cl_uint index, const void *pointer);
 void kernel_set_local(cl_kernel kernel, cl_uint index, size_t bytes);
-
-// The variant_flags that hold for the memory objects among the arguments.
-uint32_t kernel_memory_facts(cl_kernel kernel);

@@ -11,6 +11,8 @@ static void destroy_memory(object *self)
     destructors_run(&memory->destructors, memory);
     if (memory->parent)
         object_drop(&memory->parent->header);
+    if (memory->storage.data && memory_has_device_address(memory))
+        shared_remove_buffer(&memory->header.context->shared, memory->data);
     pages_free(&memory->storage);
     free(memory->mappings);
     free(memory->image);

@@ -45,6 +45,12 @@ cl_mem memory_create(cl_context context, cl_mem_object_type type, cl_mem_flags f
 cl_mem memory_create_view(cl_mem parent, cl_mem_object_type type, cl_mem_flags flags, size_t offset,
                           size_t size);
 
+static inline bool memory_has_device_address(cl_mem memory)
+{
+    const cl_mem_properties *properties = (memory->parent ? memory->parent : memory)->properties;
+    return properties[0] == CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT && properties[1];
+}
+
 // Records a pointer given out by a map command. Returns false when memory runs out.
 bool memory_add_mapping(cl_mem memory, void *pointer);
 // Returns false if the pointer is not mapped.

@@ -21,11 +21,41 @@ static void free_block(void *block)
     free(block);
 }
 
-static shared_block *find_locked(shared_memory *heap, const void *pointer)
+static shared_block *find_in(void *const *tree, const void *pointer)
 {
     shared_block key = {.start = (char *)pointer, .size = 1};
-    shared_block **node = tfind(&key, &heap->tree, compare_blocks);
+    shared_block **node = tfind(&key, tree, compare_blocks);
     return node ? *node : NULL;
+}
+
+static bool add_to(shared_memory *heap, void **tree, shared_block *block)
+{
+    uintptr_t start = (uintptr_t)block->start;
+    lock_acquire(&heap->guard);
+    fork_defer();
+    bool added = tsearch(block, tree, compare_blocks);
+    fork_allow();
+    if (!heap->lowest || start < heap->lowest)
+        heap->lowest = start;
+    if (start + block->size > heap->highest)
+        heap->highest = start + block->size;
+    lock_release(&heap->guard);
+    return added;
+}
+
+static bool free_from(shared_memory *heap, void **tree, void *start)
+{
+    lock_acquire(&heap->guard);
+    shared_block *block = find_in(tree, start);
+    bool found = block && block->start == start;
+    fork_defer();
+    if (found)
+        tdelete(block, tree, compare_blocks);
+    fork_allow();
+    lock_release(&heap->guard);
+    if (found)
+        free_block(block);
+    return found;
 }
 
 void *shared_allocate(shared_memory *heap, shared_block wanted, size_t alignment)
@@ -36,12 +66,7 @@ void *shared_allocate(shared_memory *heap, shared_block wanted, size_t alignment
     *block = wanted;
     if (pages_allocate(&block->storage, block->size, alignment)) {
         block->start = block->storage.data;
-        lock_acquire(&heap->guard);
-        fork_defer();
-        bool added = tsearch(block, &heap->tree, compare_blocks);
-        fork_allow();
-        lock_release(&heap->guard);
-        if (added)
+        if (add_to(heap, &heap->tree, block))
             return block->start;
     }
     free_block(block);
@@ -50,23 +75,42 @@ void *shared_allocate(shared_memory *heap, shared_block wanted, size_t alignment
 
 bool shared_free(shared_memory *heap, void *start)
 {
-    lock_acquire(&heap->guard);
-    shared_block *block = find_locked(heap, start);
-    bool found = block && block->start == start;
-    fork_defer();
-    if (found)
-        tdelete(block, &heap->tree, compare_blocks);
-    fork_allow();
-    lock_release(&heap->guard);
-    if (found)
-        free_block(block);
-    return found;
+    return free_from(heap, &heap->tree, start);
+}
+
+bool shared_add_buffer(shared_memory *heap, char *start, size_t size)
+{
+    shared_block *block = malloc(sizeof *block);
+    if (!block)
+        return false;
+    *block = (shared_block){.start = start, .size = size};
+    bool added = add_to(heap, &heap->buffers, block);
+    if (!added)
+        free(block);
+    return added;
+}
+
+void shared_remove_buffer(shared_memory *heap, char *start)
+{
+    free_from(heap, &heap->buffers, start);
+}
+
+// No block starts where another ends: each is followed by padding of its own.
+const shared_block *shared_find_reached(shared_memory *heap, const void *pointer)
+{
+    const shared_block *block = NULL;
+    for (unsigned back = 0; !block && back < 2; back++) {
+        block = find_in(&heap->tree, (const char *)pointer - back);
+        if (!block)
+            block = find_in(&heap->buffers, (const char *)pointer - back);
+    }
+    return block;
 }
 
 shared_block shared_find(shared_memory *heap, const void *pointer)
 {
     lock_acquire(&heap->guard);
-    const shared_block *block = find_locked(heap, pointer);
+    const shared_block *block = find_in(&heap->tree, pointer);
     shared_block copy = block ? *block : (shared_block){.type = CL_MEM_TYPE_UNKNOWN_INTEL};
     lock_release(&heap->guard);
     return copy;

@@ -8,12 +8,15 @@
 #include "runtime/host/lock.h"
 #include "runtime/host/pages.h"
 
+#include <stdatomic.h>
+
 typedef struct shared_block {
     char *start;
     size_t size;
     cl_unified_shared_memory_type_intel type; // CL_MEM_TYPE_UNKNOWN_INTEL for clSVMAlloc
     cl_mem_alloc_flags_intel flags;
-    cl_device_id device; // one of the context's, or NULL
+    cl_device_id device;   // one of the context's, or NULL
+    bool has_host_atomics; // the host may use them on it while a kernel runs
     pages storage;
 } shared_block;
 
@@ -21,6 +24,8 @@ typedef struct shared_block {
 typedef struct shared_memory {
     lock guard;
     void *tree;
+    void *buffers;                     // a second tree, of those with device addresses
+    _Atomic uintptr_t lowest, highest; // no block of either has ever reached beyond these
 } shared_memory;
 
 // `wanted` gives all but the start and the storage. Returns zeroed bytes, or NULL.
@@ -32,3 +37,22 @@ shared_block shared_find(shared_memory *heap, const void *pointer);
 // Whether the bytes start in a block and end beyond it.
 bool shared_overruns(shared_memory *heap, const void *pointer, size_t size);
 void shared_free_all(shared_memory *heap);
+
+// Puts the bytes of a buffer on record, for shared_find_reached alone. False if memory runs out.
+bool shared_add_buffer(shared_memory *heap, char *start, size_t size);
+void shared_remove_buffer(shared_memory *heap, char *start);
+
+// Tests that need no lock.
+static inline bool shared_is_unused(const shared_memory *heap)
+{
+    return !atomic_load_explicit(&heap->highest, memory_order_relaxed);
+}
+
+static inline bool shared_may_hold(const shared_memory *heap, const void *pointer)
+{
+    return (uintptr_t)pointer >= atomic_load_explicit(&heap->lowest, memory_order_relaxed) &&
+           (uintptr_t)pointer <= atomic_load_explicit(&heap->highest, memory_order_relaxed);
+}
+
+// With the guard held: the block or buffer that `pointer` points into or just past, or NULL.
+const shared_block *shared_find_reached(shared_memory *heap, const void *pointer);

@@ -7,6 +7,7 @@
 #include "runtime/host/cpu.h"
 #include "runtime/host/stack.h"
 #include "runtime/pool/thread_memory.h"
+#include "runtime/queue/windows.h"
 #include "runtime/reference/reference.h"
 
 #include <string.h>
@@ -85,10 +86,16 @@ static bool run_with_new_code(chunk groups, const kernel_code *code)
     thread_memory larger;
     if (needs_more && !thread_memory_take(bytes, &larger))
         return false;
+    const execution *self = groups.owner;
+    void *memory = groups.memory;
+    windows_merge(self->code->info, &self->record, memory);
     groups.code = code;
     groups.record = &record;
     groups.memory = needs_more ? larger.block.data : groups.memory;
+    windows_open(code->info, &record, groups.memory);
     stack_call_with_room(run_chunk, &groups);
+    windows_merge(code->info, &record, groups.memory);
+    windows_open(self->code->info, &self->record, memory);
     if (needs_more)
         thread_memory_return(&larger);
     return true;
@@ -111,17 +118,17 @@ static void run_groups(void *data, void *memory, uint64_t first, uint64_t end)
 {
     execution *self = data;
     chunk groups = {self, self->code, &self->record, memory, first, end};
-    if (!self->piece) {
+    windows_open(self->code->info, &self->record, memory);
+    if (!self->piece)
         stack_call_with_room(run_chunk, &groups);
-        return;
-    }
-    for (; groups.first < end; groups.first = groups.end) {
+    for (; self->piece && groups.first < end; groups.first = groups.end) {
         groups.end = min_u64(groups.first + self->piece, end);
         const kernel_code *latest = atomic_load(&self->latest);
         if (latest == self->code || !run_with_new_code(groups, latest))
             stack_call_with_room(run_chunk, &groups);
         look_for_better_code(self);
     }
+    windows_merge(self->code->info, &self->record, memory);
 }
 
 void execution_begin(execution *self, uint64_t now)

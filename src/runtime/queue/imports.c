@@ -8,6 +8,7 @@
 #include "weft/printf.h"
 #include "weft/races.h"
 #include "weft/traps.h"
+#include "weft/windows.h"
 
 typedef void any_function(void);
 
@@ -17,6 +18,7 @@ const kernel_import kernel_imports[] = {
     {WEFT_BARRIER_CHECK_SYMBOL, (any_function *)weft_items_parted},
     {WEFT_TRAP_SYMBOL, (any_function *)weft_trap},
     {WEFT_FOLLOW_TRAP_SYMBOL, (any_function *)weft_follow_trap},
+    {WEFT_WINDOW_REVIEW_SYMBOL, (any_function *)weft_window_review},
     {"__weft_launch", (any_function *)reference_launch},
     {"__weft_global_id", (any_function *)reference_global_id},
     {"__weft_local_id", (any_function *)reference_local_id},

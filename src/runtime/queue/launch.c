@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/settings.h"
+#include "runtime/core/overlaps.h"
 #include "runtime/host/cancellation.h"
 #include "runtime/host/clock.h"
 #include "runtime/host/cpu.h"
@@ -27,7 +28,7 @@ typedef struct launch {
     printf_output output;
     weft_parent parent;
     fault_list faults;
-    alignas(WEFT_ALIGNMENT) char arguments[];
+    alignas(WEFT_ALIGNMENT) char arguments[]; // followed by the overlaps, if there are any
 } launch;
 
 static const char *name_of(const launch *work)
@@ -184,7 +185,8 @@ static launch_facts gather_facts(uint32_t memory_facts, const ndrange *range, co
 }
 
 static void initialise(command *self, const kernel_target *target, const ndrange *range,
-                       const char *arguments, uint64_t local_extent, uint32_t memory_facts)
+                       const char *arguments, uint64_t local_extent, uint32_t memory_facts,
+                       const variant_overlaps *overlaps)
 {
     const kernel_signature *signature = target->variants->signature;
     unit_hold(target->executable);
@@ -196,6 +198,9 @@ static void initialise(command *self, const kernel_target *target, const ndrange
     work->parent = (weft_parent){0};
     work->range = *range;
     work->run.facts = gather_facts(memory_facts, range, work->arguments);
+    if (overlaps)
+        work->run.facts.overlaps = memcpy(work->arguments + signature->block_bytes, overlaps,
+                                          variant_overlaps_bytes(overlaps));
     work->run.record = (weft_launch){
         .local_argument_bytes = local_extent,
         .arguments = work->arguments,
@@ -216,15 +221,20 @@ command *launch_create(const command_request *request, cl_kernel kernel,
                        const kernel_target *target, const ndrange *range)
 {
     const kernel_signature *signature = kernel->signature;
-    command *self = command_create(request, &launch_kind, sizeof(launch) + signature->block_bytes,
+    variant_overlaps overlaps;
+    uint32_t memory_facts = overlaps_find(kernel, &overlaps);
+    size_t overlap_bytes =
+        overlaps.count || overlaps.is_watched ? variant_overlaps_bytes(&overlaps) : 0;
+    command *self = command_create(request, &launch_kind,
+                                   sizeof(launch) + signature->block_bytes + overlap_bytes,
                                    kernel->memory_count);
     if (!self)
         return NULL;
     for (uint32_t i = 0; i < signature->argument_count; i++)
         if (kernel->slots[i].memory)
             command_hold(self, &kernel->slots[i].memory->header);
-    initialise(self, target, range, kernel->block, kernel->local_extent,
-               kernel_memory_facts(kernel));
+    initialise(self, target, range, kernel->block, kernel->local_extent, memory_facts,
+               overlap_bytes ? &overlaps : NULL);
     return self;
 }
 
@@ -241,7 +251,7 @@ static command *create_within(command *root, unit *executable, const block_launc
         return NULL;
     }
     initialise(step, &(kernel_target){executable, block->variants}, &block->range, block->arguments,
-               block->local_extent, 0);
+               block->local_extent, 0, NULL);
     // Under this name, a thread that waits for the root may help with the step's range.
     step->task.lane = root->task.lane;
     step->task.ticket = root->task.ticket;

@@ -52,6 +52,9 @@ static uint64_t shape_of(const launch_facts *facts)
     uint64_t shape = facts->flags;
     for (unsigned d = 0; d < 3; d++)
         shape = shape * 8191 + facts->local_size[d];
+    for (uint32_t i = 0; facts->overlaps && i < facts->overlaps->count; i++)
+        shape = (shape * 8191 + facts->overlaps->pointers[i].offset) * 8191 +
+                facts->overlaps->pointers[i].overlaps;
     return shape;
 }
 
@@ -184,6 +187,8 @@ variant specialisation_describe(const specialisation *level, const kernel_signat
                          .forced_width = settings_get()->width};
     if (!level->full && !described.forced_width)
         described.flags |= VARIANT_QUICK;
+    if (level->flags & VARIANT_KNOWN_OVERLAPS && facts->overlaps)
+        memcpy(&described.overlaps, facts->overlaps, variant_overlaps_bytes(facts->overlaps));
     if (level->local_size)
         memcpy(described.local_size, facts->local_size, sizeof described.local_size);
     for (uint32_t i = 0; i < kernel->argument_count; i++) {
@@ -200,9 +205,20 @@ variant specialisation_describe(const specialisation *level, const kernel_signat
     return described;
 }
 
+// Code for more overlaps than the launch has would be right too, but would keep it from better.
+static bool has_overlaps(const launch_facts *facts, const variant_overlaps *relied)
+{
+    if (!facts->overlaps)
+        return !relied->count && !relied->is_watched;
+    return relied->count == facts->overlaps->count &&
+           memcmp(relied, facts->overlaps, variant_overlaps_bytes(relied)) == 0;
+}
+
 bool variant_suits(const variant *relied, bool ignores_groups, const launch_facts *facts)
 {
     if (relied->flags & ~VARIANT_KINDS_OF_CODE & ~facts->flags)
+        return false;
+    if (relied->flags & VARIANT_KNOWN_OVERLAPS && !has_overlaps(facts, &relied->overlaps))
         return false;
     if (relied->local_size[0] && !ignores_groups &&
         memcmp(relied->local_size, facts->local_size, sizeof facts->local_size) != 0)

@@ -25,7 +25,8 @@ typedef struct launch_facts {
     uint32_t flags;         // every one of the variant_flags that holds
     uint32_t local_size[3]; // zero when groups differ
     uint64_t items;
-    const char *arguments; // the argument block
+    const char *arguments;            // the argument block
+    const variant_overlaps *overlaps; // without its unused entries; NULL if all zero
     variant_range range;
 } launch_facts;
 

@@ -247,7 +247,7 @@ void variants_expect(variant_set *set, const kernel_import *imports)
     if (atomic_load(&set->newest))
         return;
     launch_facts likeliest = {.flags = VARIANT_SMALL_IDS | VARIANT_SMALL_BUFFERS |
-                                       VARIANT_DISJOINT_BUFFERS | VARIANT_NO_OFFSET};
+                                       VARIANT_KNOWN_OVERLAPS | VARIANT_NO_OFFSET};
     memcpy(likeliest.local_size, set->signature->required_local_size, sizeof likeliest.local_size);
     specialisation level = policy_full(&set->usage, &likeliest);
     edition *guess = edition_at(set, &level, &likeliest);
