@@ -68,6 +68,8 @@ static const production headers[] = {
     {3, 0, "for (int i = $trip_count - 1; i >= 0; i--) {\n"},
     {2, 0, "for (size_t i = 0; i <= $trip_count; i += 1 + $few) {\n"},
     {1, 0, "for (int i = 1; i < $trip_count; i += 1 + (key & 3)) {\n"},
+    {2, 0, "for (int i = id & 3, step = 1 + id % 3; i < $trip_count; i += step) {\n"},
+    {1, 0, "for (uint i = 0, step = 1 + (key & 1); i < $trip_count; i += step) {\n"},
     {1, 0, "for (uchar narrow_i = 200, i = 0; i != $trip_count; i++, last += ++narrow_i) {\n"},
     {2, 0, "for (global uint *at = row_a, *end = at + $trip_count; at < end; at++) {\n"
            "int i = at - row_a;\n*at += $word;\n"},
@@ -178,6 +180,9 @@ static const production work[] = {
     {16, NESTING, "if ($check) {\n$works}\n"},
     {4, NESTING, "if ($check) {\n$works} else {\n$works}\n"},
     {8, NESTING, "for (int j = 0; j < $inner_count; j++) {\n$inner_works}\n"},
+    // Down a column of a table, whose rows may be shorter than the loop.
+    {6, NESTING, "for (int j = 0, pitch = $table_pitch; j < 1 + (key & 1); j++)\n"
+                 "    $table=1[j * pitch + i + $column_shift] = $1[j * pitch + i] * 3 + t;\n"},
     {1, NESTING, "for (int j = 0; j < 40; j++) {\nif (in[i + j] % 64 == 1)\n    goto found$#;\n}\n"
                  "$work found$#:;\n"},
     {0},
@@ -197,6 +202,9 @@ const symbol item_loop_symbols[] = {
     {"trip_count", trip_counts, NULL},
     {"row_size", NULL, row_size},
     {"few", ONE_OF({1, 0, "1"}, {1, 0, "2"}, {1, 0, "3"}), NULL},
+    {"table", ONE_OF({2, 0, "row_a"}, {1, 0, "line"}, {1, 0, "cells"}), NULL},
+    {"table_pitch", ONE_OF({3, 0, "id * 3 % 80"}, {1, 0, "64"}, {1, 0, "30"}), NULL},
+    {"column_shift", ONE_OF({3, 0, "pitch"}, {2, 0, "0"}, {1, 0, "1"}), NULL},
     {"place", places, NULL},
     {"cell", ONE_OF({3, 0, "row_a[$place]"}, {3, 0, "row_b[$place]"}, {2, 0, "cells[$place]"},
                     {1, 0, "marks[$place]"}, {2, 0, "line[$place]"}), NULL},

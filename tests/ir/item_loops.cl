@@ -102,6 +102,21 @@ kernel void k(global float *out, global const float *in, int n, int gap)
     for (int i = 0; i < n; i++)
         out[i + 3] = work(in[i]);
 
+#elif defined(COLUMNS)
+// Columns are independent unless the rows overlap.
+// RUN(COLUMNS) -DCOLUMNS --local-size 1 --report
+// COLUMNS: for (int x = 0; x < n; x++)
+// COLUMNS: loop runs in lanes, {{.*}}, if its accesses do not overlap{{$}}
+    for (int x = 0; x < n; x++)
+        for (int y = 1; y < 3 + n % 5; y++)
+            out[y * gap + x] = work(out[(y - 1) * gap + x]);
+
+#elif defined(STRIDE)
+// RUN(STRIDE) -DSTRIDE --local-size 1 --report
+// STRIDE: loop runs in lanes
+    for (int i = 2; i < n; i += get_global_size(0) + gap % 3)
+        sum += work(in[i]);
+
 #elif defined(CARRIED)
 // RUN(CARRIED) -DCARRIED --local-size 1 --report
 // CARRIED: loop stays scalar: an iteration may use memory that another writes

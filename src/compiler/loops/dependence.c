@@ -9,8 +9,15 @@
 
 enum {
     MAX_ACCESSES = 400,
-    MAX_TESTED_STEP = 1 << 24, // a strip of these stays far below 2^32
+    MAX_ROWS_APART = 4,
 };
+
+typedef struct finder {
+    const ir_unit *ir;
+    const loop_control *control;
+    affine_analysis *low_words, *exact;
+    int64_t reach; // the most iterations between two of one strip
+} finder;
 
 static bool is_read_only(const ir_unit *ir, LLVMValueRef access)
 {
@@ -21,31 +28,58 @@ static bool is_read_only(const ir_unit *ir, LLVMValueRef access)
            (LLVMIsAGlobalVariable(base) && LLVMIsGlobalConstant(base));
 }
 
-static affine in_first_iteration(arena *memory, affine form)
+// Of `loop`, or of all loops if that is NULL.
+static affine in_first_iteration(arena *memory, affine form, const cfg_loop *loop)
 {
     affine_term *terms = ARENA_NEW(memory, affine_term, form.count);
     affine first = {.object = form.object, .constant = form.constant, .terms = terms};
     for (const affine_term *term = form.terms; term < form.terms + form.count; term++) {
         bool counts = false;
         for (unsigned i = 0; i < term->degree; i++)
-            counts |= !term->atoms[i]->value;
+            counts |= !term->atoms[i]->value && (!loop || term->atoms[i]->loop == loop);
         if (!counts)
             terms[first.count++] = *term;
     }
     return first;
 }
 
-static loop_access describe(const ir_unit *ir, affine_analysis *forms, const cfg_loop *loop,
-                            LLVMValueRef instruction)
+static bool is_zero(affine form)
 {
+    return affine_is_constant(form) && !form.constant;
+}
+
+static const table_column *find_column(const finder *find, LLVMValueRef access)
+{
+    const cfg_loop *loop = find->control->loop;
+    const cfg_loop *inner = cfg_block_of(find->control->graph, access)->loop;
+    affine form = affine_of(find->exact, ir_accessed_address(access)), pitch = {0}, step, growth;
+    if (inner != loop) {
+        if (!affine_step(find->exact, form, inner, &pitch) ||
+            !affine_step(find->exact, pitch, loop, &growth) || !is_zero(growth))
+            return NULL;
+        form = in_first_iteration(find->ir->memory, form, inner);
+    }
+    if (!affine_step(find->exact, form, loop, &step) || !affine_is_constant(step) ||
+        step.constant > MAX_TESTED_STEP || step.constant < -MAX_TESTED_STEP)
+        return NULL;
+    table_column *column = ARENA_NEW(find->ir->memory, table_column, 1);
+    *column =
+        (table_column){in_first_iteration(find->ir->memory, form, NULL), pitch, step.constant};
+    return column;
+}
+
+static loop_access describe(const finder *find, LLVMValueRef instruction)
+{
+    const ir_unit *ir = find->ir;
     loop_access access = {instruction, .writes = bridge_has_effects(instruction)};
     if (!ir_is_plain_access(instruction)) {
         access.writes |= ir_accessed_address(instruction) != NULL;
         return access;
     }
-    affine form = affine_of(forms, ir_accessed_address(instruction));
-    access.is_affine = affine_step(forms, form, loop, &access.step);
-    access.first = in_first_iteration(ir->memory, form);
+    affine form = affine_of(find->low_words, ir_accessed_address(instruction));
+    access.is_affine = affine_step(find->low_words, form, find->control->loop, &access.step);
+    access.column = find_column(find, instruction);
+    access.first = in_first_iteration(ir->memory, form, NULL);
     access.size = (int64_t)LLVMStoreSizeOfType(ir->layout, ir_accessed_type(instruction));
     return access;
 }
@@ -68,7 +102,7 @@ static bool are_different_objects(const ir_unit *ir, LLVMValueRef a, LLVMValueRe
     return (first && second && first != second) || alias_are_apart(ir, a, b);
 }
 
-static bool have_equal_steps(const loop_access *a, const loop_access *b)
+bool accesses_move_in_step(const loop_access *a, const loop_access *b)
 {
     int64_t difference;
     return affine_distance(a->step, b->step, &difference) && (int32_t)difference == 0;
@@ -80,12 +114,32 @@ static bool overlap(const loop_access *a, const loop_access *b, int64_t distance
     return (int32_t)distance < b->size && (int32_t)distance > -a->size;
 }
 
-static dependence_kind compare(const loop_access *a, const loop_access *b, int64_t reach)
+static bool is_few_rows(const finder *find, affine bytes, affine pitch)
 {
-    int64_t distance;
+    for (int64_t rows = -MAX_ROWS_APART; rows <= MAX_ROWS_APART; rows++)
+        if (is_zero(affine_add(find->exact, bytes, pitch, rows)))
+            return true;
+    return false;
+}
+
+static bool share_a_column(const finder *find, const loop_access *a, const loop_access *b)
+{
+    if (!a->column || !b->column || a->column->top.object != b->column->top.object)
+        return false;
+    int64_t width = llabs(a->column->step);
+    affine pitch = is_zero(a->column->pitch) ? b->column->pitch : a->column->pitch;
+    return a->column->step == b->column->step && a->size <= width && b->size <= width &&
+           (!affine_is_constant(pitch) || llabs((int32_t)pitch.constant) > width * find->reach) &&
+           is_few_rows(find, b->column->pitch, pitch) &&
+           is_few_rows(find, affine_add(find->exact, a->column->top, b->column->top, -1), pitch);
+}
+
+static dependence_kind compare(const finder *find, const loop_access *a, const loop_access *b)
+{
+    int64_t distance, reach = find->reach;
     if (!a->is_affine || !b->is_affine)
-        return DEPENDENCE_CARRIED;
-    if (!have_equal_steps(a, b) || !affine_distance(a->first, b->first, &distance))
+        return share_a_column(find, a, b) ? DEPENDENCE_UNLESS_LONG_PITCH : DEPENDENCE_CARRIED;
+    if (!accesses_move_in_step(a, b) || !affine_distance(a->first, b->first, &distance))
         return DEPENDENCE_UNLESS_APART;
     if (!affine_is_constant(a->step))
         return DEPENDENCE_UNLESS_LONG_STEP;
@@ -98,96 +152,26 @@ static dependence_kind compare(const loop_access *a, const loop_access *b, int64
 bool dependences_find(const ir_unit *ir, const loop_control *control, uint64_t most_trips,
                       dependences *found)
 {
-    affine_analysis *forms = affine_analyse(ir, control->graph, true);
+    finder find = {ir, control, affine_analyse(ir, control->graph, true),
+                   affine_analyse(ir, control->graph, false),
+                   (int64_t)min_u64(most_trips, STRIP_LENGTH) - 1};
     VECTOR_EACH (block, &control->blocks)
         IR_EACH_INSTRUCTION (instruction, (*block)->llvm)
             if ((bridge_has_effects(instruction) || bridge_reads_memory(instruction)) &&
                 !is_read_only(ir, instruction))
-                VECTOR_PUSH(ir->memory, &found->accesses,
-                            describe(ir, forms, control->loop, instruction));
+                VECTOR_PUSH(ir->memory, &found->accesses, describe(&find, instruction));
     if (found->accesses.count > MAX_ACCESSES)
         return false;
 
-    int64_t reach = (int64_t)min_u64(most_trips, STRIP_LENGTH) - 1;
     VECTOR_EACH (later, &found->accesses) {
         for (const loop_access *earlier = found->accesses.items; earlier <= later; earlier++) {
             if ((!earlier->writes && !later->writes) ||
                 are_different_objects(ir, earlier->instruction, later->instruction))
                 continue;
-            dependence pair = {earlier, later, compare(earlier, later, reach)};
+            dependence pair = {earlier, later, compare(&find, earlier, later)};
             if (pair.kind != DEPENDENCE_NONE)
                 VECTOR_PUSH(ir->memory, &found->pairs, pair);
         }
     }
     return true;
-}
-
-// Tests at run time
-
-static LLVMValueRef build_step(ir_unit *ir, const loop_access *access)
-{
-    return LLVMBuildSExt(ir->builder, affine_build(ir, access->step, ir->i32, NULL, NULL), ir->i64,
-                         "");
-}
-
-static LLVMValueRef magnitude(ir_unit *ir, LLVMValueRef number)
-{
-    return ir_combine(ir, "llvm.smax", number, LLVMBuildNeg(ir->builder, number, ""));
-}
-
-static LLVMValueRef test_step(ir_unit *ir, const loop_access *a, const loop_access *b)
-{
-    int64_t distance = 0;
-    affine_distance(a->first, b->first, &distance);
-    int64_t extent = llabs((int32_t)distance) + (a->size > b->size ? a->size : b->size);
-    LLVMValueRef step = magnitude(ir, build_step(ir, a));
-    return LLVMBuildAnd(
-        ir->builder, LLVMBuildICmp(ir->builder, LLVMIntUGE, step, ir_integer(ir->i64, extent), ""),
-        LLVMBuildICmp(ir->builder, LLVMIntULE, step, ir_integer(ir->i64, MAX_TESTED_STEP), ""), "");
-}
-
-typedef struct byte_range {
-    LLVMValueRef start, length; // of 32 and of 64 bits
-} byte_range;
-
-static byte_range build_range(ir_unit *ir, const loop_access *access, LLVMValueRef repeats)
-{
-    LLVMBuilderRef builder = ir->builder;
-    LLVMValueRef travel = LLVMBuildMul(builder, build_step(ir, access), repeats, "");
-    LLVMValueRef back = ir_combine(ir, "llvm.smin", travel, ir_integer(ir->i64, 0));
-    LLVMValueRef first =
-        LLVMBuildAdd(builder, LLVMBuildPtrToInt(builder, access->first.object->value, ir->i32, ""),
-                     affine_build(ir, access->first, ir->i32, NULL, NULL), "");
-    return (byte_range){
-        LLVMBuildAdd(builder, first, LLVMBuildTrunc(builder, back, ir->i32, ""), ""),
-        LLVMBuildAdd(builder, magnitude(ir, travel), ir_integer(ir->i64, access->size), "")};
-}
-
-static LLVMValueRef ends_before(ir_unit *ir, byte_range a, byte_range b)
-{
-    LLVMValueRef gap = LLVMBuildSub(ir->builder, b.start, a.start, "");
-    return LLVMBuildICmp(ir->builder, LLVMIntULE, a.length,
-                         LLVMBuildZExt(ir->builder, gap, ir->i64, ""), "");
-}
-
-// Accesses that move in step are as far apart in every strip as in the first.
-static LLVMValueRef test_ranges(ir_unit *ir, const loop_access *a, const loop_access *b,
-                                LLVMValueRef trips)
-{
-    LLVMValueRef most = ir_integer(ir->i64, have_equal_steps(a, b) ? STRIP_LENGTH : UINT32_MAX);
-    LLVMValueRef repeats = LLVMBuildSub(ir->builder, ir_combine(ir, "llvm.umin", trips, most),
-                                        ir_integer(ir->i64, 1), "");
-    byte_range first = build_range(ir, a, repeats), second = build_range(ir, b, repeats);
-    return LLVMBuildAnd(ir->builder, ends_before(ir, first, second), ends_before(ir, second, first),
-                        "");
-}
-
-// The address of an access that never runs may be poison.
-LLVMValueRef dependence_build_test(ir_unit *ir, const dependence *pair, LLVMValueRef trips)
-{
-    return LLVMBuildFreeze(ir->builder,
-                           pair->kind == DEPENDENCE_UNLESS_APART
-                               ? test_ranges(ir, pair->earlier, pair->later, trips)
-                               : test_step(ir, pair->earlier, pair->later),
-                           "");
 }

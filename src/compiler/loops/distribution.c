@@ -2,7 +2,6 @@
 #include "compiler/loops/distribution.h"
 
 #include "compiler/ir/bridge.h"
-#include "compiler/ir/evolution_bridge.h"
 
 enum {
     MAX_LEADING_INSTRUCTIONS = 64,
@@ -27,6 +26,14 @@ LLVMValueRef induction_advance(ir_unit *ir, LLVMValueRef start, LLVMValueRef ste
                                        LLVMBuildIntCast2(builder, step, type, true, ""), "");
     return is_pointer ? LLVMBuildGEP2(builder, ir->i8, start, &travel, 1, "")
                       : LLVMBuildAdd(builder, start, travel, "");
+}
+
+bool distribution_reduces_integers(LLVMValueRef operation)
+{
+    LLVMOpcode opcode = ir_opcode(operation);
+    return opcode == LLVMAdd || opcode == LLVMOr || opcode == LLVMAnd || opcode == LLVMXor ||
+           ir_calls(operation, "llvm.smin.") || ir_calls(operation, "llvm.smax.") ||
+           ir_calls(operation, "llvm.umin.") || ir_calls(operation, "llvm.umax.");
 }
 
 static void find_inductions(distribution *plan)
@@ -196,14 +203,10 @@ static void find_serial_work(distribution *plan)
 
 const char *distribution_analyse(ir_unit *ir, const loop_control *control, distribution *plan)
 {
-    *plan = (distribution){.ir = ir, .control = control};
-    evolution *lengths = evolution_open(control->graph->function);
-    plan->most_trips = evolution_most_trips(lengths, control->loop->header->llvm);
-    plan->repeats = evolution_build_repeats(lengths, control->loop->header->llvm);
-    evolution_close(lengths);
-    if (!plan->repeats || ir_bits(ir, LLVMTypeOf(plan->repeats)) > 64)
+    *plan = (distribution){ir, control, .trips = trips_build(ir, control)};
+    if (!plan->trips.value)
         return "its length is not known when it starts";
-    if (!dependences_find(ir, control, plan->most_trips, &plan->memory))
+    if (!dependences_find(ir, control, plan->trips.most, &plan->memory))
         return "it has too many memory accesses to compare";
     // What such a loop waits for may be in any buffer.
     VECTOR_EACH (access, &plan->memory.accesses)

@@ -13,6 +13,7 @@
 
 #include "compiler/loops/copy.h"
 #include "compiler/loops/dependence.h"
+#include "compiler/loops/trips.h"
 
 typedef struct induction {
     LLVMValueRef phi;
@@ -23,8 +24,7 @@ typedef struct induction {
 typedef struct distribution {
     ir_unit *ir;
     const loop_control *control;
-    LLVMValueRef repeats; // the number of iterations less one, computed in the preheader
-    uint64_t most_trips;
+    trip_count trips;
 
     // Each phi of the header is in one of these.
     VECTOR(induction) inductions;
@@ -50,6 +50,9 @@ const induction *distribution_induction(const distribution *plan, LLVMValueRef v
 // Builds the induction's value `count` iterations after it was `start`. `step` has 64 bits.
 LLVMValueRef induction_advance(ir_unit *ir, LLVMValueRef start, LLVMValueRef step,
                                LLVMValueRef count);
+
+// Whether it is an operation that gives the same result in any order.
+bool distribution_reduces_integers(LLVMValueRef operation);
 
 // slices.c
 

@@ -20,7 +20,7 @@ static const double real_latency = 3.5;
 static const double loop_entry = 12; // the trip count, and moving invariants into vectors
 static const double overlap_test = 2;
 // How much more an operation on a short vector costs than one on a scalar.
-static const double vector_type_factor = 1.7;
+static const double vector_type_factor = 1.3;
 
 static unsigned count_work(const loop_control *control)
 {
@@ -78,14 +78,14 @@ static simd_layout choose_layout(const distribution *plan, const shapes *known)
 {
     const ir_unit *ir = plan->ir;
     simd_layout layout = {ir->cpu->vector_bytes / LANE_BYTES, 1, 1};
-    while (layout.width > MIN_WIDTH && layout.width / 2 >= plan->most_trips)
+    while (layout.width > MIN_WIDTH && layout.width / 2 >= plan->trips.most)
         layout.width /= 2;
     unsigned size = ir_instruction_count(known->graph->function);
     unsigned registers = size <= SHORT_BODY ? 4 : size <= LONG_BODY ? 2 : 1;
     if (widest_element(ir, known->graph->function) > LANE_BYTES)
         registers /= 2;
     while (2 * layout.columns <= registers &&
-           2 * layout.columns * layout.width <= min_u64(plan->most_trips, STRIP_LENGTH))
+           2 * layout.columns * layout.width <= min_u64(plan->trips.most, STRIP_LENGTH))
         layout.columns *= 2;
     return layout;
 }
@@ -106,7 +106,7 @@ loop_gain gain_estimate(const distribution *plan, const lane_body *body,
                         const loop_control *original)
 {
     loop_gain gain = {choose_layout(plan, body->known),
-                      .trips = (double)min_u64(plan->most_trips, STRIP_LENGTH)};
+                      .trips = (double)min_u64(plan->trips.most, STRIP_LENGTH)};
     unsigned width = gain.layout.width, arrays = plan->exports.count + plan->leading.count;
     vector_cost lanes = cost_of_vector(body->known, width);
     double parallel = cost_of_scalar(plan->ir, body->known->graph, body->known) -
@@ -121,11 +121,11 @@ loop_gain gain_estimate(const distribution *plan, const lane_body *body,
     double filled = gain.trips / (double)round_up((uint64_t)gain.trips, width);
     gain.scalar = fmax(own_vectors * (parallel + serial), fmax(latency, lead));
     gain.in_lanes = lanes.cycles / filled + in_order + entry / gain.trips;
-    if (plan->most_trips < MIN_WIDTH)
+    if (plan->trips.most < MIN_WIDTH)
         gain.scalar_reason = "it is too short";
     else if (gain.in_lanes > required_gain * gain.scalar)
         gain.scalar_reason = why_scalar_is_cheaper(plan, lanes, in_order);
-    else if (!LLVMIsAConstant(plan->repeats))
+    else if (!LLVMIsAConstant(plan->trips.value))
         gain.least_trips =
             (unsigned)ceil((entry + lanes.cycles * width) / (gain.scalar - in_order));
     return gain;
@@ -134,11 +134,7 @@ loop_gain gain_estimate(const distribution *plan, const lane_body *body,
 static bool is_integer_reduction(const distribution *plan, LLVMValueRef phi)
 {
     LLVMValueRef next = control_next(plan->control, phi);
-    LLVMOpcode opcode = ir_opcode(next);
-    return ir_only_user(phi) == next &&
-           (opcode == LLVMAdd || opcode == LLVMOr || opcode == LLVMAnd || opcode == LLVMXor ||
-            ir_calls(next, "llvm.smin.") || ir_calls(next, "llvm.smax.") ||
-            ir_calls(next, "llvm.umin.") || ir_calls(next, "llvm.umax."));
+    return ir_only_user(phi) == next && distribution_reduces_integers(next);
 }
 
 bool gain_suits_llvm(const distribution *plan, const loop_control *original)

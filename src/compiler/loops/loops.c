@@ -94,7 +94,7 @@ static void weigh(candidate *own, candidate *outer)
 
 static bool may_decline(const candidate *own)
 {
-    return own->gain.least_trips > 1 || own->plan.tests.count;
+    return !LLVMIsAConstant(own->plan.trips.value) || own->plan.tests.count;
 }
 
 static const char *describe(arena *memory, const candidate *own)

@@ -44,11 +44,12 @@ static bool may_undo(const distribution *plan, const promotion *found,
     LLVMTypeRef pointer = LLVMTypeOf(ir_accessed_address(other->instruction));
     if (LLVMGetPointerAddressSpace(pointer) < IR_LOCAL)
         return false;
-    if (other->first.object->value != found->local_memory || other->first.count ||
-        !affine_is_constant(other->step) || other->step.constant != other->size)
+    if (!other->is_affine || other->first.object->value != found->local_memory ||
+        other->first.count || !affine_is_constant(other->step) ||
+        other->step.constant != other->size)
         return true;
     int64_t trips =
-        (int64_t)min_u64(plan->most_trips, other->size == element->step ? STRIP_LENGTH : INT32_MAX);
+        (int64_t)min_u64(plan->trips.most, other->size == element->step ? STRIP_LENGTH : INT32_MAX);
     return other->first.constant < element->first + trips * element->step &&
            element->first < other->first.constant + trips * other->size;
 }
@@ -76,7 +77,7 @@ promotion promotion_find(const distribution *plan, LLVMValueRef local_memory, ui
             (element.is_written && !can_write_back(plan, &found, &element)))
             continue;
         uint64_t room = (size - (uint64_t)element.first) / (uint64_t)element.step;
-        if (LLVMIsAConstant(plan->repeats) && room < plan->most_trips)
+        if (LLVMIsAConstant(plan->trips.value) && room < plan->trips.most)
             continue;
         found.most_trips = min_u64(found.most_trips, room);
         VECTOR_PUSH(plan->ir->memory, &found.elements, element);

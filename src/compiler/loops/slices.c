@@ -69,6 +69,17 @@ static bool has_serial_work(const distribution *plan, const cfg_block *block)
     return false;
 }
 
+// LLVM vectorises integer sums and the like, which beats visiting the active iterations.
+static bool only_counts(const distribution *plan)
+{
+    VECTOR_EACH (block, &plan->control->blocks)
+        IR_EACH_INSTRUCTION (instruction, (*block)->llvm)
+            if (is_serial(plan, instruction) && !LLVMIsAPHINode(instruction) &&
+                !distribution_reduces_integers(instruction))
+                return false;
+    return true;
+}
+
 static const cfg_block *find_active_block(const distribution *plan)
 {
     const loop_control *control = plan->control;
@@ -80,7 +91,8 @@ static const cfg_block *find_active_block(const distribution *plan)
         while (active->loop != control->loop || !cfg_dominates(active, *block))
             active = active->dominator;
     }
-    if (!active || !control->controllers[active->index].count || plan->last_values.count)
+    if (!active || only_counts(plan) || !control->controllers[active->index].count ||
+        plan->last_values.count)
         return NULL;
     VECTOR_EACH (phi, &plan->recurrences) {
         map seen = {0};

@@ -199,7 +199,7 @@ static void run_parallel_slice(const stripper *out)
     assert(STRIP_LENGTH % block == 0);
     ir_write(ir, out->active_bits, ir_integer(ir->i64, 0));
     LLVMValueRef whole = LLVMBuildAnd(ir->builder, out->length, ir_integer(ir->i32, -block), "");
-    if (out->plan->most_trips >= (uint64_t)block)
+    if (out->plan->trips.most >= (uint64_t)block)
         run_vectors(out, layout, ir_integer(ir->i32, 0), whole, false);
     if (!out->fixed_trips || out->fixed_trips % block)
         run_vectors(out, (simd_layout){layout.width, 1, 1}, whole, out->length,
@@ -232,6 +232,9 @@ static void run_serial_iteration(const stripper *out, LLVMValueRef place)
                    .import = import_parallel,
                    .data = &(iteration){out, place}};
     read_states(out, &copy, &plan->recurrences);
+    // With no load under them, LLVM can turn the slice's short branches into selects.
+    VECTOR_EACH (value, &plan->exports)
+        copy_define(&copy, *value, import_parallel(&copy, *value));
     copy_iteration(&copy);
     write_states(out, &copy, &plan->recurrences);
     VECTOR_EACH (value, &plan->last_values)
@@ -275,6 +278,7 @@ static void decline_unless_suitable(const stripper *out, LLVMValueRef trips, uns
     ir_unit *ir = out->ir;
     LLVMValueRef suits =
         LLVMBuildICmp(ir->builder, LLVMIntUGE, trips, ir_integer(ir->i64, least_trips), "");
+    suits = LLVMBuildAnd(ir->builder, suits, out->plan->trips.holds, "");
     LLVMValueRef most = ir_integer(ir->i64, (int64_t)out->body->promoted.most_trips);
     suits = LLVMBuildAnd(ir->builder, suits,
                          LLVMBuildICmp(ir->builder, LLVMIntULE, trips, most, ""), "");
@@ -317,8 +321,7 @@ void lanes_build_strips(simd_unit *unit, const distribution *plan, const lane_bo
     LLVMBasicBlockRef instead = ir_add_block(ir, "instead");
     LLVMBuildCondBr(builder, ir_integer(ir->i1, 1), instead, control->loop->header->llvm);
     LLVMPositionBuilderAtEnd(builder, instead);
-    LLVMValueRef trips = LLVMBuildAdd(builder, LLVMBuildZExt(builder, plan->repeats, ir->i64, ""),
-                                      ir_integer(ir->i64, 1), "");
+    LLVMValueRef trips = plan->trips.value;
     ir_is_integer(trips, &out.fixed_trips);
     decline_unless_suitable(&out, trips, least_trips);
     prepare(&out);
@@ -326,7 +329,7 @@ void lanes_build_strips(simd_unit *unit, const distribution *plan, const lane_bo
     LLVMValueRef start = ir_variable(ir, ir->i64), full = ir_integer(ir->i64, STRIP_LENGTH);
     ir_write(ir, start, ir_integer(ir->i64, 0));
     ir_loop strips = ir_repeat(ir);
-    bool is_single = plan->most_trips <= STRIP_LENGTH;
+    bool is_single = plan->trips.most <= STRIP_LENGTH;
     out.start = is_single ? ir_integer(ir->i64, 0) : ir_read(ir, start);
     LLVMValueRef left = LLVMBuildSub(builder, trips, out.start, "");
     LLVMValueRef has_more = LLVMBuildICmp(builder, LLVMIntUGT, left, full, "");
