@@ -19,6 +19,7 @@ typedef struct weft_launch {
     weft_u64 local_size[3]; // as enqueued: the last group of a dimension may be smaller
     weft_u64 group_count[3];
     weft_u64 work_dim;
+    weft_u64 flat_size; // the enqueued size, if the fields above are for weft_info.row_length
     weft_u64 local_argument_bytes;     // local memory of all `local` pointer arguments
     weft_u64 local_bytes;              // of the `local` that weft_entry is given
     weft_u64 scratch_bytes;            // and of its `scratch`
@@ -85,9 +86,13 @@ typedef struct weft_info {
     uint32_t instructions; // of one item, which decide how long full code takes to make
     uint32_t width;        // SIMD lanes
     uint32_t block[3];     // items that run together: the best local sizes are multiples of these
-    uint8_t order[3];      // the dimensions, from that of the lanes outwards
-    uint8_t schedules;     // that are worth trying for this variant, the first included
-    char summary[200];     // the width chosen, or the reason for staying scalar
+    // Unless zero, the code wants dimension 0 folded into rows of this many items, and leaves out
+    // those that the last row has too many. Any other items, which only repeat those, go in
+    // dimension 2.
+    uint32_t row_length;
+    uint8_t order[3];  // the dimensions, from that of the lanes outwards
+    uint8_t schedules; // that are worth trying for this variant, the first included
+    char summary[200]; // the width chosen, or the reason for staying scalar
     uint32_t window_count;
     weft_window_form windows[WEFT_MOST_WINDOWS];
 } weft_info;

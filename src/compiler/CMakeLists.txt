@@ -2,7 +2,7 @@ add_subdirectory(frontend/clang)
 add_subdirectory(packer)
 add_subdirectory(program)
 
-weft_sources(sources ir lower shape simd group loops backend)
+weft_sources(sources ir lower shape canonical simd group loops backend)
 add_library(weft-codegen STATIC ${sources})
 target_link_libraries(weft-codegen PUBLIC weft-library weft-protocol weft-llvm)
 target_link_options(weft-codegen INTERFACE LINKER:--wrap=open) # see backend/link.c

@@ -22,6 +22,13 @@ static cl_mem out;
 
 // The log
 
+static void capture_log(void)
+{
+    log_file = memfd_create("log", 0);
+    fcntl(log_file, F_SETFL, O_APPEND);
+    dup2(log_file, STDERR_FILENO);
+}
+
 static const char *log_text(void)
 {
     static char *text;
@@ -63,9 +70,7 @@ static pid_t compiler(void)
 
 static void open_driver(void)
 {
-    log_file = memfd_create("log", 0);
-    fcntl(log_file, F_SETFL, O_APPEND);
-    dup2(log_file, STDERR_FILENO);
+    capture_log();
     assert_int_equal(fixture_open(NULL), 0);
     out = fixture_buffer(2 * LARGE * sizeof(cl_int), NULL);
 }
@@ -248,11 +253,14 @@ static void no_launch_waits_for_better_code(void)
 }
 
 static cl_kernel inherited;
+static pid_t parents_compiler;
 
 static void earn_code_in_a_child(void)
 {
     fixture.queue = fixture_queue(0);
-    clear_log();
+    close(log_file);
+    capture_log();
+    kill(parents_compiler, SIGCONT);
     while (!logged(" of k: full"))
         launch(inherited, 0, LARGE, 64);
     check_quotients(3, 4, LARGE);
@@ -260,9 +268,7 @@ static void earn_code_in_a_child(void)
 
 static void a_forked_child_makes_its_own_code(void)
 {
-    pid_t stopped;
-    inherited = stall_better_code(&stopped);
-    kill(stopped, SIGKILL);
+    inherited = stall_better_code(&parents_compiler);
     child_run(earn_code_in_a_child);
 }
 

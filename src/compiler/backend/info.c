@@ -17,8 +17,8 @@ void info_summarise(const group_plan *plan, weft_info *info)
 {
     simd_layout layout = plan->main_layout;
     if (plan->split->work->kernel->sub_group_size)
-        snprintf(info->summary, sizeof info->summary, "width %u, the size of a sub-group",
-                 layout.width);
+        snprintf(info->summary, sizeof info->summary,
+                 "width %u, the size of a sub-group, in blocks of %u", layout.width, layout.rows);
     else if (layout.width == 1)
         snprintf(info->summary, sizeof info->summary, "width 1, scalar: %s", plan->scalar_reason);
     else
@@ -42,11 +42,16 @@ void info_export(const group_plan *plan)
         .instructions = ir_instruction_count(work->function),
         .width = plan->main_layout.width,
         .block = {1, 1, 1},
-        .order = {plan->lane_dimension, plan->row_dimension, 2},
-        .schedules = 1,
+        .order = {plan->lane_dimension, plan->row_dimension, plan->outer_dimension},
+        .row_length = work->row_length,
+        .schedules = plan->schedule_count,
     };
     info.block[plan->lane_dimension] = plan->main_layout.width * plan->main_layout.columns;
     info.block[plan->row_dimension] = plan->main_layout.rows;
+    // Rivals take turns on the favourite's tiles.
+    for (unsigned i = 0; i < plan->schedule_count; i++)
+        if (plan->departures[i] == DEPARTURE_LARGER_BLOCK && !plan->departs)
+            info.block[plan->lane_dimension] *= 2;
     // Better code may take over in the middle of a launch, and must then find tiles that suit it.
     if (plan->simd.quick && !plan->bounded) {
         info.block[plan->lane_dimension] = max_u64(info.block[plan->lane_dimension], ROOMY_ROW);

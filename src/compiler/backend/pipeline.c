@@ -9,6 +9,7 @@
 #include "compiler/backend/reference.h"
 #include "compiler/backend/report.h"
 #include "compiler/backend/workload.h"
+#include "compiler/canonical/canonical.h"
 #include "compiler/group/group.h"
 #include "compiler/group/stops.h"
 #include "compiler/loops/loops.h"
@@ -36,6 +37,7 @@
 // may copy a barrier or widen an induction variable: 32-bit indices make shorter vectors.
 static const char scalar_passes[] =
     "function(early-cse<memssa>," COMBINE ",simplifycfg,loop-mssa(licm,loop-rotate,licm),"
+    "correlated-propagation,loop(loop-deletion),"
     "loop-unroll<O3;no-partial;no-runtime;no-peeling>,sroa<modify-cfg>,gvn<no-pre;no-load-pre>"
     "," COMBINE ",dse,adce,simplifycfg)";
 static const char quick_scalar_passes[] = "function(early-cse," COMBINE ",simplifycfg)";
@@ -87,6 +89,7 @@ static void lower(const backend_job *job, item *work)
     retry_loops_simplify(ir, work->function);
     polling_mark(work);
     volatile_drop_shared(work);
+    lower_unused_sub_groups(work);
     lower_aliasing(work);
     if (wants_loops_in_lanes(job) && has_single_items(job->facts))
         records_split_local_arrays(ir);
@@ -100,6 +103,8 @@ static void lower(const backend_job *job, item *work)
     lower_known_facts(work);
     IR_EACH_FUNCTION (function, ir->module)
         lower_block_copies(ir, function);
+    if (!is_quick(job))
+        canonical_form(work);
     lower_sub_group_waits(work);
     stops_record(work);
     lower_private_arrays(work);

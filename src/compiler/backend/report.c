@@ -91,39 +91,45 @@ static const char *object_name(const reporter *out, LLVMValueRef access)
     return spaces[space < IR_GENERIC ? space : IR_GENERIC];
 }
 
-// The same choices as simd/memory.c makes.
-static const char *describe_access(const reporter *out, const field_group *group)
+static const char *describe_access(const reporter *out, const access_plan *plan)
 {
+    const field_group *group = &plan->group;
     LLVMValueRef access = group->leader, pointer = ir_accessed_address(access);
     const char *sparse = LLVMIsALoadInst(access) ? "gathered" : "scattered";
-    shape lanes = access_form_of(out->known, pointer).lanes;
+    shape lanes = plan->form.lanes;
     int64_t size = (int64_t)ir_size(out->ir, ir_accessed_type(access));
-    bool suits = lanes.stride == 0 || fields_are_dense(out->ir, group, lanes.stride);
-    if (!suits && shape_is_strided(lanes))
+    if (plan->is_transposed && out->part->layout.rows > 1)
+        return "contiguous across the rows of a block, and transposed";
+    if (plan->strategy == ACCESS_SPARSE && group->span > 1)
+        return FORMAT(out, "a run of %u elements for each lane, transposed", group->span);
+    if (plan->strategy == ACCESS_SPARSE && shape_is_strided(lanes))
         return FORMAT(out, "%s: items are %" PRId64 " bytes apart", sparse, lanes.stride);
-    if (!suits || lanes.kind == SHAPE_VARYING)
+    if (plan->strategy == ACCESS_SPARSE)
         return FORMAT(out, "%s: the address %s", sparse, why(out, pointer, access));
 
     const char *form = lanes.stride == 0 ? "one address for all lanes" : "contiguous";
-    if (lanes.stride && lanes.stride != size * group->count)
+    if (lanes.stride == -size)
+        form = "contiguous, backwards";
+    else if (lanes.stride && lanes.stride != size * group->count)
         form = FORMAT(out, "strided by %" PRId64 " bytes", lanes.stride);
     else if (lanes.stride && group->count > 1)
         form = FORMAT(out, "contiguous, in records of %u that are shuffled", group->count);
-    if (shape_is_strided(lanes))
+    if (!plan->is_tested)
         return form;
     return FORMAT(out, "%s where a test allows, else %s: the address %s", form, sparse,
                   why(out, pointer, access));
 }
 
-static void report_access(reporter *out, LLVMValueRef access, const field_group *group)
+static void report_access(reporter *out, LLVMValueRef access)
 {
+    const access_plan *plan = access_plan_of(out->known, access);
     const char *object = object_name(out, access), *form = "scalar: lanes take turns";
-    if (!object || (group && group->leader != access))
+    if (!object || (plan && plan->group.leader != access))
         return;
     if (shape_is_strided(shape_of(out->known, access)))
         form = "scalar, once for all lanes";
-    else if (group)
-        form = describe_access(out, group);
+    else if (plan)
+        form = describe_access(out, plan);
     else if (simd_atomic_is_shared(out->known, access))
         form = "scalar, combined for all lanes";
     const char *verb = LLVMIsAtomic(access)      ? "atomic on"
@@ -164,11 +170,9 @@ static void report_branch(reporter *out, const cfg_block *block)
 
 static void report_block(reporter *out, const cfg_block *block)
 {
-    map groups = {0};
-    fields_find(out->known, block->llvm, &groups);
     IR_EACH_INSTRUCTION (instruction, block->llvm) {
         if (ir_accessed_address(instruction))
-            report_access(out, instruction, map_get(&groups, instruction));
+            report_access(out, instruction);
         else if (!shape_is_strided(shape_of(out->known, instruction)) &&
                  !ir_calls(instruction, "__weft_") && cost_takes_turns(out->known, instruction))
             report_turns(out, instruction);
@@ -188,6 +192,9 @@ static void report_region(reporter *out, const region_plan *part)
     VECTOR_EACH (rule, &part->guards)
         if (line_of(rule->test))
             add(out, rule->test, "test of an id becomes a bound of the loop over items");
+    if (part->periodic.test)
+        add(out, part->periodic.test,
+            "test of a remainder becomes the step of the loop over items");
     unsigned first = out->remarks.count;
     // Rare blocks are those of built-in functions, for arguments such as infinity.
     for (unsigned i = 0; i < out->known->graph->count; i++)

@@ -3,7 +3,6 @@
 #include "compiler/ir/address.h"
 #include "compiler/ir/bridge.h"
 #include "compiler/ir/cfg.h"
-#include "compiler/ir/evolution_bridge.h"
 #include "weft/launch.h"
 
 #include <string.h>
@@ -60,7 +59,7 @@ static LLVMValueRef specialise(const item *work, const variant_range *range, byt
 static double count_instructions(ir_unit *ir, LLVMValueRef function)
 {
     const cfg *graph = cfg_build(ir, function);
-    evolution *loops = evolution_open(function);
+    cfg_measure_loops(graph);
     double *runs = ARENA_NEW(ir->memory, double, graph->count), total = 0;
     for (const cfg_block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
         const cfg_loop *around = cfg_is_header(block) ? block->loop->parent : block->loop;
@@ -69,11 +68,10 @@ static double count_instructions(ir_unit *ir, LLVMValueRef function)
         if (cfg_is_rare(ir, block) || (block->dominator && runs[block->dominator->index] == 0))
             *own = 0;
         else if (cfg_is_header(block))
-            *own *= (double)evolution_most_trips(loops, block->llvm);
+            *own *= (double)block->loop->most_trips;
         IR_EACH_INSTRUCTION (instruction, block->llvm)
             total += *own;
     }
-    evolution_close(loops);
     return total;
 }
 

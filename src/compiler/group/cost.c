@@ -1,14 +1,15 @@
 #include "compiler/group/cost.h"
 
 #include "base/numbers.h"
-#include "compiler/group/walks.h"
+#include "compiler/group/row_wise.h"
+#include "compiler/ir/costs_bridge.h"
 #include "compiler/simd/access.h"
 #include "compiler/simd/simd.h"
 
 // Reciprocal throughputs of a recent x86 core.
 static const double scalar_operation = 0.35;
 static const double scalar_access = 0.5;
-static const double vector_access = 1.0;
+static const double vector_access = 0.7;
 static const double gathered_lane = 1.3;
 static const double scattered_lane = 2.0;
 static const double serial_lane = 1.0; // to move a lane's operands and result
@@ -19,6 +20,26 @@ static const double uncertain_branch = 1.5;
 static const double own_vectors_factor = 0.25; // for a loop that LLVM vectorises within an item
 static const double some_lane_share = 0.75;
 static const double idle_lane_factor = 1.5; // in a loop that lanes leave one by one
+
+enum {
+    // A loop that may be longer than this only has the bound of its counter's type.
+    MOST_KNOWN_TRIPS = 1 << 16,
+    MOST_WEIGHED_DEPTH = 3,
+};
+
+double cost_repeats(const cfg *graph, const cfg_block *block)
+{
+    double repeats = 1;
+    for (const cfg_loop *loop = block->loop; loop; loop = loop->parent) {
+        if (!loop->most_trips)
+            cfg_measure_loops(graph);
+        if (loop->most_trips <= MOST_KNOWN_TRIPS)
+            repeats *= (double)loop->most_trips;
+        else if (loop->depth <= MOST_WEIGHED_DEPTH)
+            repeats *= LOOP_WEIGHT;
+    }
+    return repeats;
+}
 
 // How often each block runs, by index. Each side of a branch is taken half the time, but a vector
 // takes a side if any of its lanes does. `known` is NULL for scalar code.
@@ -42,8 +63,7 @@ static double *block_weights(const ir_unit *ir, const cfg *graph, const shapes *
                 weights[(*to)->index] += *weight * share;
     }
     for (unsigned i = 0; i < graph->count; i++)
-        for (unsigned depth = min_u64(cfg_depth(&graph->blocks[i]), 3); depth > 0; depth--)
-            weights[i] *= LOOP_WEIGHT;
+        weights[i] *= cost_repeats(graph, &graph->blocks[i]);
     return weights;
 }
 
@@ -83,22 +103,30 @@ static bool is_integer_division(LLVMValueRef instruction)
            !LLVMIsAConstant(LLVMGetOperand(instruction, 1));
 }
 
-static bool is_slow(LLVMValueRef instruction)
+bool cost_is_slow(LLVMValueRef instruction)
 {
     return is_integer_division(instruction) || ir_opcode(instruction) == LLVMFDiv ||
            ir_calls(instruction, "llvm.sqrt");
 }
 
-// The operations that an instruction stands for.
-static double operation_count(LLVMValueRef instruction)
+// The simple operations that an instruction stands for, on so many lanes.
+static double operation_count(const ir_unit *ir, const target_costs *costs,
+                              LLVMValueRef instruction, unsigned lanes)
 {
+    double registers = cost_registers(ir, instruction, lanes);
     LLVMValueRef callee = ir_callee(instruction);
     if (callee && !LLVMIsDeclaration(callee))
-        return ir_instruction_count(callee);
-    return is_slow(instruction) ? division / scalar_operation : 1;
+        return registers * ir_instruction_count(callee);
+    if (is_integer_division(instruction)) // lanes make it in floating point
+        return registers * division / scalar_operation;
+    bool is_modelled = (LLVMIsABinaryOperator(instruction) || LLVMIsACastInst(instruction) ||
+                        LLVMIsACmpInst(instruction) || LLVMIsAIntrinsicInst(instruction)) &&
+                       (lanes == 1 || ir_works_on_scalars(instruction));
+    int modelled = is_modelled ? target_costs_of(costs, instruction, lanes) : -1;
+    return modelled >= 0 ? modelled : registers;
 }
 
-static double scalar_cost(const ir_unit *ir, LLVMValueRef instruction)
+static double scalar_cost(const ir_unit *ir, const target_costs *costs, LLVMValueRef instruction)
 {
     if (cost_is_free(instruction))
         return 0;
@@ -113,20 +141,23 @@ static double scalar_cost(const ir_unit *ir, LLVMValueRef instruction)
     double each = on_vectors                         ? COST_VECTOR_OPERATION
                   : ir_accessed_address(instruction) ? scalar_access
                                                      : scalar_operation;
-    return each * operation_count(instruction) * cost_registers(ir, instruction, 1);
+    return each * operation_count(ir, costs, instruction, 1);
 }
 
 double cost_of_scalar(const ir_unit *ir, const cfg *graph, const shapes *known)
 {
     const double *weights = block_weights(ir, graph, NULL);
+    target_costs *costs = target_costs_open(ir->cpu->machine, graph->function);
     double cycles = 0;
     for (const cfg_block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
         double weight =
-            weights[block->index] *
-            (graph == known->graph && walks_suit_one_item(known, block) ? own_vectors_factor : 1);
+            weights[block->index] * (graph == known->graph && row_wise_suits_one_item(known, block)
+                                         ? own_vectors_factor
+                                         : 1);
         IR_EACH_INSTRUCTION (instruction, block->llvm)
-            cycles += weight * scalar_cost(ir, instruction);
+            cycles += weight * scalar_cost(ir, costs, instruction);
     }
+    target_costs_close(costs);
     weights = block_weights(ir, known->graph, NULL);
     for (unsigned i = 0; i < known->graph->count; i++)
         if (known->flow[i].branch_diverges)
@@ -134,21 +165,20 @@ double cost_of_scalar(const ir_unit *ir, const cfg *graph, const shapes *known)
     return cycles;
 }
 
-static vector_cost access_cost(const shapes *known, const field_group *group, unsigned width)
+static vector_cost access_cost(const shapes *known, const access_plan *plan, unsigned width)
 {
-    const ir_unit *ir = known->ir;
-    shape lanes = access_form_of(known, ir_accessed_address(group->leader)).lanes;
-    double registers = cost_registers(ir, group->leader, width);
+    const field_group *group = &plan->group;
+    double registers = cost_registers(known->ir, group->leader, width);
     double shuffles = group->span > 1 ? group->span * registers * COST_VECTOR_OPERATION *
                                             (group->span > 4 ? 3 : 2)
                                       : 0;
-    if (lanes.kind != SHAPE_VARYING &&
-        (lanes.stride == 0 || fields_are_dense(ir, group, lanes.stride))) {
-        double test = lanes.kind == SHAPE_LIKELY ? 4 * COST_VECTOR_OPERATION : 0;
+    if (plan->strategy != ACCESS_SPARSE) {
+        double test = plan->is_tested ? 5 * COST_VECTOR_OPERATION : 0;
         return (vector_cost){.cycles = group->span * registers * vector_access + shuffles + test};
     }
-    if (group->count == 1 && walks_includes(known, group->leader))
-        return (vector_cost){.cycles = registers * (vector_access + 4 * COST_VECTOR_OPERATION)};
+    if (row_wise_includes(known, group->leader))
+        return (vector_cost){.cycles = group->count * registers *
+                                       (vector_access + 4 * COST_VECTOR_OPERATION)};
     double cycles =
         width * (LLVMIsALoadInst(group->leader) ? gathered_lane : scattered_lane) + shuffles;
     return (vector_cost){cycles, .sparse_cycles = cycles};
@@ -163,42 +193,45 @@ bool cost_takes_turns(const shapes *known, LLVMValueRef instruction)
     return ir_accessed_address(instruction) && !simd_atomic_is_shared(known, instruction);
 }
 
-static vector_cost instruction_cost(const shapes *known, LLVMValueRef instruction,
-                                    const map *groups, unsigned width)
+static vector_cost instruction_cost(const shapes *known, const target_costs *costs,
+                                    LLVMValueRef instruction, unsigned width)
 {
     const ir_unit *ir = known->ir;
     if (cost_is_free(instruction) || LLVMIsATerminatorInst(instruction) ||
         shape_is_strided(shape_of(known, instruction)) || simd_atomic_is_shared(known, instruction))
-        return (vector_cost){.cycles = scalar_cost(ir, instruction)};
-    const field_group *group = map_get(groups, instruction);
-    if (group)
-        return group->leader == instruction ? access_cost(known, group, width) : (vector_cost){0};
+        return (vector_cost){.cycles = scalar_cost(ir, costs, instruction)};
+    const access_plan *plan = access_plan_of(known, instruction);
+    if (plan)
+        return plan->group.leader == instruction ? access_cost(known, plan, width)
+                                                 : (vector_cost){0};
     if (cost_takes_turns(known, instruction)) {
-        double cycles = width * (serial_lane + scalar_cost(ir, instruction));
-        return (vector_cost){cycles, .serial_cycles = cycles};
+        double cycles = width * (serial_lane + scalar_cost(ir, costs, instruction));
+        return ir_accessed_address(instruction) ? (vector_cost){cycles, .atomic_cycles = cycles}
+                                                : (vector_cost){cycles, .call_cycles = cycles};
     }
     if (LLVMIsAInsertElementInst(instruction) || LLVMIsAExtractElementInst(instruction))
         return (vector_cost){0};
-    return (vector_cost){.cycles = COST_VECTOR_OPERATION * operation_count(instruction) *
-                                   cost_registers(ir, instruction, width)};
+    return (vector_cost){.cycles = COST_VECTOR_OPERATION *
+                                   operation_count(ir, costs, instruction, width)};
 }
 
 vector_cost cost_of_vector(const shapes *known, unsigned width)
 {
     const double *weights = block_weights(known->ir, known->graph, known);
     vector_cost total = {0};
-    map groups = {0};
+    target_costs *costs = target_costs_open(known->ir->cpu->machine, known->graph->function);
     for (const cfg_block *block = known->graph->blocks;
          block < known->graph->blocks + known->graph->count; block++) {
         double weight = weights[block->index] *
                         (shapes_in_divergent_loop(known, block) ? idle_lane_factor : 1) / width;
-        fields_find(known, block->llvm, &groups);
         IR_EACH_INSTRUCTION (instruction, block->llvm) {
-            vector_cost own = instruction_cost(known, instruction, &groups, width);
+            vector_cost own = instruction_cost(known, costs, instruction, width);
             total.cycles += weight * own.cycles;
             total.sparse_cycles += weight * own.sparse_cycles;
-            total.serial_cycles += weight * own.serial_cycles;
+            total.atomic_cycles += weight * own.atomic_cycles;
+            total.call_cycles += weight * own.call_cycles;
         }
     }
+    target_costs_close(costs);
     return total;
 }

@@ -27,14 +27,6 @@ static void isolate_barriers_and_branches(const item *work, const cfg *graph)
         bridge_split_block(*start);
 }
 
-const shapes *regions_analyse_uniformity(const item *work, const cfg *graph)
-{
-    shape seeds[ITEM_PARAMETER_COUNT];
-    for (unsigned p = 0; p < ITEM_PARAMETER_COUNT; p++)
-        seeds[p] = p < ITEM_LOCAL_ID ? shape_strided(0, false) : shape_varying(false);
-    return shapes_analyse(work->ir, graph, seeds, false);
-}
-
 static bool starts_with_barrier(const cfg_block *block)
 {
     return ir_calls(LLVMGetFirstInstruction(block->llvm), ITEM_BARRIER);
@@ -209,7 +201,7 @@ partition *regions_split(item *work)
 
     isolate_barriers_and_branches(work, cfg_build(ir, work->function));
     split->graph = cfg_build(ir, work->function);
-    split->uniformity = regions_analyse_uniformity(work, split->graph);
+    split->uniformity = shapes_across_group(work->ir, split->graph);
     choose_regions(split);
     regions_find_carried(split);
     if (split->has_dropouts)

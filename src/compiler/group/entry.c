@@ -168,8 +168,8 @@ static void run_region(const entry_builder *out, const region_plan *planned)
     ir_add_attribute(ir, part->function, LLVMAttributeFunctionIndex, "alwaysinline");
     if (planned->runs_once)
         ir_call(ir, part->function, arguments);
-    else if (out->plan->split->work->kernel->sub_group_size)
-        sub_groups_build_loop(out->plan, planned, arguments);
+    else if (planned->turns)
+        sub_groups_run_in_turns(out->plan, planned, arguments);
     else if (out->plan->split->regions.count > MAX_INLINE_REGIONS && !out->plan->simd.quick)
         run_items_in_own_function(out->plan, planned, arguments);
     else

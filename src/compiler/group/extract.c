@@ -55,12 +55,20 @@ static LLVMValueRef slot_address(extractor *out, uint64_t offset, LLVMTypeRef ty
         ir->builder, type, item_area(out->split->work, out->part->function, offset), &slot, 1, "");
 }
 
+static void mark_as_saved(const extractor *out, LLVMValueRef access, uint64_t offset)
+{
+    LLVMValueRef place = ir_integer(out->ir->i64, (int64_t)offset);
+    alias_mark(out->ir, &out->split->work->scopes, access, ALIAS_SAVED_VALUES);
+    ir_set_metadata(out->ir, access, ALIAS_ARRAY_TAG,
+                    LLVMMDNodeInContext(out->ir->context, &place, 1));
+}
+
 static LLVMValueRef load_slot(extractor *out, uint64_t offset, LLVMTypeRef type)
 {
     ir_unit *ir = out->ir;
     LLVMTypeRef stored = type == ir->i1 ? ir->i8 : type;
     LLVMValueRef load = LLVMBuildLoad2(ir->builder, stored, slot_address(out, offset, stored), "");
-    alias_mark(ir, &out->split->work->scopes, load, ALIAS_SAVED_VALUES);
+    mark_as_saved(out, load, offset);
     return type == ir->i1 ? LLVMBuildIsNotNull(ir->builder, load, "") : load;
 }
 
@@ -71,7 +79,7 @@ static void store_slot(extractor *out, uint64_t offset, LLVMValueRef value)
         value = LLVMBuildZExt(ir->builder, value, ir->i8, "");
     LLVMValueRef store =
         LLVMBuildStore(ir->builder, value, slot_address(out, offset, LLVMTypeOf(value)));
-    alias_mark(ir, &out->split->work->scopes, store, ALIAS_SAVED_VALUES);
+    mark_as_saved(out, store, offset);
 }
 
 static void store_state(extractor *out, uint64_t offset, LLVMValueRef value)

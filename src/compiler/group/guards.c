@@ -5,24 +5,20 @@
 #include "compiler/ir/bridge.h"
 
 enum {
-    MAX_STEP = 64, // so that step times the items of a row fits 31 bits
     MAX_GUARDS = 64,
+    MAX_PERIODIC_OFFSET = 1 << 20,
 };
-
-// A value as a function of the ids: fixed + step * id[dimension], wrapping as its type does.
-typedef struct line {
-    bool known;
-    bool assumes; // true only where another guard holds
-    unsigned dimension;
-    int64_t step; // zero for a value that is fixed during the region
-} line;
 
 typedef struct finder {
     const ir_unit *ir;
     const cfg *graph;
-    map lines;
+    // The second takes each clamp that has become a guard to leave its id as it is.
+    affine_analysis *forms, *interior_forms;
+    map fixed; // the values that are the same throughout the region, and can be computed before it
     map tested;
     guard_list guards;
+    unsigned first_dimension;
+    periodic_guard *periodic;
     uint64_t *work_below;                     // by block index: the weight of all that it dominates
     unsigned *effects_below, *accesses_below; // likewise; the latter counts loads too
 } finder;
@@ -57,113 +53,148 @@ static LLVMIntPredicate negated(LLVMIntPredicate holds)
     return predicates[holds - LLVMIntEQ].negated;
 }
 
-static line line_of(const finder *find, LLVMValueRef value)
+static LLVMValueRef parameter(const finder *find, item_parameter first, unsigned dimension)
 {
-    const line *found = map_get(&find->lines, value);
-    return found ? *found : (line){.known = LLVMIsAConstant(value)};
+    return LLVMGetParam(find->graph->function, first + dimension);
 }
 
-static void set_line(finder *find, LLVMValueRef value, line form)
+static bool is_fixed(const finder *find, LLVMValueRef value)
 {
-    if (!form.known || form.step > MAX_STEP)
-        return;
-    line *kept = ARENA_NEW(find->ir->memory, line, 1);
-    *kept = form;
-    map_put(find->ir->memory, &find->lines, value, kept);
+    return LLVMIsAConstant(value) || map_get(&find->fixed, value);
 }
 
-static bool is_fixed(line form)
-{
-    return form.known && form.step == 0;
-}
-
-static bool moves(line form)
-{
-    return form.known && form.step > 0;
-}
-
-static line operand(const finder *find, LLVMValueRef instruction, unsigned index)
-{
-    return line_of(find, LLVMGetOperand(instruction, index));
-}
-
-// The operand that moves, if the other is fixed; else -1.
-static int moving_operand(const finder *find, LLVMValueRef instruction)
-{
-    for (int i = 0; i < 2; i++)
-        if (moves(operand(find, instruction, i)) && is_fixed(operand(find, instruction, 1 - i)))
-            return i;
-    return -1;
-}
-
-static bool add_guard(finder *find, LLVMValueRef test, LLVMIntPredicate holds, LLVMValueRef assumed,
-                      bool necessary)
-{
-    int side = moving_operand(find, test);
-    if (side < 0 || map_get(&find->tested, test) || find->guards.count == MAX_GUARDS)
-        return false;
-    line form = operand(find, test, side);
-    map_put(find->ir->memory, &find->tested, test, test);
-    VECTOR_PUSH(find->ir->memory, &find->guards,
-                {test, assumed, LLVMGetOperand(test, side), LLVMGetOperand(test, 1 - side),
-                 side ? swapped(holds) : holds, form.dimension, form.step,
-                 necessary && !form.assumes});
-    return true;
-}
-
-// A clamp of an id usually leaves it as it is.
-static line trace_extremum(finder *find, LLVMValueRef call)
-{
-    for (unsigned i = 0; i < COUNT_OF(extrema); i++) {
-        int side = ir_calls(call, extrema[i].name) ? moving_operand(find, call) : -1;
-        LLVMIntPredicate holds = side ? swapped(extrema[i].picks_first) : extrema[i].picks_first;
-        if (side >= 0 && add_guard(find, call, holds, LLVMGetOperand(call, side), false)) {
-            line form = operand(find, call, side);
-            form.assumes = true;
-            return form;
-        }
-    }
-    return (line){0};
-}
-
-static line trace_arithmetic(finder *find, LLVMValueRef instruction)
-{
-    LLVMOpcode opcode = ir_opcode(instruction);
-    if (opcode == LLVMTrunc || opcode == LLVMFreeze ||
-        ((opcode == LLVMZExt || opcode == LLVMSExt) &&
-         LLVMIsAArgument(LLVMGetOperand(instruction, 0))))
-        return operand(find, instruction, 0);
-    if (opcode == LLVMCall)
-        return trace_extremum(find, instruction);
-
-    int side = LLVMIsABinaryOperator(instruction) ? moving_operand(find, instruction) : -1;
-    if (side < 0)
-        return (line){0};
-    line form = operand(find, instruction, side);
-    int64_t factor;
-    if (opcode == LLVMAdd || (opcode == LLVMSub && side == 0) ||
-        (opcode == LLVMOr && LLVMGetIsDisjoint(instruction)))
-        return form;
-    if ((opcode != LLVMMul && opcode != LLVMShl) ||
-        !ir_is_integer(LLVMGetOperand(instruction, 1), &factor) || factor <= 0 ||
-        factor > MAX_STEP / 2)
-        return (line){0};
-    form.step = opcode == LLVMMul ? form.step * factor : form.step << factor;
-    return form;
-}
-
-static void trace(finder *find, LLVMValueRef instruction)
+static void note_if_fixed(finder *find, LLVMValueRef instruction)
 {
     bool fixed =
         !LLVMIsAPHINode(instruction) && bridge_is_speculatable(instruction) &&
         (!bridge_reads_memory(instruction) || ir_metadata(find->ir, instruction, "invariant.load"));
     for (unsigned i = 0; fixed && i < ir_input_count(instruction); i++)
-        fixed = is_fixed(operand(find, instruction, i));
-    LLVMTypeRef type = LLVMTypeOf(instruction);
+        fixed = is_fixed(find, LLVMGetOperand(instruction, i));
     if (fixed)
-        set_line(find, instruction, (line){.known = true});
-    else if (type == find->ir->i32 || type == find->ir->i64)
-        set_line(find, instruction, trace_arithmetic(find, instruction));
+        map_put(find->ir->memory, &find->fixed, instruction, instruction);
+}
+
+// Whether each term is fixed, or one id times something fixed.
+static bool is_linear_in_ids(const finder *find, affine form)
+{
+    for (const affine_term *term = form.terms; term < form.terms + form.count; term++) {
+        unsigned ids = 0;
+        for (unsigned i = 0; i < term->degree; i++) {
+            LLVMValueRef atom = term->atoms[i]->value;
+            if (atom && is_fixed(find, atom))
+                continue;
+            if (!atom || !LLVMIsAArgument(atom) || atom == parameter(find, ITEM_SLOT, 0) || ids++)
+                return false;
+        }
+    }
+    return true;
+}
+
+// Fills the guard's strides and dimension. False unless its moving side does move with the ids.
+static bool find_strides(const finder *find, const affine_analysis *forms, guard *rule)
+{
+    if (!is_linear_in_ids(find, rule->moving))
+        return false;
+    uint64_t greatest = 0;
+    for (unsigned d = 0; d < 3; d++) {
+        affine local, global;
+        affine_stride(forms, rule->moving, parameter(find, ITEM_LOCAL_ID, d), &local);
+        affine_stride(forms, rule->moving, parameter(find, ITEM_GLOBAL_ID, d), &global);
+        affine stride = rule->strides[d] = affine_add(forms, local, global, 1);
+        uint64_t size = stride.count          ? UINT64_MAX
+                        : stride.constant < 0 ? -(uint64_t)stride.constant
+                                              : (uint64_t)stride.constant;
+        if (size > greatest) {
+            greatest = size;
+            rule->dimension = d;
+        }
+    }
+    return greatest > 0 && rule->dimension >= find->first_dimension;
+}
+
+// Describes `first operand holds second operand`.
+static bool describe(const finder *find, affine_analysis *forms, LLVMValueRef test,
+                     LLVMIntPredicate holds, guard *rule)
+{
+    LLVMValueRef left = LLVMGetOperand(test, 0), right = LLVMGetOperand(test, 1);
+    *rule = (guard){test, .type = LLVMTypeOf(left), .holds = holds};
+    if (rule->type != find->ir->i32 && rule->type != find->ir->i64)
+        return false;
+    bool swaps = is_fixed(find, left);
+    rule->holds = swaps ? swapped(holds) : holds;
+    rule->moving = affine_of(forms, swaps ? right : left);
+    rule->limit = affine_of(forms, swaps ? left : right);
+    if (swaps || is_fixed(find, right))
+        return is_linear_in_ids(find, rule->limit) && find_strides(find, forms, rule);
+
+    // Both sides move, as in a triangle. Their difference has the same sign if nothing wraps.
+    if (holds != LLVMIntEQ && holds != LLVMIntNE) {
+        if (!rule->moving.exact || !rule->limit.exact || rule->type != find->ir->i32 ||
+            (holds < LLVMIntSGT && !(bridge_fits_31_bits(left) && bridge_fits_31_bits(right))))
+            return false;
+        rule->holds = holds < LLVMIntSGT ? holds + (LLVMIntSGT - LLVMIntUGT) : holds;
+        rule->type = find->ir->i64;
+    }
+    rule->moving = affine_add(forms, rule->moving, rule->limit, -1);
+    rule->limit = (affine){0};
+    return find_strides(find, forms, rule);
+}
+
+static bool add_guard(finder *find, LLVMValueRef test, LLVMIntPredicate holds, LLVMValueRef assumed,
+                      bool necessary)
+{
+    guard rule;
+    if (map_get(&find->tested, test) || find->guards.count == MAX_GUARDS)
+        return false;
+    bool holds_anywhere = describe(find, find->forms, test, holds, &rule);
+    if (!holds_anywhere && !describe(find, find->interior_forms, test, holds, &rule))
+        return false;
+    rule.assumed = assumed;
+    rule.necessary = necessary && holds_anywhere;
+    map_put(find->ir->memory, &find->tested, test, test);
+    VECTOR_PUSH(find->ir->memory, &find->guards, rule);
+    return true;
+}
+
+bool guard_admits_one_item(const guard *rule, unsigned dimension)
+{
+    return rule->holds == LLVMIntEQ && rule->dimension == dimension;
+}
+
+// A clamp of an id usually leaves it as it is.
+static void expect_extremum(finder *find, LLVMValueRef call)
+{
+    for (unsigned i = 0; i < COUNT_OF(extrema); i++) {
+        if (!ir_calls(call, extrema[i].name) ||
+            is_fixed(find, LLVMGetOperand(call, 0)) == is_fixed(find, LLVMGetOperand(call, 1)))
+            continue;
+        unsigned side = is_fixed(find, LLVMGetOperand(call, 0));
+        LLVMIntPredicate holds = side ? swapped(extrema[i].picks_first) : extrema[i].picks_first;
+        if (add_guard(find, call, holds, LLVMGetOperand(call, side), false))
+            affine_assume_equal(find->interior_forms, call, LLVMGetOperand(call, side));
+    }
+}
+
+static bool add_periodic(finder *find, LLVMValueRef test, unsigned side)
+{
+    LLVMValueRef remainder = LLVMGetOperand(test, side), wanted = LLVMGetOperand(test, 1 - side);
+    LLVMOpcode opcode = ir_opcode(remainder);
+    LLVMTypeRef type = LLVMTypeOf(remainder);
+    if (find->periodic->test || (opcode != LLVMURem && opcode != LLVMSRem && opcode != LLVMAnd) ||
+        !is_fixed(find, wanted) || (type != find->ir->i32 && type != find->ir->i64))
+        return false;
+    unsigned dividend = opcode == LLVMAnd && is_fixed(find, LLVMGetOperand(remainder, 0));
+    guard rule = {.moving = affine_of(find->forms, LLVMGetOperand(remainder, dividend))};
+    const affine_term *id = rule.moving.terms;
+    // Ids of 32 bits are small ones, so the dividend is not negative and does not wrap.
+    if (!is_fixed(find, LLVMGetOperand(remainder, 1 - dividend)) || rule.moving.count != 1 ||
+        id->degree != 1 || id->factor != 1 || !find_strides(find, find->forms, &rule) ||
+        LLVMTypeOf(id->atoms[0]->value) != find->ir->i32 || rule.moving.constant < 0 ||
+        rule.moving.constant > MAX_PERIODIC_OFFSET)
+        return false;
+    *find->periodic = (periodic_guard){test,   remainder,   LLVMGetOperand(remainder, 1 - dividend),
+                                       wanted, rule.moving, rule.dimension};
+    return true;
 }
 
 // If `condition` is a conjunction (or, with `result` false, a disjunction), returns its two sides.
@@ -185,9 +216,16 @@ static void expect(finder *find, LLVMValueRef condition, bool result, bool neces
     if (LLVMIsAICmpInst(condition)) {
         LLVMIntPredicate holds = LLVMGetICmpPredicate(condition);
         holds = result ? holds : negated(holds);
-        // Equality holds for one item, which is only worth finding if the others can be skipped.
-        if (holds != LLVMIntEQ || necessary)
-            add_guard(find, condition, holds, ir_integer(find->ir->i1, result), necessary);
+        // Equality holds for one item, which is the one to expect only if the others can be
+        // skipped.
+        if (holds == LLVMIntEQ && !necessary) {
+            holds = LLVMIntNE;
+            result = !result;
+        }
+        if (holds == LLVMIntEQ &&
+            (add_periodic(find, condition, 0) || add_periodic(find, condition, 1)))
+            return;
+        add_guard(find, condition, holds, ir_integer(find->ir->i1, result), necessary);
     } else if (ir_opcode(condition) == LLVMXor &&
                LLVMGetOperand(condition, 1) == ir_integer(find->ir->i1, 1)) {
         expect(find, LLVMGetOperand(condition, 0), !result, necessary, depth);
@@ -237,9 +275,13 @@ static bool corrects_index(const finder *find, const cfg_block *block, const cfg
         block = other;
         other = other->successors.items[0];
     }
-    IR_EACH_PHI (phi, other->llvm)
-        if (moves(line_of(find, ir_incoming(phi, block->llvm))))
+    IR_EACH_PHI (phi, other->llvm) {
+        if (LLVMTypeOf(phi) != find->ir->i32 && LLVMTypeOf(phi) != find->ir->i64)
+            continue;
+        guard index = {.moving = affine_of(find->interior_forms, ir_incoming(phi, block->llvm))};
+        if (find_strides(find, find->interior_forms, &index))
             return true;
+    }
     return false;
 }
 
@@ -264,28 +306,35 @@ static void expect_branch(finder *find, const cfg_block *block)
 // Of a computed and a fixed value, as in `x > 0 ? x - 1 : 0`, the fixed one is for the border.
 static void expect_select(finder *find, LLVMValueRef select)
 {
-    bool yes_fixed = is_fixed(operand(find, select, 1)),
-         no_fixed = is_fixed(operand(find, select, 2));
+    bool yes_fixed = is_fixed(find, LLVMGetOperand(select, 1)),
+         no_fixed = is_fixed(find, LLVMGetOperand(select, 2));
     if (yes_fixed != no_fixed && ir_is_scalar(LLVMTypeOf(select)) &&
         LLVMTypeOf(select) != find->ir->i1)
         expect(find, LLVMGetOperand(select, 0), no_fixed, false, MAX_CONDITION_DEPTH);
 }
 
-guard_list guards_find(const ir_unit *ir, const cfg *graph)
+guard_list guards_find(const ir_unit *ir, const cfg *graph, unsigned first_dimension,
+                       periodic_guard *periodic)
 {
-    finder find = {ir, graph, .work_below = ARENA_NEW(ir->memory, uint64_t, graph->count),
+    finder find = {ir,
+                   graph,
+                   affine_analyse(ir, graph, false),
+                   affine_analyse(ir, graph, false),
+                   .first_dimension = first_dimension,
+                   .periodic = periodic,
+                   .work_below = ARENA_NEW(ir->memory, uint64_t, graph->count),
                    .effects_below = ARENA_NEW(ir->memory, unsigned, graph->count),
                    .accesses_below = ARENA_NEW(ir->memory, unsigned, graph->count)};
-    for (unsigned p = 0; p < LLVMCountParams(graph->function); p++) {
-        bool is_id = p >= ITEM_LOCAL_ID && p < ITEM_SLOT;
-        set_line(&find, LLVMGetParam(graph->function, p),
-                 (line){.known = p != ITEM_SLOT,
-                        .dimension = is_id ? (p - ITEM_LOCAL_ID) % 3 : 0,
-                        .step = is_id});
+    *periodic = (periodic_guard){0};
+    for (unsigned p = 0; p < LLVMCountParams(graph->function); p++)
+        if (p < ITEM_LOCAL_ID || p >= ITEM_PARAMETER_COUNT)
+            map_put(ir->memory, &find.fixed, LLVMGetParam(graph->function, p), graph->function);
+    for (const cfg_block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
+        IR_EACH_INSTRUCTION (instruction, block->llvm) {
+            note_if_fixed(&find, instruction);
+            expect_extremum(&find, instruction);
+        }
     }
-    for (const cfg_block *block = graph->blocks; block < graph->blocks + graph->count; block++)
-        IR_EACH_INSTRUCTION (instruction, block->llvm)
-            trace(&find, instruction);
 
     weigh_blocks(&find);
     for (const cfg_block *block = graph->blocks; block < graph->blocks + graph->count; block++)
@@ -315,4 +364,12 @@ LLVMValueRef guards_assume(ir_unit *ir, LLVMValueRef function, const guard_list 
     }
     ir_run_passes(ir, copy, "simplifycfg,early-cse,instcombine<no-verify-fixpoint>,simplifycfg");
     return copy;
+}
+
+LLVMValueRef guards_assume_period(ir_unit *ir, LLVMValueRef function, const periodic_guard *rule)
+{
+    guard only = {rule->test,
+                  .assumed = ir_integer(ir->i1, LLVMGetICmpPredicate(rule->test) == LLVMIntEQ)};
+    return guards_assume(ir, function,
+                         &(guard_list){&only, .count = ir_opcode(rule->remainder) != LLVMAnd});
 }

@@ -11,6 +11,8 @@ typedef struct looper {
     const region_plan *part;
     ir_unit *ir;
     const LLVMValueRef *first_item;
+    LLVMValueRef extent[3];
+    LLVMValueRef items; // of the group, if it has sub-groups
     id_range interior[3], active[3];
 } looper;
 
@@ -38,6 +40,11 @@ static void advance(ir_unit *ir, const ir_counter *counter, unsigned step)
     ir_write(ir, counter->variable, plus_constant(ir, ir_read(ir, counter->variable), step));
 }
 
+static void end_count(ir_unit *ir, const ir_counter *counter, id_range range, LLVMValueRef step)
+{
+    ir_end_count(ir, counter, range.step ? range.step : step);
+}
+
 // `place` holds the local ids of the lane, row and third dimension, in that order.
 static LLVMValueRef *arguments_at(const looper *loops, LLVMValueRef place[3], unsigned lane_slot)
 {
@@ -45,15 +52,15 @@ static LLVMValueRef *arguments_at(const looper *loops, LLVMValueRef place[3], un
     unsigned count = LLVMCountParams(loops->part->part->function);
     LLVMValueRef *arguments = memcpy(ARENA_NEW(ir->memory, LLVMValueRef, count), loops->first_item,
                                      count * sizeof(LLVMValueRef));
-    unsigned dimensions[] = {loops->plan->lane_dimension, loops->plan->row_dimension, 2};
+    unsigned dimensions[] = {loops->plan->lane_dimension, loops->plan->row_dimension,
+                             loops->plan->outer_dimension};
     LLVMValueRef item_slot = ir_integer(ir->i32, 0);
     for (unsigned i = 3; i-- > 0;) {
         unsigned d = dimensions[i];
         arguments[ITEM_LOCAL_ID + d] = place[i];
         arguments[ITEM_GLOBAL_ID + d] = plus(ir, arguments[ITEM_GLOBAL_ID + d], place[i]);
         item_slot =
-            plus(ir, LLVMBuildNUWMul(ir->builder, item_slot, arguments[ITEM_LOCAL_SIZE + d], ""),
-                 place[i]);
+            plus(ir, LLVMBuildNUWMul(ir->builder, item_slot, loops->extent[d], ""), place[i]);
     }
     arguments[ITEM_SLOT] =
         loops->plan->split->work->has_barriers ? item_slot : ir_integer(ir->i32, lane_slot);
@@ -75,18 +82,16 @@ static void run_vector(const looper *loops, LLVMValueRef x, LLVMValueRef y, LLVM
     const region_plan *part = loops->part;
     LLVMValueRef *arguments = arguments_at(loops, (LLVMValueRef[]){x, y, z}, 0);
     if (!part->edge) {
-        ir_call(loops->ir, part->part->function, arguments);
+        ir_demand_inlining(loops->ir, part->function);
+        ir_call(loops->ir, part->function, arguments);
         return;
     }
-    LLVMValueRef remaining =
-        LLVMBuildSub(loops->ir->builder, loops->active[loops->plan->lane_dimension].end, x, "");
-    simd_unit *unit = &loops->plan->simd;
-    bool was_quick = unit->quick;
-    // The edge of a long region would take longer to compile than it ever runs.
-    unit->quick |= part->interior && part->is_long;
-    simd_emit(unit, part->edge, (simd_layout){part->layout.width, 1, 1}, &arguments,
-              part->edge_is_masked ? remaining : NULL);
-    unit->quick = was_quick;
+    LLVMBuilderRef builder = loops->ir->builder;
+    LLVMValueRef end = loops->active[loops->plan->lane_dimension].end;
+    if (loops->items)
+        end = LLVMBuildSub(builder, loops->items, LLVMBuildMul(builder, y, end, ""), "");
+    simd_emit(&loops->plan->simd, part->edge, (simd_layout){part->layout.width, 1, 1}, &arguments,
+              part->edge_is_masked ? LLVMBuildSub(builder, end, x, "") : NULL);
 }
 
 // Whether [first, first + count) lies within the interior of a dimension.
@@ -105,7 +110,7 @@ static void run_blocks_while_they_fit(const looper *loops, const ir_counter *x, 
 {
     ir_unit *ir = loops->ir;
     unsigned length = loops->part->layout.width * loops->part->layout.columns;
-    if (loops->plan->split->work->local_size[loops->plan->lane_dimension] == length) {
+    if (loops->plan->extent[loops->plan->lane_dimension] == length) {
         run_block(loops, ir_integer(ir->i32, 0), y, z);
         ir_write(ir, x->variable, ir_integer(ir->i32, length));
         return;
@@ -128,7 +133,7 @@ static LLVMValueRef run_mixed_rows(const looper *loops, LLVMValueRef y, LLVMValu
     LLVMValueRef one = ir_integer(ir->i32, 1);
     LLVMValueRef rows_fit =
         LLVMBuildAnd(ir->builder, is_interior(loops, loops->plan->row_dimension, y, layout.rows),
-                     is_interior(loops, 2, z, 1), "");
+                     is_interior(loops, loops->plan->outer_dimension, z, 1), "");
     LLVMValueRef rows =
         layout.rows == 1
             ? one
@@ -143,7 +148,7 @@ static LLVMValueRef run_mixed_rows(const looper *loops, LLVMValueRef y, LLVMValu
     if (layout.rows == 1) {
         run_vector(loops, x.value, y, z);
     } else {
-        ir_counter row = count_through(ir, (id_range){y, plus(ir, y, rows)});
+        ir_counter row = count_through(ir, (id_range){y, .end = plus(ir, y, rows)});
         run_vector(loops, x.value, row.value, z);
         ir_end_count(ir, &row, one);
     }
@@ -164,8 +169,21 @@ static LLVMValueRef run_rows(const looper *loops, LLVMValueRef y, LLVMValueRef z
         run_block(loops, x.value, y, z);
     else
         run_vector(loops, x.value, y, z);
-    ir_end_count(ir, &x, ir_integer(ir->i32, part->layout.width * part->layout.columns));
+    end_count(ir, &x, loops->active[loops->plan->lane_dimension],
+              ir_integer(ir->i32, part->layout.width * part->layout.columns));
     return ir_integer(ir->i32, part->layout.rows);
+}
+
+// A row for each sub-group, of which the last may be short.
+static void lay_out_sub_groups(looper *loops, unsigned size)
+{
+    ir_unit *ir = loops->ir;
+    LLVMValueRef *extent = loops->extent, width = ir_integer(ir->i32, size);
+    loops->items = LLVMBuildMul(ir->builder, LLVMBuildMul(ir->builder, extent[0], extent[1], ""),
+                                extent[2], "");
+    extent[0] = width;
+    extent[1] = LLVMBuildUDiv(ir->builder, plus_constant(ir, loops->items, size - 1), width, "");
+    extent[2] = ir_integer(ir->i32, 1);
 }
 
 void group_build_item_loops(group_plan *plan, const region_plan *part,
@@ -173,13 +191,22 @@ void group_build_item_loops(group_plan *plan, const region_plan *part,
 {
     ir_unit *ir = plan->split->work->ir;
     looper loops = {plan, part, ir, .first_item = arguments};
+    memcpy(loops.extent, &arguments[ITEM_LOCAL_SIZE], sizeof loops.extent);
+    if (plan->split->work->kernel->sub_group_size)
+        lay_out_sub_groups(&loops, plan->split->work->kernel->sub_group_size);
     for (unsigned d = 0; d < 3; d++)
         loops.interior[d] = loops.active[d] =
-            (id_range){ir_integer(ir->i32, 0), arguments[ITEM_LOCAL_SIZE + d]};
-    guards_narrow(ir, part->part->function, &part->guards, arguments, loops.interior, loops.active);
+            (id_range){ir_integer(ir->i32, 0), .end = loops.extent[d]};
+    if (loops.items)
+        loops.interior[1].end = LLVMBuildUDiv(ir->builder, loops.items, loops.extent[0], "");
+    guards_narrow(ir, &part->guards, arguments, loops.extent, loops.interior, loops.active);
+    if (part->periodic.test)
+        guards_step_through(ir, &part->periodic, arguments,
+                            &loops.active[part->periodic.dimension]);
 
-    ir_counter z = count_through(ir, loops.active[2]);
-    ir_counter y = count_through(ir, loops.active[plan->row_dimension]);
-    ir_end_count(ir, &y, run_rows(&loops, y.value, z.value));
-    ir_end_count(ir, &z, ir_integer(ir->i32, 1));
+    id_range planes = loops.active[plan->outer_dimension], rows = loops.active[plan->row_dimension];
+    ir_counter z = count_through(ir, planes);
+    ir_counter y = count_through(ir, rows);
+    end_count(ir, &y, rows, run_rows(&loops, y.value, z.value));
+    end_count(ir, &z, planes, ir_integer(ir->i32, 1));
 }

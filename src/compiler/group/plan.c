@@ -1,16 +1,23 @@
 #include "compiler/group/plan.h"
 
+#include "base/numbers.h"
 #include "compiler/group/planner.h"
 #include "compiler/group/sub_groups.h"
 #include "compiler/ir/address.h"
 #include "compiler/ir/bridge.h"
 #include "compiler/lower/checks.h"
 
+#include <string.h>
+
 enum {
+    MIN_SCALAR_PERIOD = 8,
+    MAX_SCALAR_PERIODIC = 64,    // instructions, for a period that may turn out to be short
     LONG_REGION = 2000,          // instructions
     MAX_SMALL_SLOT = 256 * 1024, // bytes: scratch memory then is a small object
     MAX_SHORT_ROW = 32,          // items
 };
+
+static const double fair_share = 0.15;
 
 shapes *planner_analyse(const planner *state, const cfg *graph, unsigned lane_dimension,
                         block_view view)
@@ -22,18 +29,22 @@ shapes *planner_analyse(const planner *state, const cfg *graph, unsigned lane_di
         seeds[p] = shape_strided(0, false);
     seeds[ITEM_LOCAL_ID + lane_dimension] = seeds[ITEM_GLOBAL_ID + lane_dimension] =
         shape_strided(1, false);
-    seeds[ITEM_LOCAL_ID + 1 - lane_dimension] = seeds[ITEM_GLOBAL_ID + 1 - lane_dimension] =
-        shape_strided(0, several_rows);
+    unsigned rows = state->plan->row_dimension;
+    if (several_rows)
+        seeds[ITEM_LOCAL_ID + rows] = seeds[ITEM_GLOBAL_ID + rows] = shape_strided(0, true);
     // Slots are consecutive along the plan's lanes only.
     seeds[ITEM_SLOT] = view == ACROSS_ROWS ? shape_varying(false) : shape_strided(1, several_rows);
-    return shapes_analyse(state->ir, graph, seeds, state->plan->simd.small_objects);
+    shapes *known = shapes_analyse(state->ir, graph, seeds, state->plan->simd.small_objects);
+    known->is_quick = state->plan->simd.quick;
+    return known;
 }
 
-bool planner_uses_second_dimension(const item *work)
+bool planner_uses_dimension(const planner *state, unsigned dimension)
 {
-    return work->local_size[1] != 1 &&
-           (ir_is_used(LLVMGetParam(work->function, ITEM_LOCAL_ID + 1)) ||
-            !checks_use_alone(LLVMGetParam(work->function, ITEM_GLOBAL_ID + 1)));
+    LLVMValueRef function = state->work->function;
+    return state->plan->extent[dimension] != 1 &&
+           (ir_is_used(LLVMGetParam(function, ITEM_LOCAL_ID + dimension)) ||
+            !checks_use_alone(LLVMGetParam(function, ITEM_GLOBAL_ID + dimension)));
 }
 
 static bool only_computes_state(const ir_unit *ir, LLVMValueRef function)
@@ -51,23 +62,53 @@ static bool only_computes_state(const ir_unit *ir, LLVMValueRef function)
     return true;
 }
 
+// Skipping items along the lanes means giving up the lanes.
+static bool is_worth_stepping(const planner *state, const region_plan *plan)
+{
+    int64_t divisor;
+    if (plan->periodic.dimension != 0)
+        return true;
+    if (state->work->facts->forced_width > 1 || state->work->kernel->sub_group_size)
+        return false;
+    if (ir_is_integer(plan->periodic.divisor, &divisor))
+        return divisor >= MIN_SCALAR_PERIOD;
+    return ir_instruction_count(plan->function) <= MAX_SCALAR_PERIODIC;
+}
+
+static const cfg *find_guards(const planner *state, region_plan *plan, const cfg *graph)
+{
+    // The lanes of a sub-group keep their places.
+    unsigned first_dimension = state->work->kernel->sub_group_size != 0;
+    plan->guards = guards_find(state->ir, graph, first_dimension, &plan->periodic);
+    if (!plan->periodic.test || !is_worth_stepping(state, plan)) {
+        plan->periodic = (periodic_guard){0};
+        return graph;
+    }
+    plan->function = guards_assume_period(state->ir, plan->function, &plan->periodic);
+    graph = cfg_build(state->ir, plan->function);
+    plan->guards = guards_find(state->ir, graph, first_dimension, &(periodic_guard){0});
+    return graph;
+}
+
 static void prepare(planner *state, const region *part)
 {
     ir_unit *ir = state->ir;
     region_plan *plan = &state->plan->regions[part->number];
     candidate *forms = &state->candidates[part->number];
-    *plan = (region_plan){part, only_computes_state(ir, part->function), .layout = {1, 1, 1}};
+    *plan = (region_plan){part, only_computes_state(ir, part->function), .function = part->function,
+                          .layout = {1, 1, 1}};
     plan->is_long = ir_instruction_count(part->function) > LONG_REGION;
     forms->plan = plan;
-    if (plan->runs_once || state->work->kernel->sub_group_size)
+    if (plan->runs_once)
         return;
 
-    forms->whole = forms->interior = cfg_build(ir, part->function);
+    forms->whole = cfg_build(ir, part->function);
+    if (!state->plan->simd.quick && !sub_groups_take_turns(part->function))
+        forms->whole = find_guards(state, plan, forms->whole);
+    forms->interior = forms->whole;
     forms->lanes = forms->interior_lanes = simd_scalarise(ir, forms->whole);
-    if (!state->plan->simd.quick)
-        plan->guards = guards_find(ir, forms->whole);
     if (plan->guards.count) {
-        forms->interior = cfg_build(ir, guards_assume(ir, part->function, &plan->guards));
+        forms->interior = cfg_build(ir, guards_assume(ir, plan->function, &plan->guards));
         forms->interior_lanes = simd_scalarise(ir, forms->interior);
     }
 }
@@ -96,12 +137,48 @@ static void describe_memory_order(group_plan *plan)
     plan->simd.exceeds_caches = item_knows(work, VARIANT_STREAMING);
 }
 
+static void find_extent(group_plan *plan)
+{
+    const item *work = plan->split->work;
+    const uint32_t *size = work->local_size, width = work->kernel->sub_group_size;
+    uint32_t by_sub_groups[] = {width, width ? divide_up(size[0] * size[1] * size[2], width) : 0,
+                                1};
+    memcpy(plan->extent, width ? by_sub_groups : size, sizeof plan->extent);
+}
+
+// Returns a bit for each departure that would change a region with a fair share of the time.
+static unsigned decide(planner *state)
+{
+    group_plan *plan = state->plan;
+    const verdict *verdicts = planner_choose_widths(state);
+    describe_memory_order(plan);
+
+    unsigned main = 0, departures = 0;
+    for (unsigned i = 0; i < plan->split->regions.count; i++) {
+        region_plan *part = &plan->regions[i];
+        part->layout = (simd_layout){verdicts[i].width, 1, 1};
+        part->interior = part->edge = NULL;
+        part->scalar_reason = verdicts[i].scalar_reason;
+        part->rejected = verdicts[i].rejected;
+        unsigned own = planner_lay_out(state, &state->candidates[i]) | verdicts[i].is_close
+                                                                           << DEPARTURE_OTHER_WIDTH;
+        if (verdicts[i].cycles >= fair_share * plan->item_cost)
+            departures |= own;
+        if (verdicts[i].cycles > verdicts[main].cycles)
+            main = i;
+    }
+    plan->main_layout = plan->regions[main].layout;
+    plan->scalar_reason = verdicts[main].scalar_reason;
+    return departures;
+}
+
 group_plan *plan_groups(const partition *split, bool keep_scalar)
 {
     const item *work = split->work;
     ir_unit *ir = work->ir;
     group_plan *plan = ARENA_NEW(ir->memory, group_plan, 1);
-    plan->split = split;
+    *plan = (group_plan){split, .row_dimension = 1, .outer_dimension = 2, .schedule_count = 1};
+    find_extent(plan);
     plan->simd = (simd_unit){ir,
                              item_knows(work, VARIANT_SMALL_BUFFERS) && !work->bypasses_buffers &&
                                  work->slot_bytes <= MAX_SMALL_SLOT,
@@ -113,23 +190,14 @@ group_plan *plan_groups(const partition *split, bool keep_scalar)
                      ARENA_NEW(ir->memory, candidate, split->regions.count)};
     VECTOR_EACH (part, &split->regions)
         prepare(&state, *part);
-    if (work->kernel->sub_group_size) {
-        sub_groups_plan(plan);
-        return plan;
-    }
-    const verdict *verdicts = planner_choose_widths(&state);
-    describe_memory_order(plan);
-
-    unsigned main = 0;
-    for (unsigned i = 0; i < split->regions.count; i++) {
-        plan->regions[i].layout.width = verdicts[i].width;
-        plan->regions[i].scalar_reason = verdicts[i].scalar_reason;
-        plan->regions[i].rejected = verdicts[i].rejected;
-        planner_lay_out(&state, &state.candidates[i]);
-        if (verdicts[i].cycles > verdicts[main].cycles)
-            main = i;
-    }
-    plan->main_layout = plan->regions[main].layout;
-    plan->scalar_reason = verdicts[main].scalar_reason;
+    unsigned departures = decide(&state);
+    if (!plan->simd.quick && !work->facts->forced_width)
+        for (departure each = DEPARTURE_OTHER_WIDTH; each <= DEPARTURE_SMALLER_BLOCK; each++)
+            if (departures >> each & 1)
+                plan->departures[plan->schedule_count++] = each;
+    plan->departs = plan->departures[work->facts->schedule % plan->schedule_count];
+    if (plan->departs)
+        decide(&state);
+    sub_groups_plan_turns(plan);
     return plan;
 }

@@ -16,6 +16,7 @@ typedef struct verdict {
     double cycles;
     const char *scalar_reason;
     const shapes *rejected;
+    bool is_close; // between lanes and scalar code
 } verdict;
 
 typedef struct planner {
@@ -28,16 +29,18 @@ typedef struct planner {
 
 typedef enum block_view {
     ONE_ROW,
-    SEVERAL_ROWS,
-    ACROSS_ROWS, // with the rows in the place of lanes
+    SEVERAL_ROWS, // along the plan's second dimension
+    ACROSS_ROWS,  // with the rows in the place of lanes
 } block_view;
 
 shapes *planner_analyse(const planner *state, const cfg *graph, unsigned lane_dimension,
                         block_view view);
-bool planner_uses_second_dimension(const item *work);
+// Whether items that differ only in this dimension can tell.
+bool planner_uses_dimension(const planner *state, unsigned dimension);
 
-// Sets the plan's dimensions and item cost, and returns a verdict for each region.
+// Sets the plan's order of dimensions and item cost, and returns a verdict for each region.
 const verdict *planner_choose_widths(planner *state);
 
-// Completes the plan of a region whose width is set.
-void planner_lay_out(const planner *state, const candidate *forms);
+// Completes the plan of a region whose width is set. Returns a bit for each departure that would
+// change its block.
+unsigned planner_lay_out(const planner *state, const candidate *forms);

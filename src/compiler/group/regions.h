@@ -53,9 +53,6 @@ typedef struct partition {
 // Returns regions whose functions are ready to be vectorised. Defined in cuts.c.
 partition *regions_split(item *work);
 
-// Shapes across a whole group, of the item function. Defined in cuts.c.
-const shapes *regions_analyse_uniformity(const item *work, const cfg *graph);
-
 // Decides what each region needs from earlier ones, and where that is kept. Defined in carried.c.
 void regions_find_carried(partition *split);
 // The carried value whose storage `value` uses.

@@ -13,7 +13,7 @@ static bool is_barrier(const item *work, LLVMValueRef instruction)
 static bool may_diverge(const item *work)
 {
     const cfg *graph = cfg_build(work->ir, work->function);
-    const shapes *uniformity = regions_analyse_uniformity(work, graph);
+    const shapes *uniformity = shapes_across_group(work->ir, graph);
     IR_EACH_IN_FUNCTION (instruction, work->function)
         if (is_barrier(work, instruction) &&
             !shapes_all_reach(uniformity, cfg_block_of(graph, instruction)))

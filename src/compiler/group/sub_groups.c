@@ -4,7 +4,6 @@
 
 #include "base/numbers.h"
 #include "compiler/group/coroutine.h"
-#include "compiler/group/cost.h"
 #include "compiler/lower/sub_groups.h"
 #include "weft/sub_group.h"
 
@@ -16,27 +15,9 @@ struct turn_taking {
     uint64_t stride; // between them
 };
 
-// Runs the region for one sub-group, of `items` items or, given NULL, a whole one.
-static void run_vector(group_plan *plan, const region_plan *part, LLVMValueRef *arguments,
-                       LLVMValueRef items)
-{
-    simd_emit(&plan->simd, part->edge, part->layout, &arguments, items);
-}
-
 // Planning
 
-static const shapes *analyse(const group_plan *plan, LLVMValueRef function)
-{
-    ir_unit *ir = plan->simd.ir;
-    unsigned count = LLVMCountParams(function);
-    shape *seeds = ARENA_NEW(ir->memory, shape, count);
-    for (unsigned p = 0; p < count; p++)
-        seeds[p] = shape_strided(p == ITEM_LANE || p == ITEM_SLOT, false);
-    return shapes_analyse(ir, simd_scalarise(ir, cfg_build(ir, function)), seeds,
-                          plan->simd.small_objects);
-}
-
-static bool may_wait(LLVMValueRef function)
+bool sub_groups_take_turns(LLVMValueRef function)
 {
     IR_EACH_IN_FUNCTION (instruction, function)
         if (ir_calls(instruction, COLLECTIVE_REPEAT))
@@ -58,7 +39,7 @@ static coroutine build_coroutine(group_plan *plan, const region_plan *part)
     LLVMValueRef *arguments = ARENA_NEW(ir->memory, LLVMValueRef, count + 2);
     LLVMGetParams(function, arguments);
     arguments[ITEM_LANE] = ir_integer(ir->i32, 0);
-    run_vector(plan, part, arguments, arguments[count]);
+    simd_emit(&plan->simd, part->edge, part->layout, &arguments, arguments[count]);
     LLVMBuildRetVoid(ir->builder);
     return coroutine_from(ir, function);
 }
@@ -74,20 +55,12 @@ static struct turn_taking *plan_turns(group_plan *plan, const region_plan *part)
     return turns;
 }
 
-void sub_groups_plan(group_plan *plan)
+void sub_groups_plan_turns(group_plan *plan)
 {
-    plan->row_dimension = 1;
-    plan->main_layout = (simd_layout){plan->split->work->kernel->sub_group_size, 1, 1};
     for (region_plan *part = plan->regions; part < plan->regions + plan->split->regions.count;
-         part++) {
-        part->layout = plan->main_layout;
-        if (part->runs_once)
-            continue;
-        part->edge = analyse(plan, part->part->function);
-        plan->item_cost += cost_of_vector(part->edge, part->layout.width).cycles;
-        if (may_wait(part->part->function))
+         part++)
+        if (!part->runs_once && sub_groups_take_turns(part->function))
             part->turns = plan_turns(plan, part);
-    }
 }
 
 // The loops
@@ -129,27 +102,6 @@ static void end_loop(ir_unit *ir, const sub_group_loop *each)
     ir_end_count(ir, &each->id, ir_integer(ir->i32, 1));
 }
 
-static void run_in_order(group_plan *plan, const region_plan *part, const LLVMValueRef *first_item)
-{
-    ir_unit *ir = plan->simd.ir;
-    const uint32_t *size = plan->split->work->local_size;
-    sub_group_loop each = begin_loop(plan, part, first_item);
-    if (size[0] && size[0] * size[1] * size[2] % part->layout.width == 0) {
-        run_vector(plan, part, each.arguments, NULL);
-    } else if (plan->simd.quick) {
-        run_vector(plan, part, each.arguments, each.items_left);
-    } else {
-        LLVMValueRef width = ir_integer(ir->i32, part->layout.width);
-        ir_choice whole =
-            ir_if(ir, LLVMBuildICmp(ir->builder, LLVMIntUGE, each.items_left, width, ""));
-        run_vector(plan, part, each.arguments, NULL);
-        ir_else(ir, &whole);
-        run_vector(plan, part, each.arguments, each.items_left);
-        ir_end_if(ir, whole);
-    }
-    end_loop(ir, &each);
-}
-
 static LLVMValueRef frame_of(const group_plan *plan, const region_plan *part,
                              const sub_group_loop *each)
 {
@@ -162,7 +114,8 @@ static LLVMValueRef frame_of(const group_plan *plan, const region_plan *part,
                       part->turns->code.frame_alignment);
 }
 
-static void run_in_turns(group_plan *plan, const region_plan *part, const LLVMValueRef *first_item)
+void sub_groups_run_in_turns(group_plan *plan, const region_plan *part,
+                             const LLVMValueRef *first_item)
 {
     ir_unit *ir = plan->simd.ir;
     unsigned count = LLVMCountParams(part->part->function);
@@ -184,9 +137,4 @@ static void run_in_turns(group_plan *plan, const region_plan *part, const LLVMVa
     end_loop(ir, &each);
     ir_leave_unless(ir, rounds, ir_read(ir, any_ran));
     ir_forbid_unrolling(ir, ir_end_repeat(ir, rounds));
-}
-
-void sub_groups_build_loop(group_plan *plan, const region_plan *part, const LLVMValueRef *arguments)
-{
-    (part->turns ? run_in_turns : run_in_order)(plan, part, arguments);
 }

@@ -2,30 +2,41 @@
 
 #include "base/numbers.h"
 #include "compiler/group/cost.h"
+#include "compiler/group/throughput.h"
 #include "compiler/simd/access.h"
 #include "compiler/simd/simd.h"
+
+#include <math.h>
 
 enum {
     MIN_SHARED_LOADS = 4,
     MAX_HELD_INVARIANTS = 6, // any more are as well read from the stack
+    WINDOW = 48, // waiting instructions beyond which a CPU does not look for one that is ready
 };
+
+static const double issue_cycles = 0.35; // for each register of an operation
+
+static unsigned registers_carried(const shapes *known, const cfg_loop *loop, unsigned width)
+{
+    unsigned registers = 0;
+    IR_EACH_PHI (phi, loop->header->llvm)
+        if (!shape_is_strided(shape_of(known, phi)))
+            registers += cost_registers(known->ir, phi, width);
+    return registers;
+}
 
 // What a loop carries from one iteration to the next, and the vectors that it reads from before.
 static unsigned registers_through(const shapes *known, const cfg_loop *loop, unsigned width)
 {
     const cfg *graph = known->graph;
     map counted = {0};
-    unsigned registers = 0, invariants = 0;
+    unsigned invariants = 0;
     for (const cfg_block *block = loop->header; block < graph->blocks + graph->count; block++) {
         if (block->loop != loop)
             continue;
         IR_EACH_INSTRUCTION (instruction, block->llvm) {
-            if (block == loop->header && LLVMIsAPHINode(instruction)) {
-                registers += shape_is_strided(shape_of(known, instruction))
-                                 ? 0
-                                 : cost_registers(known->ir, instruction, width);
+            if (block == loop->header && LLVMIsAPHINode(instruction))
                 continue;
-            }
             for (unsigned i = 0; i < ir_input_count(instruction); i++) {
                 LLVMValueRef input = LLVMIsAInstruction(LLVMGetOperand(instruction, i));
                 if (!input || shape_is_strided(shape_of(known, input)) ||
@@ -36,46 +47,87 @@ static unsigned registers_through(const shapes *known, const cfg_loop *loop, uns
             }
         }
     }
-    return registers + min_u64(invariants, MAX_HELD_INVARIANTS);
+    return registers_carried(known, loop, width) + min_u64(invariants, MAX_HELD_INVARIANTS);
 }
 
-static unsigned latency_of(LLVMValueRef instruction)
-{
-    LLVMTypeRef type = LLVMTypeOf(instruction);
-    if (ir_is_kind(type, LLVMVectorTypeKind))
-        type = LLVMGetElementType(type);
-    if (cost_is_free(instruction))
-        return 0;
-    bool is_real = ir_is_scalar(type) && !ir_is_kind(type, LLVMIntegerTypeKind) &&
-                   !LLVMIsASelectInst(instruction);
-    return is_real || ir_opcode(instruction) == LLVMMul ? 4 : 1;
-}
+// When a result is ready: counted from the start of an iteration, and from its carried values.
+typedef struct readiness {
+    unsigned cycle, recurrent_cycle;
+    bool recurs;
+} readiness;
 
-static double latency_ratio(const shapes *known, unsigned width)
+typedef struct loop_pace {
+    double issue, latency; // cycles for one iteration
+} loop_pace;
+
+static readiness readiness_of(const map *ready, LLVMValueRef instruction)
 {
-    map finished = {0}; // instruction -> the cycle in which its result is ready
-    uintptr_t longest = 0;
-    double issue = COST_VECTOR_OPERATION;
-    IR_EACH_IN_FUNCTION (instruction, known->graph->function) {
-        if (LLVMIsATerminatorInst(instruction) || shape_is_strided(shape_of(known, instruction)))
+    readiness own = {0};
+    for (unsigned i = 0; i < ir_input_count(instruction); i++) {
+        const readiness *input = map_get(ready, LLVMGetOperand(instruction, i));
+        if (!input)
             continue;
-        uintptr_t ready = 0;
-        for (unsigned i = 0; i < ir_input_count(instruction); i++)
-            ready = max_u64(ready, (uintptr_t)map_get(&finished, LLVMGetOperand(instruction, i)));
-        ready += latency_of(instruction);
-        map_put(known->ir->memory, &finished, instruction, (void *)ready);
-        longest = max_u64(longest, ready);
-        issue += cost_is_free(instruction)
-                     ? 0
-                     : COST_VECTOR_OPERATION * cost_registers(known->ir, instruction, width);
+        own.cycle = max_u64(own.cycle, input->cycle);
+        own.recurrent_cycle = max_u64(own.recurrent_cycle, input->recurrent_cycle);
+        own.recurs |= input->recurs;
     }
-    return (double)longest / issue;
+    own.cycle += throughput_latency(instruction);
+    own.recurrent_cycle += own.recurs ? throughput_latency(instruction) : 0;
+    return own;
+}
+
+// Of a loop's own blocks or, given NULL, of those outside all loops. Short iterations overlap as
+// far as their recurrences let them.
+static loop_pace pace_of(const shapes *known, const cfg_loop *loop, unsigned width)
+{
+    const cfg *graph = known->graph;
+    map ready = {0};
+    unsigned longest = 0, length = 1, recurrence = 0;
+    for (const cfg_block *block = loop ? loop->header : graph->blocks;
+         block < graph->blocks + graph->count; block++) {
+        if (block->loop != loop || cfg_is_rare(known->ir, block))
+            continue;
+        IR_EACH_INSTRUCTION (instruction, block->llvm) {
+            if (LLVMIsATerminatorInst(instruction) ||
+                shape_is_strided(shape_of(known, instruction)))
+                continue;
+            readiness *own = ARENA_NEW(known->ir->memory, readiness, 1);
+            *own = readiness_of(&ready, instruction);
+            own->recurs |= loop && block == loop->header && LLVMIsAPHINode(instruction);
+            map_put(known->ir->memory, &ready, instruction, own);
+            longest = max_u64(longest, own->cycle);
+            length += cost_is_free(instruction) ? 0 : cost_registers(known->ir, instruction, width);
+        }
+    }
+    if (loop)
+        IR_EACH_PHI (phi, loop->header->llvm)
+            recurrence = max_u64(recurrence, readiness_of(&ready, phi).recurrent_cycle);
+    double overlap = length < WINDOW ? (double)WINDOW / length : 1;
+    return (loop_pace){issue_cycles * length, fmax(recurrence, longest / overlap)};
+}
+
+static void find_pace(const shapes *known, unsigned width, region_traits *traits)
+{
+    const cfg *graph = known->graph;
+    double most = 0;
+    for (const cfg_block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
+        if (block->index && !cfg_is_header(block))
+            continue;
+        loop_pace pace = pace_of(known, block->loop, width);
+        double cycles = cost_repeats(graph, block) * fmax(pace.issue, pace.latency);
+        if (cycles <= most)
+            continue;
+        most = cycles;
+        traits->hottest = block->loop;
+        traits->latency_ratio = pace.latency / pace.issue;
+        traits->carried_registers = block->loop ? registers_carried(known, block->loop, width) : 0;
+    }
 }
 
 region_traits traits_of(const shapes *known, unsigned width)
 {
-    region_traits traits = {.has_loop = known->graph->has_loops,
-                            .latency_ratio = latency_ratio(known, width)};
+    region_traits traits = {.has_loop = known->graph->has_loops};
+    find_pace(known, width, &traits);
     unsigned shared_loads = 0;
     for (const cfg_block *block = known->graph->blocks;
          block < known->graph->blocks + known->graph->count; block++) {

@@ -6,8 +6,12 @@
 
 typedef struct region_traits {
     unsigned instructions;   // that each part repeats
-    double latency_ratio;    // the longest chain's latency over the time it takes to issue all
-    unsigned loop_registers; // that each part keeps through its busiest loop
+    const cfg_loop *hottest; // NULL if the code outside all loops takes most time
+    // Of that code: the time for which the CPU
+    // would wait for results, over the time that it takes to issue them.
+    double latency_ratio;
+    unsigned carried_registers; // that each part takes from one iteration of that loop to the next
+    unsigned loop_registers;    // that each part would keep through its busiest loop
     unsigned divergent_branches;
     bool has_divergent_loop;
     bool has_loop;

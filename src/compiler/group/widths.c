@@ -3,15 +3,22 @@
 #include "compiler/group/cost.h"
 #include "compiler/group/planner.h"
 #include "compiler/group/traits.h"
+#include "compiler/simd/access.h"
+
+#include <math.h>
 
 enum {
     LANE_BYTES = 4,
+    FEW_ITEMS_SHARE = 16,       // one item in so many is taken to pass a guard that few do
     MAX_LANE_SCRATCH = 1 << 20, // bytes of private arrays, of which each lane needs a copy
 };
 
 // Vectors must promise a clear gain, since the estimates are rough.
 static const double required_gain = 0.85;
 static const double half_width_slack = 1.3;
+static const double wider_gain = 0.75;
+// Between lanes and scalar code, an estimate may well be off by this factor.
+static const double uncertainty = 2.2;
 // A value that fills a register by itself takes one for each component when it is widened.
 static const double spill_factor = 1.5;
 
@@ -20,7 +27,7 @@ static const char may_wait[] = "a loop on an atomic may wait for another item";
 static bool admits_one_item(const region_plan *plan, unsigned dimension)
 {
     VECTOR_EACH (rule, &plan->guards)
-        if (rule->holds == LLVMIntEQ && rule->dimension == dimension)
+        if (guard_admits_one_item(rule, dimension))
             return true;
     return false;
 }
@@ -46,18 +53,25 @@ static const char *obstacle(const planner *state, const candidate *forms, unsign
         return "there are too few items to fill the lanes of every core";
     if (admits_one_item(forms->plan, dimension))
         return "only one item of each row does anything";
+    if (plan_steps_along(forms->plan, dimension))
+        return "only items whose id has a certain remainder do anything";
     if (state->work->slot_bytes > MAX_LANE_SCRATCH && !state->work->has_barriers)
         return "the private arrays are too large to have a copy in each lane";
     return NULL;
 }
 
-static const char *why_scalar_is_cheaper(vector_cost cost)
+static const char *why_scalar_is_cheaper(const candidate *forms, vector_cost cost)
 {
-    if (2 * cost.serial_cycles > cost.cycles)
-        return "lanes would mostly take turns at atomics or calls";
-    if (2 * cost.sparse_cycles > cost.cycles)
+    double most = fmax(cost.sparse_cycles, fmax(cost.atomic_cycles, cost.call_cycles));
+    if (most < cost.cycles / 4)
+        return forms->lanes != forms->whole
+                   ? "the kernel's own vector types already fill the registers"
+                   : "its operations are hardly faster in lanes";
+    if (most == cost.sparse_cycles)
         return "gathers and scatters would cost more than lanes save";
-    return "the kernel's own vector types fill the registers";
+    return most == cost.atomic_cycles
+               ? "lanes would mostly take turns at atomic or volatile accesses"
+               : "lanes would mostly take turns at calls or 64-bit divisions";
 }
 
 static bool has_register_sized_values(const ir_unit *ir, LLVMValueRef function)
@@ -70,23 +84,57 @@ static bool has_register_sized_values(const ir_unit *ir, LLVMValueRef function)
     return false;
 }
 
+static bool has_narrow_accesses(const shapes *known)
+{
+    IR_EACH_IN_FUNCTION (access, known->graph->function)
+        if (access_plan_of(known, access) &&
+            ir_size(known->ir, ir_accessed_type(access)) < LANE_BYTES)
+            return true;
+    return false;
+}
+
+// Code that is mostly 64 bits wide fills the registers with half the natural number of lanes, and
+// code on bytes needs four times as many.
+static unsigned cheapest_width(const planner *state, const shapes *known, unsigned dimension,
+                               vector_cost *cost)
+{
+    unsigned width = natural_width(state, dimension), size = state->work->local_size[dimension];
+    *cost = cost_of_vector(known, width);
+    if (cost->sparse_cycles || cost->atomic_cycles || cost->call_cycles)
+        return width;
+    if (width * sizeof(double) > state->ir->cpu->vector_bytes && width > 2) {
+        vector_cost half = cost_of_vector(known, width / 2);
+        if (half.cycles < half_width_slack * cost->cycles) {
+            *cost = half;
+            return width / 2;
+        }
+    }
+    while (!state->plan->simd.quick && has_narrow_accesses(known) &&
+           width < state->ir->cpu->vector_bytes && size % (2 * width) == 0) {
+        vector_cost wider = cost_of_vector(known, 2 * width);
+        if (wider.cycles > wider_gain * cost->cycles)
+            break;
+        *cost = wider;
+        width *= 2;
+    }
+    return width;
+}
+
 static verdict judge(const planner *state, const candidate *forms, unsigned dimension)
 {
     unsigned forced = state->work->facts->forced_width, size = state->work->local_size[dimension];
-    unsigned width =
-        forced > 1 ? (unsigned)min_u64(forced, SIMD_MAX_WIDTH) : natural_width(state, dimension);
     const shapes *known = planner_analyse(state, forms->interior_lanes, dimension, ONE_ROW);
-    vector_cost vector = cost_of_vector(known, width);
-    // Code that is mostly 64 bits wide fills the registers with half the lanes.
-    if (!forced && width * sizeof(double) > state->ir->cpu->vector_bytes && width > 2) {
-        vector_cost half = cost_of_vector(known, width / 2);
-        if (!vector.sparse_cycles && !vector.serial_cycles &&
-            half.cycles < half_width_slack * vector.cycles) {
-            width /= 2;
-            vector = half;
-        }
+    unsigned width = state->work->kernel->sub_group_size;
+    if (width)
+        return (verdict){width, .cycles = cost_of_vector(known, width).cycles};
+    vector_cost vector;
+    width = cheapest_width(state, known, dimension, &vector);
+    if (forced > 1) {
+        width = min_u64(forced, SIMD_MAX_WIDTH);
+        vector = cost_of_vector(known, width);
     }
-    double vector_cycles = vector.cycles * (size ? (double)round_up(size, width) / size : 1);
+    verdict lanes = {width,
+                     .cycles = vector.cycles * (size ? (double)round_up(size, width) / size : 1)};
     // The edge runs in lanes too, so what counts here is the code for any item. Not even a forced
     // width may leave the lane that holds a lock waiting for those that spin.
     region_traits anywhere =
@@ -94,58 +142,75 @@ static verdict judge(const planner *state, const candidate *forms, unsigned dime
                       ? known
                       : planner_analyse(state, forms->lanes, dimension, ONE_ROW),
                   width);
-    if (forced > 1 && anywhere.spins_on_one_address)
-        return (verdict){1, vector_cycles, may_wait, known};
     if (forced > 1)
-        return (verdict){.width = width, .cycles = vector_cycles};
+        return anywhere.spins_on_one_address
+                   ? (verdict){1, lanes.cycles, may_wait, .rejected = known}
+                   : lanes;
 
-    const char *reason = forced ? "WEFT_WIDTH is 1" : obstacle(state, forms, dimension);
-    if (!reason && anywhere.waits_in_loop)
-        reason = may_wait;
+    verdict scalar = {1, cost_of_scalar(state->ir, forms->interior, known),
+                      forced ? "WEFT_WIDTH is 1" : obstacle(state, forms, dimension),
+                      .rejected = known};
+    if (!scalar.scalar_reason && anywhere.waits_in_loop)
+        scalar.scalar_reason = may_wait;
+    if (admits_one_item(forms->plan, dimension) || plan_steps_along(forms->plan, dimension))
+        scalar.cycles /= FEW_ITEMS_SHARE;
+    if (scalar.scalar_reason)
+        return scalar;
+
     if (has_register_sized_values(state->ir, forms->whole->function))
-        vector_cycles *= spill_factor;
-    double scalar_cycles = cost_of_scalar(state->ir, forms->interior, known);
-    if (!reason && vector_cycles > required_gain * scalar_cycles)
-        reason = why_scalar_is_cheaper(vector);
-    if (admits_one_item(forms->plan, dimension))
-        scalar_cycles /= LOOP_WEIGHT;
-    return reason ? (verdict){1, scalar_cycles, reason, known}
-                  : (verdict){.width = width, .cycles = vector_cycles};
+        lanes.cycles *= spill_factor;
+    double ratio = lanes.cycles / (required_gain * scalar.cycles);
+    lanes.is_close = scalar.is_close = ratio < uncertainty && ratio > 1 / uncertainty;
+    bool departs = state->plan->departs == DEPARTURE_OTHER_WIDTH && lanes.is_close;
+    scalar.scalar_reason = departs ? "this schedule is the scalar rival of one with lanes"
+                                   : why_scalar_is_cheaper(forms, vector);
+    return (ratio > 1) != departs ? scalar : lanes;
 }
 
 // Returns a verdict for each region, and their total cost.
-static double judge_all(const planner *state, unsigned dimension, verdict *verdicts)
+static const verdict *judge_all(const planner *state, unsigned dimension, double *total)
 {
-    double total = 0;
-    VECTOR_EACH (part, &state->plan->split->regions) {
+    const partition *split = state->plan->split;
+    verdict *verdicts = ARENA_NEW(state->ir->memory, verdict, split->regions.count);
+    *total = 0;
+    VECTOR_EACH (part, &split->regions) {
         const candidate *forms = &state->candidates[(*part)->number];
         verdict *own = &verdicts[(*part)->number];
-        *own = forms->plan->runs_once ? (verdict){1, 0, "no item has work of its own", NULL}
-                                      : judge(state, forms, dimension);
-        for (unsigned depth = (*part)->start ? min_u64(cfg_depth((*part)->start), 2) : 0; depth > 0;
-             depth--)
-            own->cycles *= LOOP_WEIGHT;
-        total += own->cycles;
+        *own = forms->plan->runs_once
+                   ? (verdict){.width = 1, .scalar_reason = "no item has work of its own"}
+                   : judge(state, forms, dimension);
+        if ((*part)->start)
+            own->cycles *= cost_repeats(split->graph, (*part)->start);
+        *total += own->cycles;
     }
-    return total;
+    return verdicts;
 }
 
-// Kernels that call dimension 0 the row have their contiguous accesses along dimension 1.
 const verdict *planner_choose_widths(planner *state)
 {
     group_plan *plan = state->plan;
-    unsigned count = plan->split->regions.count;
-    verdict *first = ARENA_NEW(state->ir->memory, verdict, count),
-            *second = ARENA_NEW(state->ir->memory, verdict, count);
-    plan->item_cost = judge_all(state, 0, first);
-    plan->row_dimension = 1;
-    if (!planner_uses_second_dimension(state->work))
-        return first;
-    double other_cost = judge_all(state, 1, second);
-    if (other_cost > required_gain * required_gain * plan->item_cost)
-        return first;
-    plan->item_cost = other_cost;
-    plan->lane_dimension = 1;
-    plan->row_dimension = 0;
-    return second;
+    const verdict *best = judge_all(state, plan->lane_dimension, &plan->item_cost);
+    // Rival schedules take turns on the same tiles, so they keep the favourite's dimensions.
+    if (plan->departs || state->work->kernel->sub_group_size)
+        return best;
+
+    // Kernels that call dimension 0 the row have their contiguous accesses along another.
+    unsigned dimensions =
+        state->work->records_stops ? 2 : 3; // the runtime must know the slots' order
+    double to_beat = required_gain * required_gain * plan->item_cost, cost;
+    for (unsigned d = 1; d < dimensions; d++) {
+        const verdict *other = planner_uses_dimension(state, d) ? judge_all(state, d, &cost) : NULL;
+        if (other && cost < to_beat) {
+            best = other;
+            plan->lane_dimension = d;
+            plan->item_cost = to_beat = cost;
+        }
+    }
+    plan->row_dimension = plan->lane_dimension == 1 ? 0 : 1;
+    unsigned third = 3 - plan->lane_dimension - plan->row_dimension;
+    if (third < dimensions && !planner_uses_dimension(state, plan->row_dimension) &&
+        planner_uses_dimension(state, third))
+        plan->row_dimension = third;
+    plan->outer_dimension = 3 - plan->lane_dimension - plan->row_dimension;
+    return best;
 }

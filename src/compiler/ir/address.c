@@ -2,11 +2,6 @@
 
 #include "base/map.h"
 
-enum {
-    MAX_FLATTENED_DEPTH = 24,
-    MAX_FLATTENED_TERMS = 16,
-};
-
 static LLVMOpcode operator_of(LLVMValueRef value)
 {
     return LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value) : ir_opcode(value);
@@ -63,54 +58,6 @@ address address_of(const ir_unit *ir, LLVMValueRef pointer)
         else
             return sum;
     }
-}
-
-// Whether the instruction's arithmetic is still right when its operands are sign-extended first.
-static bool distributes(const ir_unit *ir, LLVMValueRef value, bool low_words)
-{
-    if (ir_opcode(value) == LLVMOr)
-        return LLVMGetIsDisjoint(value);
-    return LLVMTypeOf(value) == ir->i64 || (low_words && LLVMTypeOf(value) == ir->i32) ||
-           LLVMGetNSW(value);
-}
-
-static void add_index(const ir_unit *ir, address *sum, LLVMValueRef index, uint64_t scale,
-                      bool low_words, unsigned depth)
-{
-    int64_t number;
-    if (ir_is_integer(index, &number)) {
-        sum->offset = (int64_t)((uint64_t)sum->offset + (uint64_t)number * scale);
-        return;
-    }
-    LLVMOpcode opcode = depth < MAX_FLATTENED_DEPTH && sum->terms.count < MAX_FLATTENED_TERMS
-                            ? ir_opcode(index)
-                            : 0;
-    bool adds = opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMOr;
-    bool multiplies = (opcode == LLVMMul || opcode == LLVMShl) &&
-                      ir_is_integer(LLVMGetOperand(index, 1), &number);
-    if (opcode == LLVMSExt ||
-        (opcode == LLVMZExt &&
-         (LLVMGetNNeg(index) || (low_words && LLVMTypeOf(LLVMGetOperand(index, 0)) == ir->i32)))) {
-        add_index(ir, sum, LLVMGetOperand(index, 0), scale, low_words, depth + 1);
-    } else if (adds && distributes(ir, index, low_words)) {
-        add_index(ir, sum, LLVMGetOperand(index, 0), scale, low_words, depth + 1);
-        add_index(ir, sum, LLVMGetOperand(index, 1), opcode == LLVMSub ? -scale : scale, low_words,
-                  depth + 1);
-    } else if (multiplies && distributes(ir, index, low_words)) {
-        add_index(ir, sum, LLVMGetOperand(index, 0),
-                  opcode == LLVMMul ? scale * (uint64_t)number : scale << (number & 63), low_words,
-                  depth + 1);
-    } else {
-        VECTOR_PUSH(ir->memory, &sum->terms, {index, (int64_t)scale, false});
-    }
-}
-
-address address_flatten(const ir_unit *ir, LLVMValueRef pointer, bool low_words)
-{
-    address nested = address_of(ir, pointer), flat = {nested.base, .offset = nested.offset};
-    VECTOR_EACH (term, &nested.terms)
-        add_index(ir, &flat, term->index, (uint64_t)term->scale, low_words, 0);
-    return flat;
 }
 
 static bool is_merge(LLVMValueRef value)

@@ -24,9 +24,6 @@ bool address_is_cast(LLVMValueRef value);
 address address_of_step(const ir_unit *ir, LLVMValueRef step);
 // The sum that a whole chain of steps and casts makes. The base may be in another address space.
 address address_of(const ir_unit *ir, LLVMValueRef pointer);
-// Likewise, with the sums and constant products in the indices multiplied out. If `low_words`,
-// the result is right only in its low 32 bits, which lets it see through more.
-address address_flatten(const ir_unit *ir, LLVMValueRef pointer, bool low_words);
 
 // Appends `root` and all that is computed from it to `pointers`, and the memory accesses at those
 // addresses to `accesses`. False if one has any other use, or may be a pointer of another origin.

@@ -1,9 +1,9 @@
 #include "compiler/ir/affine.h"
 
 #include "compiler/ir/address.h"
+#include "compiler/ir/bridge.h"
 
 #include <assert.h>
-#include <string.h>
 
 // A value whose form would pass these becomes an atom, which keeps the time linear.
 enum {
@@ -73,7 +73,7 @@ static affine_term term_at(affine form, unsigned index)
     return index < form.count ? form.terms[index] : (affine_term){.factor = form.constant};
 }
 
-static bool multiply(const affine_analysis *analysis, affine a, affine b, affine *result)
+bool affine_multiply(const affine_analysis *analysis, affine a, affine b, affine *result)
 {
     *result = (affine){0};
     for (unsigned i = 0; i <= a.count; i++) {
@@ -91,6 +91,19 @@ static bool multiply(const affine_analysis *analysis, affine a, affine b, affine
         }
     }
     return true;
+}
+
+bool affine_divide(const affine_analysis *analysis, affine form, int64_t divisor, affine *result)
+{
+    affine_term *terms = ARENA_NEW(analysis->ir->memory, affine_term, form.count);
+    *result = (affine){.constant = form.constant / divisor, .count = form.count, .terms = terms};
+    for (unsigned i = 0; i < form.count; i++) {
+        terms[i] = form.terms[i];
+        terms[i].factor /= divisor;
+        if (form.terms[i].factor % divisor)
+            return false;
+    }
+    return form.constant % divisor == 0;
 }
 
 bool affine_distance(affine a, affine b, int64_t *distance)
@@ -153,15 +166,15 @@ LLVMValueRef affine_build(ir_unit *ir, affine form, LLVMTypeRef type,
 {
     LLVMValueRef sum = ir_integer(type, form.constant);
     for (const affine_term *term = form.terms; term < form.terms + form.count; term++) {
-        LLVMValueRef value = ir_integer(type, term->factor);
+        LLVMValueRef value = term->factor == 1 ? NULL : ir_integer(type, term->factor);
         for (unsigned i = 0; i < term->degree; i++) {
             LLVMValueRef atom = term->atoms[i]->value;
             assert(atom);
             atom = LLVMBuildIntCast2(ir->builder, value_of ? value_of(data, atom) : atom, type,
                                      true, "");
-            value = LLVMBuildMul(ir->builder, atom, value, "");
+            value = value ? LLVMBuildMul(ir->builder, atom, value, "") : atom;
         }
-        sum = LLVMBuildAdd(ir->builder, value, sum, "");
+        sum = LLVMIsNull(sum) ? value : LLVMBuildAdd(ir->builder, value, sum, "");
     }
     return sum;
 }
@@ -249,17 +262,24 @@ static bool of_arithmetic(affine_analysis *analysis, LLVMValueRef value, affine 
         *form = affine_add(analysis, (affine){0}, a, INT64_C(1) << number);
     else if (opcode != LLVMMul)
         *form = affine_add(analysis, a, b, opcode == LLVMSub ? -1 : 1);
-    else if (!multiply(analysis, a, b, form))
+    else if (!affine_multiply(analysis, a, b, form))
         return false;
     form->exact = a.exact && b.exact && (inverts || keeps_sign(value));
     return true;
+}
+
+static bool is_known_positive(LLVMValueRef extension)
+{
+    LLVMValueRef input = LLVMGetOperand(extension, 0);
+    return LLVMGetNNeg(extension) ||
+           (LLVMGetIntTypeWidth(LLVMTypeOf(input)) == 32 && bridge_fits_31_bits(input));
 }
 
 static bool of_cast(affine_analysis *analysis, LLVMValueRef cast, affine *form)
 {
     LLVMOpcode opcode = ir_opcode(cast);
     LLVMValueRef input = LLVMGetOperand(cast, 0);
-    if (opcode == LLVMSExt || (opcode == LLVMZExt && LLVMGetNNeg(cast))) {
+    if (opcode == LLVMSExt || (opcode == LLVMZExt && is_known_positive(cast))) {
         *form = sign_extended(analysis, input);
     } else if (opcode == LLVMTrunc ||
                (opcode == LLVMZExt && is_wide(analysis, LLVMTypeOf(input)))) {
@@ -319,9 +339,9 @@ static bool of_induction(affine_analysis *analysis, LLVMValueRef phi, affine *fo
         cfg_contains(header->loop, cfg_find(analysis->graph, LLVMGetIncomingBlock(phi, 1)));
     affine step, travelled;
     if (!find_step(analysis, phi, LLVMGetIncomingValue(phi, back), &step) ||
-        !multiply(analysis, step,
-                  of_atom(analysis, intern(analysis, header->loop, NULL, header->loop)),
-                  &travelled))
+        !affine_multiply(analysis, step,
+                         of_atom(analysis, intern(analysis, header->loop, NULL, header->loop)),
+                         &travelled))
         return false;
     affine start = affine_of(analysis, LLVMGetIncomingValue(phi, 1 - back));
     *form = affine_add(analysis, start, travelled, 1);
@@ -366,6 +386,13 @@ affine affine_of(affine_analysis *analysis, LLVMValueRef value)
         *form = opaque(analysis, value);
     map_put(analysis->ir->memory, &analysis->forms, value, form);
     return *form;
+}
+
+void affine_assume_equal(affine_analysis *analysis, LLVMValueRef value, LLVMValueRef same)
+{
+    affine *form = ARENA_NEW(analysis->ir->memory, affine, 1);
+    *form = affine_of(analysis, same);
+    map_put(analysis->ir->memory, &analysis->forms, value, form);
 }
 
 affine_analysis *affine_analyse(const ir_unit *ir, const cfg *graph, bool low_words)

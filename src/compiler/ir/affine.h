@@ -45,8 +45,15 @@ affine_analysis *affine_analyse(const ir_unit *ir, const cfg *graph, bool low_wo
 // `value` is an integer or a pointer.
 affine affine_of(affine_analysis *analysis, LLVMValueRef value);
 
+// Makes the analysis take `value` to equal `same`, from now on.
+void affine_assume_equal(affine_analysis *analysis, LLVMValueRef value, LLVMValueRef same);
+
 // a + factor * b. Objects are left out.
 affine affine_add(const affine_analysis *analysis, affine a, affine b, int64_t factor);
+// False if the product has too many terms.
+bool affine_multiply(const affine_analysis *analysis, affine a, affine b, affine *result);
+// False unless the positive divisor divides every term.
+bool affine_divide(const affine_analysis *analysis, affine form, int64_t divisor, affine *result);
 // Whether two forms of one object are a constant apart; if so, stores a - b.
 bool affine_distance(affine a, affine b, int64_t *distance);
 

@@ -26,10 +26,20 @@ bool bridge_reads_memory(LLVMValueRef instruction)
     return unwrap<Instruction>(instruction)->mayReadFromMemory();
 }
 
-unsigned bridge_trailing_zeros(LLVMValueRef value)
+static KnownBits known_bits(LLVMValueRef integer)
 {
     static const DataLayout any_layout; // it only matters for pointers
-    return computeKnownBits(unwrap(value), any_layout).countMinTrailingZeros();
+    return computeKnownBits(unwrap(integer), any_layout);
+}
+
+unsigned bridge_trailing_zeros(LLVMValueRef value)
+{
+    return known_bits(value).countMinTrailingZeros();
+}
+
+bool bridge_fits_31_bits(LLVMValueRef value)
+{
+    return known_bits(value).countMaxActiveBits() <= 31;
 }
 
 void bridge_copy_flags(LLVMValueRef to, LLVMValueRef from)

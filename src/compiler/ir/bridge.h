@@ -15,6 +15,8 @@ bool bridge_reads_memory(LLVMValueRef instruction);
 
 // How many of an integer's lowest bits are sure to be zero.
 unsigned bridge_trailing_zeros(LLVMValueRef value);
+// Whether an integer is sure to lie in [0, 2^31).
+bool bridge_fits_31_bits(LLVMValueRef value);
 
 // Flags are no-wrap, exact, inbounds, fast-math and the like.
 void bridge_copy_flags(LLVMValueRef to, LLVMValueRef from);

@@ -87,6 +87,14 @@ LLVMValueRef ir_integer(LLVMTypeRef type, int64_t number)
     return LLVMConstInt(type, (uint64_t)number & kept, bits > 64);
 }
 
+bool ir_works_on_scalars(LLVMValueRef instruction)
+{
+    for (unsigned i = 0; i < ir_input_count(instruction); i++)
+        if (!ir_is_scalar(LLVMTypeOf(LLVMGetOperand(instruction, i))))
+            return false;
+    return ir_is_scalar(LLVMTypeOf(instruction));
+}
+
 LLVMTypeRef ir_element_type(LLVMTypeRef type)
 {
     return ir_is_kind(type, LLVMVectorTypeKind) ? LLVMGetElementType(type) : type;
@@ -254,6 +262,16 @@ LLVMValueRef ir_copy(ir_unit *ir, LLVMValueRef instruction, const LLVMValueRef *
     LLVMInsertIntoBuilder(ir->builder, copy);
     LLVMInstructionSetDebugLoc(copy, LLVMInstructionGetDebugLoc(instruction));
     return copy;
+}
+
+void ir_move_before(LLVMValueRef instruction, LLVMValueRef place)
+{
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetTypeContext(LLVMTypeOf(place)));
+    LLVMPositionBuilderBefore(builder, place);
+    LLVMSetCurrentDebugLocation2(builder, NULL);
+    LLVMInstructionRemoveFromParent(instruction);
+    LLVMInsertIntoBuilder(builder, instruction);
+    LLVMDisposeBuilder(builder);
 }
 
 void ir_replace(LLVMValueRef instruction, LLVMValueRef value)

@@ -1,5 +1,7 @@
 #include "compiler/ir/cfg.h"
 
+#include "compiler/ir/evolution_bridge.h"
+
 #include <assert.h>
 
 typedef VECTOR(LLVMBasicBlockRef) llvm_blocks;
@@ -183,6 +185,18 @@ cfg *cfg_build(ir_unit *ir, LLVMValueRef function)
     return graph;
 }
 
+void cfg_measure_loops(const cfg *graph)
+{
+    evolution *lengths = NULL;
+    for (const cfg_block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
+        if (!cfg_is_header(block) || block->loop->most_trips)
+            continue;
+        lengths = lengths ? lengths : evolution_open(graph->function);
+        block->loop->most_trips = evolution_most_trips(lengths, block->llvm);
+    }
+    evolution_close(lengths);
+}
+
 cfg_block *cfg_find(const cfg *graph, LLVMBasicBlockRef block)
 {
     return map_get(&graph->by_llvm, block);
@@ -211,6 +225,33 @@ bool cfg_contains(const cfg_loop *loop, const cfg_block *block)
 bool cfg_is_header(const cfg_block *block)
 {
     return block->loop && block->loop->header == block;
+}
+
+const cfg_block *cfg_latch(const cfg_loop *loop)
+{
+    const cfg_blocks *sources = &loop->header->predecessors;
+    assert(sources->count == 2);
+    return sources->items[cfg_contains(loop, sources->items[1])];
+}
+
+const cfg_block *cfg_next_in_loop(const cfg *graph, const cfg_loop *loop, const cfg_block *block)
+{
+    for (unsigned i = block->index + 1; i < graph->count; i++)
+        if (cfg_contains(loop, &graph->blocks[i]))
+            return &graph->blocks[i];
+    return NULL;
+}
+
+bool cfg_is_simple_loop(const cfg *graph, const cfg_loop *loop)
+{
+    CFG_EACH_IN_LOOP (block, graph, loop) {
+        bool leaves = false;
+        VECTOR_EACH (to, &block->successors)
+            leaves |= !cfg_contains(loop, *to);
+        if (block->loop != loop || leaves != (block == cfg_latch(loop)))
+            return false;
+    }
+    return true;
 }
 
 unsigned cfg_depth(const cfg_block *block)

@@ -54,3 +54,9 @@ LLVMValueRef evolution_build_repeats(evolution *analysis, LLVMBasicBlockRef head
         return nullptr;
     return wrap(expander.expandCodeFor(repeats, nullptr, place));
 }
+
+uint64_t evolution_greatest(evolution *analysis, LLVMValueRef integer)
+{
+    ScalarEvolution &values = analysis->values;
+    return values.getUnsignedRangeMax(values.getSCEV(unwrap(integer))).getZExtValue();
+}

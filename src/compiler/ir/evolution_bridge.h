@@ -1,4 +1,4 @@
-// LLVM's scalar evolution, for what it knows of the lengths of loops.
+// LLVM's scalar evolution, for what it knows of the lengths of loops and the ranges of values.
 #pragma once
 
 #include <llvm-c/Types.h>
@@ -19,6 +19,9 @@ uint64_t evolution_most_trips(evolution *analysis, LLVMBasicBlockRef header);
 // Builds, in the loop's preheader, how often it goes back to the header. NULL if that is not known
 // by then.
 LLVMValueRef evolution_build_repeats(evolution *analysis, LLVMBasicBlockRef header);
+
+// The greatest value that an integer of up to 64 bits may have, taken as unsigned.
+uint64_t evolution_greatest(evolution *analysis, LLVMValueRef integer);
 
 #ifdef __cplusplus
 }

@@ -74,6 +74,8 @@ bool ir_calls(LLVMValueRef value, const char *prefix);
 unsigned ir_input_count(LLVMValueRef instruction);
 // Whether `value` is an integer constant of up to 64 bits; if so, stores it sign-extended.
 bool ir_is_integer(LLVMValueRef value, int64_t *number);
+// Whether its inputs and its result are all of scalar types.
+bool ir_works_on_scalars(LLVMValueRef instruction);
 bool ir_is_used(LLVMValueRef value);
 // NULL unless the value has exactly one use.
 LLVMValueRef ir_only_user(LLVMValueRef value);
@@ -161,6 +163,7 @@ LLVMValueRef ir_intrinsic(ir_unit *ir, const char *name, LLVMTypeRef *overloads,
 LLVMValueRef ir_combine(ir_unit *ir, const char *name, LLVMValueRef a, LLVMValueRef b);
 // Inserts a copy of an instruction whose inputs are `inputs`.
 LLVMValueRef ir_copy(ir_unit *ir, LLVMValueRef instruction, const LLVMValueRef *inputs);
+void ir_move_before(LLVMValueRef instruction, LLVMValueRef place);
 void ir_replace(LLVMValueRef instruction, LLVMValueRef value);
 
 // Splits the block before `instruction`, and leaves the builder at the open end of the first half.

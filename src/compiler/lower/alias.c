@@ -29,6 +29,10 @@ static bool list_contains(const ir_unit *ir, LLVMValueRef list, LLVMValueRef sco
 
 bool alias_are_apart(const ir_unit *ir, LLVMValueRef a, LLVMValueRef b)
 {
+    LLVMValueRef first = ir_metadata(ir, a, ALIAS_ARRAY_TAG),
+                 second = ir_metadata(ir, b, ALIAS_ARRAY_TAG);
+    if (first && second && first != second)
+        return true;
     LLVMValueRef inside = ir_metadata(ir, a, "alias.scope");
     LLVMValueRef outside = ir_metadata(ir, b, "noalias");
     if (!inside || !outside)

@@ -16,7 +16,8 @@ typedef enum alias_object {
     ALIAS_MAX_OBJECTS = 62,
 } alias_object;
 
-// Private arrays share a scope. Accesses whose metadata of this name differ go to different ones.
+// Private arrays share a scope, and so do saved values. Accesses whose metadata of this name differ
+// go to different ones.
 #define ALIAS_ARRAY_TAG "weft.array"
 
 typedef uint64_t object_set;

@@ -48,6 +48,11 @@ void item_describe_parameters(const item *work, LLVMValueRef function)
             item_limit_range(ir, function, ITEM_GLOBAL_ID + d, 0, VARIANT_SMALL_LIMIT);
         }
     }
+    if (work->row_length) {
+        item_limit_range(ir, function, ITEM_GLOBAL_ID, 0, work->row_length);
+        item_limit_range(ir, function, ITEM_GLOBAL_ID + 1, 0,
+                         divide_up(VARIANT_SMALL_LIMIT, work->row_length));
+    }
     item_limit_range(ir, function, ITEM_SLOT, 0, group_limit);
     item_limit_range(ir, function, ITEM_SLOT_COUNT, 1, group_limit);
 }

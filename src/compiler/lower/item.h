@@ -46,8 +46,9 @@ typedef struct item {
     uint64_t stops_offset;
     VECTOR(struct window) windows; // see privatisation.h
     uint32_t local_size[3];        // zero when only known at run time
-    uint64_t local_bytes;          // of the kernel's own variables
-    uint64_t slot_bytes;           // of scratch memory, for each slot
+    uint32_t row_length;  // unless zero, the runtime folds the flat NDRange into rows this long
+    uint64_t local_bytes; // of the kernel's own variables
+    uint64_t slot_bytes;  // of scratch memory, for each slot
 } item;
 
 static inline bool item_knows(const item *work, enum variant_flags fact)
@@ -82,6 +83,10 @@ uint64_t item_reserve(item *work, uint64_t bytes, uint64_t alignment);
 LLVMValueRef item_area(const item *work, LLVMValueRef function, uint64_t offset);
 // Builds a load of one dimension of a weft_launch field. Defined in primitives.c.
 LLVMValueRef item_launch_field(const item *work, size_t field, unsigned dimension);
+// Whether the items of a group share memory, barriers or lanes. Defined there too, like the next.
+bool item_cooperates(const item *work);
+// Lets the runtime choose the tiles, if the function has come to use only its global ids.
+void item_merge_groups_if_unnamed(item *work);
 // Builds `pointer` rounded up to an alignment greater than the runtime's.
 LLVMValueRef item_align(const item *work, LLVMValueRef pointer, uint64_t alignment);
 

@@ -39,7 +39,7 @@ static bool reads_group_layout(const item *work, LLVMValueRef instruction)
             is_in_field(place.offset, offsetof(weft_launch, group_count)));
 }
 
-static bool items_cooperate(const item *work)
+bool item_cooperates(const item *work)
 {
     return work->has_barriers || work->kernel->sub_group_size ||
            ir_is_used(LLVMGetParam(work->function, ITEM_LOCAL));
@@ -47,7 +47,7 @@ static bool items_cooperate(const item *work)
 
 static bool observes_groups(const item *work)
 {
-    if (items_cooperate(work))
+    if (item_cooperates(work))
         return true;
     for (unsigned i = 0; i < COUNT_OF(id_primitives); i++)
         if (id_primitives[i].first != ITEM_GLOBAL_ID && is_called(work, id_primitives[i].name))
@@ -58,18 +58,22 @@ static bool observes_groups(const item *work)
     return false;
 }
 
-// Groups too narrow to fill a vector are not run one by one, unless their items cooperate.
-static bool should_merge_groups(const item *work)
+static bool can_merge_groups(const item *work)
 {
-    const uint32_t *size = work->facts->local_size;
-    unsigned width = work->ir->cpu->vector_bytes / sizeof(float);
-    if (!size[0] || size[0] >= width || items_cooperate(work))
+    if (!work->facts->local_size[0] || item_cooperates(work))
         return false;
     IR_EACH_IN_FUNCTION (instruction, work->function)
         if (reads_group_layout(work, instruction) &&
             address_of(work->ir, LLVMGetOperand(instruction, 0)).terms.count)
             return false;
     return true;
+}
+
+// Groups too narrow to fill a vector are not run one by one, unless their items cooperate.
+static bool should_merge_groups(const item *work)
+{
+    return work->facts->local_size[0] < work->ir->cpu->vector_bytes / sizeof(float) &&
+           can_merge_groups(work);
 }
 
 LLVMValueRef item_launch_field(const item *work, size_t field, unsigned dimension)
@@ -98,6 +102,20 @@ static void compute_group_layout(const item *work)
                 value, "");
         ir_replace(load, LLVMBuildTruncOrBitCast(ir->builder, value, LLVMTypeOf(load), ""));
     }
+}
+
+void item_merge_groups_if_unnamed(item *work)
+{
+    for (item_parameter p = ITEM_GROUP_ID; p < ITEM_GLOBAL_ID; p++)
+        if (ir_is_used(LLVMGetParam(work->function, p)))
+            return;
+    if (!can_merge_groups(work))
+        return;
+    compute_group_layout(work);
+    work->merges_groups = true;
+    memset(work->local_size, 0, sizeof work->local_size);
+    item_describe_parameters(work, work->function);
+    lower_known_facts(work);
 }
 
 static LLVMValueRef merged_id_value(const item *work, item_parameter first, unsigned dimension)

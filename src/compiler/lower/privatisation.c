@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "compiler/ir/address.h"
+#include "compiler/ir/affine.h"
 #include "compiler/ir/reductions.h"
 
 #include <stddef.h>
@@ -29,7 +30,7 @@ struct window {
 typedef struct update {
     LLVMValueRef instruction;
     object_set objects;
-    address place; // flattened
+    affine place;
 } update;
 
 typedef VECTOR(update) update_list;
@@ -65,10 +66,10 @@ static ordering ordering_of(const item *work)
     return found;
 }
 
-static uint64_t common_scale(const address *place, uint64_t divisor)
+static uint64_t common_scale(const affine *place, uint64_t divisor)
 {
-    VECTOR_EACH (term, &place->terms) {
-        for (uint64_t other = llabs(term->scale), rest; other; divisor = other, other = rest)
+    for (const affine_term *term = place->terms; term < place->terms + place->count; term++) {
+        for (uint64_t other = llabs(term->factor), rest; other; divisor = other, other = rest)
             rest = divisor % other;
     }
     return divisor;
@@ -77,11 +78,11 @@ static uint64_t common_scale(const address *place, uint64_t divisor)
 // As different fields of an array of records do.
 static bool never_meet(const ir_unit *ir, const update *a, const update *b)
 {
-    if (a->place.base != b->place.base)
+    if (a->place.object != b->place.object)
         return false;
     uint64_t period = common_scale(&a->place, common_scale(&b->place, 0));
     period = period ? period : UINT64_C(1) << 62;
-    int64_t distance = (b->place.offset - a->place.offset) % (int64_t)period;
+    int64_t distance = (b->place.constant - a->place.constant) % (int64_t)period;
     distance += distance < 0 ? (int64_t)period : 0;
     return (uint64_t)distance >= ir_size(ir, LLVMTypeOf(a->instruction)) &&
            period - distance >= ir_size(ir, LLVMTypeOf(b->instruction));
@@ -174,13 +175,13 @@ void privatisation_choose(item *work, const effects *found)
     ordering order = ordering_of(work);
     if (effects_may_be_watched(work) && (order.orders || order.waits))
         return;
+    affine_analysis *forms = affine_analyse(work->ir, cfg_build(work->ir, work->function), false);
     update_list updates = {0};
     IR_EACH_IN_FUNCTION (instruction, work->function) {
         LLVMValueRef pointer = ir_accessed_address(instruction);
         if (effects_only_reduces(instruction) && effects_may_be_global(work, instruction))
             VECTOR_PUSH(work->ir->memory, &updates,
-                        {instruction, effects_origins(work, pointer),
-                         address_flatten(work->ir, pointer, false)});
+                        {instruction, effects_origins(work, pointer), affine_of(forms, pointer)});
     }
     // Nobody reads the update itself, but it may order other accesses for someone who reads those.
     VECTOR_EACH (each, &updates)

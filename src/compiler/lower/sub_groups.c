@@ -98,6 +98,20 @@ static void describe_effects(const ir_unit *ir, LLVMValueRef collective)
     ir_add_attribute(ir, collective, LLVMAttributeFunctionIndex, "willreturn");
 }
 
+void lower_unused_sub_groups(item *work)
+{
+    if (!work->kernel->sub_group_size)
+        return;
+    IR_EACH_FUNCTION (function, work->ir->module)
+        if (ir_is_used(function) && (ir_name_starts_with(function, COLLECTIVE) ||
+                                     ir_name_starts_with(function, "__weft_sub_group_")))
+            return;
+    kernel_signature *plain = ARENA_NEW(work->ir->memory, kernel_signature, 1);
+    *plain = *work->kernel;
+    plain->sub_group_size = 0;
+    work->kernel = plain;
+}
+
 void lower_sub_group_primitives(item *work)
 {
     ir_unit *ir = work->ir;

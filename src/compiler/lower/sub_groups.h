@@ -29,6 +29,9 @@ enum {
     COMBINE_CLUSTER_SIZE,
 };
 
+// Plans a kernel that requires a size of sub-group, but cannot tell it, like any other. Runs after
+// lower_calls.
+void lower_unused_sub_groups(item *work);
 // Turns the sub-group's ids and width into parameters and constants. Runs after lower_calls.
 void lower_sub_group_primitives(item *work);
 // Builds the id that the kernel sees. `first` is ITEM_LOCAL_ID or ITEM_GLOBAL_ID.

@@ -30,6 +30,7 @@ static const char usage[] =
     "  --cpu NAME          sse2, avx, avx2, avx512 or aarch64; default: this machine's\n"
     "  --local-size X,Y,Z  the size of every group; Y and Z default to 1\n"
     "  --width LANES       instead of the cost model's choice\n"
+    "  --schedule NUMBER   one of the close schedules that a launch would measure; default: 0\n"
     "  --flags LIST        of small-ids, small-buffers, disjoint, streaming, quick, reference,\n"
     "                      no-offset, races and checked, with commas between\n"
     "  --word OFFSET=VALUE four known bytes of the argument block\n";
@@ -100,6 +101,8 @@ static bool read_fact(int option, const char *value, variant *facts)
     case 'w':
         return read_numbers(value, 0, &facts->forced_width, 1) &&
                is_power_of_two(facts->forced_width) && facts->forced_width <= SIMD_MAX_WIDTH;
+    case 's':
+        return read_numbers(value, 0, &facts->schedule, 1) && facts->schedule < WEFT_MOST_SCHEDULES;
     case 'l':
         if (!read_numbers(value, ',', numbers, 3))
             return false;
@@ -185,12 +188,19 @@ static const char *find_conflict(const command *wanted)
 command command_read(int argc, char **argv)
 {
     static const struct option known[] = {
-        {"emit", required_argument, NULL, 'e'},    {"report", no_argument, NULL, 'r'},
-        {"help", no_argument, NULL, 'h'},          {"output", required_argument, NULL, 'o'},
-        {"options", required_argument, NULL, 'b'}, {"kernel", required_argument, NULL, 'k'},
-        {"cpu", required_argument, NULL, 'c'},     {"local-size", required_argument, NULL, 'l'},
-        {"width", required_argument, NULL, 'w'},   {"flags", required_argument, NULL, 'f'},
-        {"word", required_argument, NULL, 'v'},    {0},
+        {"emit", required_argument, NULL, 'e'},
+        {"report", no_argument, NULL, 'r'},
+        {"help", no_argument, NULL, 'h'},
+        {"output", required_argument, NULL, 'o'},
+        {"options", required_argument, NULL, 'b'},
+        {"kernel", required_argument, NULL, 'k'},
+        {"cpu", required_argument, NULL, 'c'},
+        {"local-size", required_argument, NULL, 'l'},
+        {"width", required_argument, NULL, 'w'},
+        {"flags", required_argument, NULL, 'f'},
+        {"schedule", required_argument, NULL, 's'},
+        {"word", required_argument, NULL, 'v'},
+        {0},
     };
     command wanted = {.form = OUTPUT_IR};
     for (int option, row = 0; (option = getopt_long(argc, argv, ":ho:D:I:", known, &row)) != -1;) {

@@ -1,4 +1,5 @@
 // Finds every value's shape by optimistic iteration: shapes only ever become less precise.
+#include "compiler/lower/item.h"
 #include "compiler/shape/shape.h"
 
 shape shape_of(const shapes *known, LLVMValueRef value)
@@ -47,8 +48,12 @@ shapes *shapes_analyse(const ir_unit *ir, const cfg *graph, const shape *paramet
                        bool small_objects)
 {
     shapes *known = ARENA_NEW(ir->memory, shapes, 1);
-    *known = (shapes){ir, graph, small_objects, ARENA_NEW(ir->memory, shape_flow, graph->count),
-                      .across_rows = NULL};
+    *known = (shapes){ir,
+                      graph,
+                      small_objects,
+                      ARENA_NEW(ir->memory, shape_flow, graph->count),
+                      .addresses = affine_analyse(ir, graph, small_objects),
+                      .access_plans = ARENA_NEW(ir->memory, map, 1)};
     for (unsigned i = 0; i < LLVMCountParams(graph->function); i++)
         widen_shape(known, LLVMGetParam(graph->function, i), parameters[i]);
 
@@ -59,6 +64,16 @@ shapes *shapes_analyse(const ir_unit *ir, const cfg *graph, const shape *paramet
             changed |= visit_block(known, &graph->blocks[i]);
     } while (changed && graph->has_loops);
     return known;
+}
+
+shapes *shapes_across_group(const ir_unit *ir, const cfg *graph)
+{
+    unsigned count = LLVMCountParams(graph->function);
+    shape *seeds = ARENA_NEW(ir->memory, shape, count);
+    for (unsigned p = 0; p < count; p++)
+        seeds[p] = p < ITEM_LOCAL_ID || p >= ITEM_PARAMETER_COUNT ? shape_strided(0, false)
+                                                                  : shape_varying(false);
+    return shapes_analyse(ir, graph, seeds, false);
 }
 
 static bool is_looked_up(const shapes *known, LLVMValueRef value, unsigned *budget)

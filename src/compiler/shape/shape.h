@@ -5,7 +5,7 @@
 // which memory accesses test at run time.
 #pragma once
 
-#include "compiler/ir/cfg.h"
+#include "compiler/ir/affine.h"
 
 typedef enum shape_kind {
     SHAPE_UNDEFINED, // not reached by the analysis yet
@@ -73,11 +73,17 @@ typedef struct shapes {
     map values;
     // The same function's shapes along the dimension of the rows, if someone has found them.
     const struct shapes *across_rows;
+    affine_analysis *addresses;
+    map *access_plans; // see simd/access.h
+    bool is_quick;     // short code matters more than fast code
 } shapes;
 
 // Analyses a function given a shape for each parameter.
 shapes *shapes_analyse(const ir_unit *ir, const cfg *graph, const shape *parameters,
                        bool small_objects);
+
+// The shapes of the item function, or of a region of it, across a whole group.
+shapes *shapes_across_group(const ir_unit *ir, const cfg *graph);
 
 shape shape_of(const shapes *known, LLVMValueRef value);
 // Whether a value may come from what each lane has loaded, and not just from arithmetic on its ids.

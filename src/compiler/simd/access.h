@@ -41,6 +41,24 @@ void fields_find(const shapes *known, LLVMBasicBlockRef block, map *groups);
 // Whether a group with this stride is best made as whole vectors that cover all lanes' records.
 bool fields_are_dense(const ir_unit *ir, const field_group *group, int64_t stride);
 
+typedef enum access_strategy {
+    ACCESS_SHARED, // all lanes use one address
+    ACCESS_DENSE,  // whole vectors of memory, shuffled if the lanes' records have several fields
+    ACCESS_SPARSE, // a gather or a scatter, or a piece of memory for each lane
+} access_strategy;
+
+// How a group of fields is moved.
+typedef struct access_plan {
+    field_group group;
+    access_form form;
+    access_strategy strategy;
+    bool is_tested;     // the strategy rests on a guess, and each vector that fails it is sparse
+    bool is_transposed; // a block of several rows with no mask moves each lane's rows at once
+} access_plan;
+
+// NULL for anything but an access that widens and differs between lanes. Defined in access_plan.c.
+const access_plan *access_plan_of(const shapes *known, LLVMValueRef access);
+
 // The addresses of one part: base + unit * indices if there is a base, else a vector of pointers.
 typedef struct lane_addresses {
     LLVMValueRef base, indices;

@@ -95,9 +95,9 @@ static void define_vector_form(emitter *caller, LLVMValueRef callee, vector_form
     for (unsigned i = 0; i < count; i++)
         seeds[i] = is_uniform(form, i) ? shape_strided(0, false) : shape_varying(false);
     const cfg *graph = simd_scalarise(ir, cfg_build(ir, bridge_clone_function(callee)));
-    emitter out =
-        emitter_create(caller->unit, shapes_analyse(ir, graph, seeds, caller->unit->small_objects),
-                       (simd_layout){form->width, 1, 1});
+    shapes *known = shapes_analyse(ir, graph, seeds, caller->unit->small_objects);
+    known->is_quick = caller->known->is_quick;
+    emitter out = emitter_create(caller->unit, known, (simd_layout){form->width, 1, 1});
 
     form->function = ir_begin_function(ir, vector_name(&out, callee), result_type(&out, callee),
                                        parameter_types(&out, callee, form), count + form->masked);

@@ -28,15 +28,15 @@ static const struct operation {
     [WEFT_FLOAT_MAX] = {LLVMCall, "llvm.maxnum"},
 };
 
-static LLVMValueRef active_lanes(const emitter *out)
+static LLVMValueRef active_lanes(const emitter *out, unsigned part)
 {
-    return out->mask ? out->mask->parts[0] : NULL;
+    return out->mask ? out->mask->parts[part] : NULL;
 }
 
 // Values cross between lanes here, and poison must not come with them.
-static LLVMValueRef input(emitter *out, LLVMValueRef call, unsigned index)
+static LLVMValueRef input(emitter *out, LLVMValueRef call, unsigned index, unsigned part)
 {
-    LLVMValueRef lanes = simd_vector(out, LLVMGetOperand(call, index), 0);
+    LLVMValueRef lanes = simd_vector(out, LLVMGetOperand(call, index), part);
     return LLVMIsAConstant(lanes) ? lanes : LLVMBuildFreeze(out->builder, lanes, "");
 }
 
@@ -46,10 +46,11 @@ static unsigned constant_input(LLVMValueRef call, unsigned index)
 }
 
 // The active lanes whose operand is not zero.
-static LLVMValueRef voters(emitter *out, LLVMValueRef call)
+static LLVMValueRef voters(emitter *out, LLVMValueRef call, unsigned part)
 {
-    return simd_restrict(out, active_lanes(out),
-                         LLVMBuildIsNotNull(out->builder, input(out, call, COLLECTIVE_VALUE), ""));
+    return simd_restrict(
+        out, active_lanes(out, part),
+        LLVMBuildIsNotNull(out->builder, input(out, call, COLLECTIVE_VALUE, part), ""));
 }
 
 static LLVMValueRef wrap_lane(emitter *out, LLVMValueRef lane, unsigned count)
@@ -118,13 +119,13 @@ static bool is_fixed_pattern(const emitter *out, LLVMValueRef value, unsigned de
     return true;
 }
 
-static LLVMValueRef shuffle(emitter *out, LLVMValueRef call)
+static LLVMValueRef shuffle(emitter *out, LLVMValueRef call, unsigned part)
 {
     const target *cpu = out->ir->cpu;
     unsigned width = out->layout.width;
-    LLVMValueRef values = input(out, call, COLLECTIVE_VALUE);
-    if (shape_is_uniform(shape_of(out->known, call))) {
-        LLVMValueRef lane = simd_base(out, LLVMGetOperand(call, SHUFFLE_LANE), 0);
+    LLVMValueRef values = input(out, call, COLLECTIVE_VALUE, part);
+    if (shape_is_uniform_in_row(shape_of(out->known, call))) {
+        LLVMValueRef lane = simd_base(out, LLVMGetOperand(call, SHUFFLE_LANE), part);
         lane = wrap_lane(out, LLVMBuildFreeze(out->builder, lane, ""), width);
         return LLVMBuildExtractElement(out->builder, values, lane, "");
     }
@@ -133,8 +134,8 @@ static LLVMValueRef shuffle(emitter *out, LLVMValueRef call)
     if (!can_permute || out->unit->quick || width > MOST_PERMUTED_REGISTERS * register_lanes ||
         is_fixed_pattern(out, LLVMGetOperand(call, SHUFFLE_LANE), MOST_PATTERN_DEPTH))
         register_lanes = width; // LLVM finds a constant pattern, or else goes through memory
-    return permute_registers(out, values, wrap_lane(out, input(out, call, SHUFFLE_LANE), width),
-                             register_lanes);
+    return permute_registers(
+        out, values, wrap_lane(out, input(out, call, SHUFFLE_LANE, part), width), register_lanes);
 }
 
 static LLVMValueRef apply(emitter *out, const struct operation *how, LLVMValueRef a, LLVMValueRef b)
@@ -177,7 +178,7 @@ static LLVMValueRef reduce_clusters(emitter *out, const struct operation *how, L
     return values;
 }
 
-static LLVMValueRef combine(emitter *out, LLVMValueRef call)
+static LLVMValueRef combine(emitter *out, LLVMValueRef call, unsigned part)
 {
     LLVMBuilderRef builder = out->builder;
     unsigned operation = constant_input(call, COMBINE_OPERATION);
@@ -188,12 +189,14 @@ static LLVMValueRef combine(emitter *out, LLVMValueRef call)
                                     : LLVMDoubleTypeInContext(out->ir->context);
     type = simd_type(out, type);
 
-    LLVMValueRef neutral = LLVMBuildBitCast(builder, input(out, call, COMBINE_NEUTRAL), type, "");
-    LLVMValueRef values = LLVMBuildBitCast(builder, input(out, call, COLLECTIVE_VALUE), type, "");
-    values = simd_blend(out, active_lanes(out), values, neutral);
+    LLVMValueRef neutral =
+        LLVMBuildBitCast(builder, input(out, call, COMBINE_NEUTRAL, part), type, "");
+    LLVMValueRef values =
+        LLVMBuildBitCast(builder, input(out, call, COLLECTIVE_VALUE, part), type, "");
+    values = simd_blend(out, active_lanes(out, part), values, neutral);
     if (span == WEFT_SPAN_ALL || span == WEFT_SPAN_CLUSTER)
         values = reduce_clusters(out, &operations[operation], values,
-                                 input(out, call, COMBINE_CLUSTER_SIZE));
+                                 input(out, call, COMBINE_CLUSTER_SIZE, part));
     else
         values = scan(out, &operations[operation], values, neutral);
     if (span == WEFT_SPAN_EXCLUSIVE)
@@ -207,19 +210,19 @@ static LLVMValueRef combine(emitter *out, LLVMValueRef call)
 // Leaves a call where the whole sub-group is to let the others run: see group/sub_groups.c.
 static void take_turns(emitter *out, LLVMValueRef call)
 {
-    ir_choice choice = ir_if(out->ir, simd_any(out, voters(out, call)));
+    ir_choice choice = ir_if(out->ir, simd_any(out, voters(out, call, 0)));
     ir_call(out->ir, ir_callee(call), (LLVMValueRef[]){ir_integer(out->ir->i1, 1)});
     ir_end_if(out->ir, choice);
 }
 
-LLVMValueRef simd_collective(emitter *out, LLVMValueRef call)
+LLVMValueRef simd_collective(emitter *out, LLVMValueRef call, unsigned part)
 {
     if (ir_calls(call, COLLECTIVE_COMBINE))
-        return combine(out, call);
+        return combine(out, call, part);
     if (ir_calls(call, COLLECTIVE_SHUFFLE))
-        return shuffle(out, call);
+        return shuffle(out, call, part);
     if (ir_calls(call, COLLECTIVE_BALLOT))
-        return LLVMBuildZExtOrBitCast(out->builder, simd_mask_bits(out, voters(out, call)),
+        return LLVMBuildZExtOrBitCast(out->builder, simd_mask_bits(out, voters(out, call, part)),
                                       out->ir->i64, "");
     if (ir_calls(call, COLLECTIVE_REPEAT))
         take_turns(out, call);

@@ -23,7 +23,6 @@ typedef struct emitter {
     unsigned part_count;
     const lane_mask *mask; // of the block being emitted; NULL if all lanes are active
     map values;
-    map field_groups;    // load or store -> field_group
     LLVMValueRef result; // a variable, if the function returns a value
 } emitter;
 
@@ -58,6 +57,7 @@ LLVMValueRef simd_mask_of(emitter *out, shape form, unsigned part);
 // Whether any lane of one row, or of the whole block, is active.
 LLVMValueRef simd_row_is_active(emitter *out, unsigned row);
 LLVMValueRef simd_any_part(emitter *out, const lane_mask *mask);
+LLVMValueRef simd_all_parts(emitter *out, const lane_mask *mask);
 // The mask as a vector, even if it is NULL.
 LLVMValueRef simd_lanes(emitter *out, LLVMValueRef mask);
 // The mask as an integer with a bit for each lane.
@@ -89,8 +89,9 @@ LLVMValueRef simd_call(emitter *out, LLVMValueRef call, unsigned part);
 // members.c: for what builds, takes apart or reinterprets a struct or vector. NULL if it is none.
 LLVMValueRef simd_members(emitter *out, LLVMValueRef instruction, unsigned part);
 
-// collectives.c: for a block of one part. Returns a base if the call's shape is uniform.
-LLVMValueRef simd_collective(emitter *out, LLVMValueRef call);
+// collectives.c: each part is a row, and a sub-group. Returns a base if the call's shape is
+// strided.
+LLVMValueRef simd_collective(emitter *out, LLVMValueRef call, unsigned part);
 
 // memory.c: emits a plain load or store of a scalar, all parts of it.
 void simd_emit_access(emitter *out, LLVMValueRef access);

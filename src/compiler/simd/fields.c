@@ -17,8 +17,8 @@ enum {
 
 typedef struct site {
     LLVMValueRef instruction;
-    address place; // flattened
-    int64_t size;  // zero for what is no plain access
+    affine place;
+    int64_t size; // zero for what is no plain access
 } site;
 
 typedef VECTOR(site) site_list;
@@ -27,34 +27,25 @@ static site locate(const shapes *known, LLVMValueRef instruction)
 {
     if (!ir_is_plain_access(instruction))
         return (site){.instruction = instruction};
-    return (site){
-        instruction,
-        address_flatten(known->ir, ir_accessed_address(instruction), known->small_objects),
-        (int64_t)ir_size(known->ir, ir_accessed_type(instruction))};
+    return (site){instruction, affine_of(known->addresses, ir_accessed_address(instruction)),
+                  (int64_t)ir_size(known->ir, ir_accessed_type(instruction))};
 }
 
-static bool share_a_record(const site *a, const site *b)
+// If so, stores how far `a` lies after `b`. Offsets may be right in their low 32 bits only, so only
+// small ones can be compared.
+static bool share_a_record(const site *a, const site *b, int64_t *bytes)
 {
-    // Offsets may be right in their low 32 bits only, so only small ones can be compared.
-    if (!a->size || !b->size || llabs(a->place.offset) > MAX_OFFSET ||
-        llabs(b->place.offset) > MAX_OFFSET || a->place.base != b->place.base ||
-        a->place.terms.count != b->place.terms.count)
-        return false;
-    for (unsigned i = 0; i < a->place.terms.count; i++) {
-        const address_term *x = &a->place.terms.items[i], *y = &b->place.terms.items[i];
-        if (x->index != y->index || x->scale != y->scale)
-            return false;
-    }
-    return true;
+    return a->size && b->size && affine_distance(a->place, b->place, bytes) &&
+           *bytes <= MAX_OFFSET && *bytes >= -MAX_OFFSET;
 }
 
 static bool may_swap(const ir_unit *ir, const site *a, const site *b)
 {
+    int64_t bytes;
     if (!bridge_has_effects(a->instruction) && !bridge_has_effects(b->instruction))
         return true;
-    if (share_a_record(a, b))
-        return a->place.offset + a->size <= b->place.offset ||
-               b->place.offset + b->size <= a->place.offset;
+    if (share_a_record(a, b, &bytes))
+        return bytes + a->size <= 0 || b->size <= bytes;
     return alias_are_apart(ir, a->instruction, b->instruction);
 }
 
@@ -124,9 +115,9 @@ static void collect(const shapes *known, const site_list *sites, int at, field_g
     for (int i = at + step;
          limit > 1 && i >= 0 && i < (int)sites->count && abs(i - at) < MAX_DISTANCE; i += step) {
         const site *other = &sites->items[i];
-        int64_t bytes = other->place.offset - leader->place.offset;
+        int64_t bytes;
         if (ir_opcode(other->instruction) == ir_opcode(leader->instruction) &&
-            is_groupable(ir, other, groups) && share_a_record(leader, other) &&
+            is_groupable(ir, other, groups) && share_a_record(other, leader, &bytes) &&
             other->size == leader->size && bytes % leader->size == 0 &&
             can_move(ir, sites, i, at, groups))
             add_field(group, bytes / leader->size, other->instruction,

@@ -13,6 +13,7 @@ typedef struct node_state {
     LLVMValueRef lanes[SIMD_MAX_PARTS];  // variables, for a node with its own mask
     LLVMValueRef repeat[SIMD_MAX_PARTS]; // variables, for a divergent loop: the lanes still in it
     LLVMBasicBlockRef top;               // of a loop
+    bool together; // this copy of a divergent loop repeats only while all lanes do
 } node_state;
 
 typedef struct lineariser {
@@ -135,7 +136,7 @@ static void jump_back(lineariser *flow, const cfg_block *latch, unsigned side)
             staying.parts[p] = edge_lanes(out, latch, side, p);
             ir_write(out->ir, state->repeat[p], staying.parts[p]);
         }
-        again = simd_any_part(out, &staying);
+        again = state->together ? simd_all_parts(out, &staying) : simd_any_part(out, &staying);
     } else {
         again = edge_is_taken(out, latch, side);
     }
@@ -179,6 +180,19 @@ static const lane_mask *read_lanes(emitter *out, const LLVMValueRef *variables)
 
 static void emit_node(lineariser *flow, const schedule_node *node, const lane_mask *mask);
 
+static void emit_iterations(lineariser *flow, const schedule_node *node, bool masked)
+{
+    emitter *out = flow->out;
+    node_state *state = &flow->states[node->block->index];
+    state->top = ir_add_block(out->ir, "loop");
+    LLVMMoveBasicBlockAfter(state->top, LLVMGetInsertBlock(out->builder));
+    LLVMBuildBr(out->builder, state->top);
+    LLVMPositionBuilderAtEnd(out->builder, state->top);
+    emit_node(flow, node->body, masked ? read_lanes(out, state->repeat) : out->mask);
+}
+
+// Lanes often all enter a divergent loop and leave it at about the same time, as they do one that
+// strides over the grid. A first copy of it needs no mask, and hands the stragglers to the second.
 static void emit_loop(lineariser *flow, const schedule_node *node)
 {
     emitter *out = flow->out;
@@ -188,11 +202,16 @@ static void emit_loop(lineariser *flow, const schedule_node *node)
         state->repeat[p] = ir_variable(out->ir, simd_type(out, out->ir->i1));
         ir_write(out->ir, state->repeat[p], simd_lanes(out, block_lanes(out, p)));
     }
-    state->top = ir_add_block(out->ir, "loop");
-    LLVMMoveBasicBlockAfter(state->top, LLVMGetInsertBlock(out->builder));
-    LLVMBuildBr(out->builder, state->top);
-    LLVMPositionBuilderAtEnd(out->builder, state->top);
-    emit_node(flow, node->body, diverges ? read_lanes(out, state->repeat) : out->mask);
+    if (!diverges || out->mask || out->known->is_quick || !node->gains_without_mask) {
+        emit_iterations(flow, node, diverges);
+        return;
+    }
+    state->together = true;
+    emit_iterations(flow, node, false);
+    state->together = false;
+    ir_choice stragglers = ir_if(out->ir, simd_any_part(out, read_lanes(out, state->repeat)));
+    emit_iterations(flow, node, true);
+    ir_end_if(out->ir, stragglers);
 }
 
 static void enter(lineariser *flow, const schedule_node *node, const lane_mask *parent_mask)

@@ -29,6 +29,14 @@ LLVMValueRef simd_any_part(emitter *out, const lane_mask *mask)
     return simd_any(out, union_of(out, mask, 0, 1, out->part_count));
 }
 
+LLVMValueRef simd_all_parts(emitter *out, const lane_mask *mask)
+{
+    LLVMValueRef lanes = mask->parts[0];
+    for (unsigned i = 1; i < out->part_count; i++)
+        lanes = LLVMBuildAnd(out->builder, lanes, mask->parts[i], "");
+    return simd_all(out, lanes);
+}
+
 LLVMValueRef simd_mask_bits(emitter *out, LLVMValueRef mask)
 {
     LLVMTypeRef bits = LLVMIntTypeInContext(out->ir->context, out->layout.width);

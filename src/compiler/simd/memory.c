@@ -1,4 +1,4 @@
-// Chooses how to make each load and store from how its addresses lie across the lanes.
+// Makes each load and store as its access_plan says.
 #include "compiler/lower/alias.h"
 #include "compiler/simd/transfer.h"
 
@@ -82,11 +82,6 @@ static void transfer_shared(transfer *move, LLVMValueRef pointer)
         move->fields[0] = simd_splat(out, ir_get_result(ir, result));
 }
 
-static bool suits_stride(const transfer *move, int64_t stride)
-{
-    return stride == 0 || fields_are_dense(move->out->ir, move->group, stride);
-}
-
 static void transfer_strided(transfer *move, LLVMValueRef first, int64_t stride)
 {
     if (stride == 0)
@@ -132,22 +127,21 @@ static void transfer_likely(transfer *move, lane_addresses *addresses, int64_t s
                       move->stores ? 0 : move->group->span);
 }
 
-static void transfer_part(transfer *move, const access_form *form, unsigned part)
+static void transfer_part(transfer *move, const access_plan *plan, unsigned part)
 {
     emitter *out = move->out;
-    lane_addresses addresses = access_addresses(out, form, part);
+    lane_addresses addresses = access_addresses(out, &plan->form, part);
     LLVMValueRef *moved = addresses.base ? &addresses.base : &addresses.indices;
     *moved =
         ir_byte_offset(out->ir, *moved,
                        ir_integer(out->ir->i64, -(int64_t)move->group->leader_field * move->size));
 
-    bool suits = suits_stride(move, form->lanes.stride);
-    if (form->lanes.kind == SHAPE_STRIDED && suits)
-        transfer_strided(move, addresses.base, form->lanes.stride);
-    else if (form->lanes.kind == SHAPE_LIKELY && suits && !out->unit->quick)
-        transfer_likely(move, &addresses, form->lanes.stride);
-    else
+    if (plan->strategy == ACCESS_SPARSE)
         transfer_sparse(move, &addresses);
+    else if (plan->is_tested)
+        transfer_likely(move, &addresses, plan->form.lanes.stride);
+    else
+        transfer_strided(move, addresses.base, plan->form.lanes.stride);
 }
 
 // Rows share the group only if they share every member.
@@ -182,16 +176,12 @@ static void transfer_transposed(emitter *out, LLVMValueRef access, const access_
 
 void simd_emit_access(emitter *out, LLVMValueRef access)
 {
-    if (!map_get(&out->field_groups, access))
-        fields_find(out->known, LLVMGetInstructionParent(access), &out->field_groups);
-    const field_group *group = map_get(&out->field_groups, access);
+    const access_plan *plan = access_plan_of(out->known, access);
+    const field_group *group = &plan->group;
     if (group->leader != access)
         return;
-
-    access_form form = access_form_of(out->known, ir_accessed_address(access));
-    if (group->count == 1 && !out->mask && out->layout.rows > 1 &&
-        access_is_transposed(out->known, access)) {
-        transfer_transposed(out, access, &form);
+    if (plan->is_transposed && !out->mask && out->layout.rows > 1) {
+        transfer_transposed(out, access, &plan->form);
         return;
     }
     LLVMTypeRef element = ir_accessed_type(access);
@@ -208,7 +198,7 @@ void simd_emit_access(emitter *out, LLVMValueRef access)
                 move.fields[i] = LLVMBuildBitCast(
                     out->builder, simd_vector(out, LLVMGetOperand(group->fields[i], 0), part),
                     simd_type(out, element), "");
-        transfer_part(&move, &form, part);
+        transfer_part(&move, plan, part);
         for (unsigned i = 0; !move.stores && i < group->span; i++)
             if (group->fields[i])
                 simd_define(out, group->fields[i], part,

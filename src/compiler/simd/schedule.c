@@ -6,6 +6,7 @@
 enum {
     MAX_UNTESTED_COST = 24,
     MEMORY_COST = 6,
+    MAX_COPIED_LOOP = 800, // instructions
     UNSAFE = 1 << 20,
 };
 
@@ -135,6 +136,29 @@ static unsigned drop_needless_tests(const shapes *known, const schedule *order, 
     return (unsigned)min_u64(cost, UNSAFE);
 }
 
+static bool gains_without_mask(const shapes *known, const cfg_loop *loop)
+{
+    unsigned length = 0, accesses = 0;
+    const cfg *graph = known->graph;
+    for (const cfg_block *block = loop->header; block < graph->blocks + graph->count; block++) {
+        if (!cfg_contains(loop, block))
+            continue;
+        bool leaves = false, repeats = false;
+        VECTOR_EACH (to, &block->successors) {
+            leaves |= !cfg_contains(loop, *to);
+            repeats |= *to == loop->header;
+        }
+        if (leaves != repeats || (repeats && block->loop != loop))
+            return false;
+        IR_EACH_INSTRUCTION (instruction, block->llvm) {
+            length++;
+            accesses +=
+                ir_is_plain_access(instruction) && !shape_is_strided(shape_of(known, instruction));
+        }
+    }
+    return accesses && length <= MAX_COPIED_LOOP;
+}
+
 schedule schedule_build(const shapes *known)
 {
     arena *memory = known->ir->memory;
@@ -147,6 +171,8 @@ schedule schedule_build(const shapes *known)
         if (cfg_is_header(&graph->blocks[i])) {
             plan.targets[i].body = ARENA_NEW(memory, schedule_node, 1);
             plan.targets[i].body->block = &graph->blocks[i];
+            plan.targets[i].gains_without_mask =
+                known->flow[i].loop_diverges && gains_without_mask(known, graph->blocks[i].loop);
         }
     }
     find_post_dominators(&plan);

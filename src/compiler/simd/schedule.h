@@ -25,6 +25,8 @@ typedef struct schedule_node {
     struct schedule_node *body; // of a loop; NULL for a block
     node_entry entry;
     bool is_rare; // the source says that items seldom come here
+    // Of a loop: it is left only at its latch, is short, and has accesses that a mask would slow.
+    bool gains_without_mask;
     VECTOR(struct schedule_node *) children;
 } schedule_node;
 

@@ -126,7 +126,7 @@ static bool instruction_is_better(const transfer *move, const lane_addresses *ad
         return true;
     if (!cpu->has_mask_registers || move->size < 4)
         return false;
-    if (move->out->unit->quick)
+    if (move->out->known->is_quick)
         return true;
     if (move->group->count > 1)
         return false;

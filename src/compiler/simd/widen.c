@@ -5,6 +5,8 @@
 #include "compiler/simd/access.h"
 #include "compiler/simd/emitter.h"
 
+#include <assert.h>
+
 static LLVMValueRef *bases_of_inputs(emitter *out, LLVMValueRef instruction, unsigned row)
 {
     unsigned count = ir_input_count(instruction);
@@ -179,14 +181,6 @@ static LLVMValueRef widen_variable(emitter *out, LLVMValueRef variable)
     return ir_byte_offset(ir, copies, simd_steps(out, ir->i64, (int64_t)size));
 }
 
-static bool works_on_scalars(LLVMValueRef instruction)
-{
-    for (unsigned i = 0; i < ir_input_count(instruction); i++)
-        if (!ir_is_scalar(LLVMTypeOf(LLVMGetOperand(instruction, i))))
-            return false;
-    return ir_is_scalar(LLVMTypeOf(instruction));
-}
-
 // Returns NULL for an instruction that has no vector form.
 static LLVMValueRef widen_operator(emitter *out, LLVMValueRef instruction, unsigned part)
 {
@@ -236,7 +230,7 @@ static LLVMValueRef widen(emitter *out, LLVMValueRef instruction, unsigned part)
         return widen_variable(out, instruction);
 
     LLVMValueRef wide;
-    if (!works_on_scalars(instruction))
+    if (!ir_works_on_scalars(instruction))
         wide = simd_members(out, instruction, part);
     else if (opcode == LLVMGetElementPtr)
         wide = widen_step(out, instruction, part);
@@ -263,7 +257,9 @@ void simd_emit_instruction(emitter *out, LLVMValueRef instruction)
 {
     shape form = shape_of(out->known, instruction);
     if (ir_calls(instruction, COLLECTIVE)) {
-        simd_define(out, instruction, 0, simd_collective(out, instruction));
+        assert(out->layout.columns == 1);
+        for (unsigned part = 0; part < out->part_count; part++)
+            simd_define(out, instruction, part, simd_collective(out, instruction, part));
     } else if (shape_is_strided(form)) {
         for (unsigned row = 0; row < simd_rows_of(out, form); row++)
             simd_define(out, instruction, row, compute_base(out, instruction, row));

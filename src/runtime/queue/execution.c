@@ -101,6 +101,12 @@ static bool run_with_new_code(chunk groups, const kernel_code *code)
     return true;
 }
 
+static bool can_take_over(const execution *self, const weft_info *info)
+{
+    return (!self->has_tiles || info->flags & TAKES_TILES) &&
+           info->row_length == self->code->info->row_length;
+}
+
 static void look_for_better_code(execution *self)
 {
     uint64_t running = clock_nanoseconds() - self->start;
@@ -108,10 +114,23 @@ static void look_for_better_code(execution *self)
         return;
     const kernel_code *latest = atomic_load(&self->latest);
     const kernel_code *best = variants_review(self->variants, &self->facts, latest, running);
-    if (best && (!self->has_tiles || best->info->flags & TAKES_TILES) &&
+    if (best && can_take_over(self, best->info) &&
         atomic_compare_exchange_strong(&self->latest, &latest, best))
         log_print(LOG_INFO, "the launch of %s goes on with better code: %s",
                   self->variants->signature->name, best->info->summary);
+}
+
+static void run_piece(chunk groups)
+{
+    execution *self = groups.owner;
+    const kernel_code *latest = atomic_load(&self->latest), *runner = variants_next_turn(latest);
+    uint64_t start = runner ? clock_nanoseconds() : 0;
+    const kernel_code *code = runner ? runner : latest;
+    if (code == self->code || !run_with_new_code(groups, code))
+        stack_call_with_room(run_chunk, &groups);
+    if (runner)
+        variants_count_turn(latest, runner, (groups.end - groups.first) * self->groups.weight,
+                            clock_nanoseconds() - start);
 }
 
 static void run_groups(void *data, void *memory, uint64_t first, uint64_t end)
@@ -123,9 +142,7 @@ static void run_groups(void *data, void *memory, uint64_t first, uint64_t end)
         stack_call_with_room(run_chunk, &groups);
     for (; self->piece && groups.first < end; groups.first = groups.end) {
         groups.end = min_u64(groups.first + self->piece, end);
-        const kernel_code *latest = atomic_load(&self->latest);
-        if (latest == self->code || !run_with_new_code(groups, latest))
-            stack_call_with_room(run_chunk, &groups);
+        run_piece(groups);
         look_for_better_code(self);
     }
     windows_merge(self->code->info, &self->record, memory);
@@ -143,8 +160,6 @@ void execution_end(execution *self, uint64_t nanoseconds)
 {
     if (self->piece)
         background_note_launch(self->start + nanoseconds);
-    if (self->piece && atomic_load(&self->latest) == self->code)
-        variants_time_launch(&self->facts, self->code, nanoseconds);
     variants_add_run_time(self->variants, nanoseconds);
 }
 
@@ -187,6 +202,12 @@ void execution_share_out(execution *self, const ndrange *enqueued, unsigned work
     bool is_tiny = execution_is_tiny(self);
     ndrange range = *enqueued;
     self->has_tiles = runs_in_tiles(info, &range, workers);
+    if (info->row_length) {
+        self->record.flat_size = range.global[0];
+        range.global[2] *= range.global[1];
+        range.global[1] = divide_up(range.global[0], info->row_length);
+        range.global[0] = info->row_length;
+    }
     if (self->has_tiles && is_tiny)
         memcpy(range.local, range.global, sizeof range.local);
     else if (self->has_tiles)

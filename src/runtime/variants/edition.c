@@ -123,6 +123,7 @@ static void publish(edition *self)
     log_print(LOG_INFO, "variant %u of %s: %s, local size %s, %u known words", earlier + 1,
               set->signature->name, self->facts.flags & VARIANT_QUICK ? "quick" : "full",
               self->facts.local_size[0] ? "known" : "open", self->facts.word_count);
+    self->loaded_at = atomic_load(&set->usage.run_nanoseconds);
     atomic_store(&self->state, EDITION_LOADED);
 }
 

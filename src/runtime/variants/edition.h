@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/variants/history.h"
+#include "runtime/variants/trial.h"
 #include "runtime/variants/variants.h"
 
 typedef enum edition_state {
@@ -12,15 +13,6 @@ typedef enum edition_state {
     EDITION_FAILED,
 } edition_state;
 
-// How an edition has fared. All but the first two fields are under the set's trial_lock.
-typedef struct trial_score {
-    _Atomic uint64_t total_nanoseconds;
-    atomic_bool is_open; // its trial has begun, and the rest count from then
-    unsigned launches;
-    uint64_t nanoseconds;
-    double least; // for each item
-} trial_score;
-
 typedef struct edition {
     struct edition *older;
     variant_set *set;
@@ -30,8 +22,9 @@ typedef struct edition {
     _Atomic uint32_t history_flags;
     _Atomic uint32_t started_in; // one more than the fork generation that is loading it, or zero
     lock load_lock;
-    kernel_code code; // once loaded
-    trial_score score;
+    kernel_code code;   // once loaded
+    uint64_t loaded_at; // the kernel's total run time then
+    trial contest;
 } edition;
 
 #define EDITION_EACH(name, set) \

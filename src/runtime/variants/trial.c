@@ -1,16 +1,17 @@
 #include "runtime/variants/trial.h"
 
 #include "base/log.h"
+#include "runtime/variants/edition.h"
 
 enum {
-    LAUNCHES_EACH = 5,
-    // Long launches vary less, and each one on a slow schedule costs more.
-    FEW_LAUNCHES_EACH = 2,
-    LONG_NANOSECONDS = 10000000,
+    // A variant must first run for this many times as long as a schedule takes to compile.
+    PRICE_FACTOR = 4,
+    TURN_NANOSECONDS = 400000,
 };
 
-// The planner's favourite keeps its place unless a rival is clearly faster.
-static const double required_gain = 0.96;
+// Launches differ and so do their groups, so a rival must be this much faster in all rounds but
+// one.
+static const double required_gain = 0.97;
 
 static edition *rival_of(edition *favourite, unsigned schedule)
 {
@@ -20,87 +21,76 @@ static edition *rival_of(edition *favourite, unsigned schedule)
     return edition_for(favourite->set, &level, &facts);
 }
 
-static bool has_run_enough(const edition *runner)
+void trial_prepare(edition *favourite, uint64_t run_nanoseconds)
 {
-    const trial_score *score = &runner->score;
-    return score->launches >= LAUNCHES_EACH ||
-           (score->launches >= FEW_LAUNCHES_EACH && score->nanoseconds >= 2 * LONG_NANOSECONDS);
-}
-
-static edition *declare_winner(edition **runners, unsigned count)
-{
-    edition *winner = runners[0];
-    double to_beat = required_gain * winner->score.least;
-    for (unsigned i = 1; i < count; i++) {
-        if (runners[i]->score.least < to_beat) {
-            winner = runners[i];
-            to_beat = winner->score.least;
+    const weft_info *info = favourite->code.info;
+    trial *contest = &favourite->contest;
+    uint64_t price = PRICE_FACTOR * policy_compile_nanoseconds(info->instructions);
+    if (info->schedules < 2 || run_nanoseconds < favourite->loaded_at + price ||
+        atomic_load(&favourite->history_flags) & HISTORY_WON || atomic_load(&contest->current))
+        return;
+    edition *runners[WEFT_MOST_SCHEDULES] = {favourite};
+    for (unsigned i = 1; i < info->schedules; i++) {
+        runners[i] = rival_of(favourite, i);
+        if (!runners[i])
+            return;
+        if (atomic_load(&runners[i]->state) != EDITION_LOADED) {
+            edition_order(runners[i], ERRAND_EARNED);
+            return;
         }
     }
-    log_print(LOG_INFO, "schedule %u of %s is the fastest of %u, at %.2f of the first one's time",
-              winner->level.schedule, winner->set->signature->name, count,
-              winner->score.least / runners[0]->score.least);
-    edition_record(winner, HISTORY_WON);
+    lock_acquire(&contest->guard);
+    for (unsigned i = 0; i < info->schedules; i++)
+        contest->runners[i] = runners[i];
+    if (!atomic_load(&contest->current))
+        atomic_store(&contest->current, favourite);
+    lock_release(&contest->guard);
+}
+
+static bool beats(const trial *contest, unsigned rival, unsigned holder)
+{
+    unsigned wins = 0;
+    for (unsigned round = 0; round < TRIAL_ROUNDS; round++)
+        wins += contest->paces[round][rival] < required_gain * contest->paces[round][holder];
+    return wins >= TRIAL_ROUNDS - 1;
+}
+
+static edition *find_winner(const trial *contest, unsigned count)
+{
+    unsigned winner = 0;
+    for (unsigned rival = 1; rival < count; rival++)
+        if (beats(contest, rival, winner))
+            winner = rival;
+    return contest->runners[winner];
+}
+
+// Returns the winner if that was the last turn.
+static edition *end_turn(trial *contest, unsigned count)
+{
+    contest->paces[contest->turns / count][contest->turns % count] =
+        (double)contest->turn_nanoseconds / (double)contest->turn_items;
+    contest->turn_nanoseconds = contest->turn_items = 0;
+    edition *winner = ++contest->turns == TRIAL_ROUNDS * count ? find_winner(contest, count) : NULL;
+    atomic_store(&contest->current, winner ? winner : contest->runners[contest->turns % count]);
     return winner;
 }
 
-// Returns how many there are once all are loaded, and zero until then.
-static unsigned gather_runners(edition *favourite, edition **runners)
+void trial_count(edition *favourite, const edition *runner, uint64_t items, uint64_t nanoseconds)
 {
+    trial *contest = &favourite->contest;
     unsigned count = favourite->code.info->schedules;
-    runners[0] = favourite;
-    for (unsigned i = 1; i < count; i++) {
-        runners[i] = rival_of(favourite, i);
-        edition_state state = runners[i] ? atomic_load(&runners[i]->state) : EDITION_FAILED;
-        if (state != EDITION_LOADED && state != EDITION_FAILED)
-            edition_order(runners[i], ERRAND_EARNED);
-        if (state != EDITION_LOADED)
-            return 0;
+    edition *winner = NULL;
+    lock_acquire(&contest->guard);
+    if (contest->turns < TRIAL_ROUNDS * count && runner == atomic_load(&contest->current)) {
+        contest->turn_items += items;
+        contest->turn_nanoseconds += nanoseconds;
+        if (contest->turn_nanoseconds >= TURN_NANOSECONDS)
+            winner = end_turn(contest, count);
     }
-    return count;
-}
-
-edition *trial_choose(edition *best)
-{
-    variant_set *set = best->set;
-    // Rivals are compiled one at a time, and a launch beside the compiler is no fair measure.
-    if (best->code.info->schedules < 2 || atomic_load(&best->history_flags) & HISTORY_WON ||
-        edition_is_on_order(set, ERRAND_EARNED) || atomic_load(&set->settled) ||
-        atomic_load(&best->score.total_nanoseconds) <
-            policy_compile_nanoseconds(best->code.info->instructions))
-        return best;
-    edition *runners[WEFT_MOST_SCHEDULES];
-    unsigned count = gather_runners(best, runners);
-    if (!count)
-        return best;
-
-    lock_acquire(&set->trial_lock);
-    edition *next = NULL;
-    for (unsigned i = 0; i < count; i++) {
-        runners[i]->score.is_open = true;
-        if (!has_run_enough(runners[i]) &&
-            (!next || runners[i]->score.launches < next->score.launches))
-            next = runners[i];
-    }
-    if (!next)
-        next = declare_winner(runners, count);
-    lock_release(&set->trial_lock);
-    return next;
-}
-
-// Launches of one variant may still differ in size. They take turns, so that evens out.
-void trial_count(edition *runner, const launch_facts *facts, uint64_t nanoseconds)
-{
-    trial_score *score = &runner->score;
-    if (runner->code.info->schedules < 2 || atomic_load(&runner->history_flags) & HISTORY_WON)
+    lock_release(&contest->guard);
+    if (!winner)
         return;
-    atomic_fetch_add_explicit(&score->total_nanoseconds, nanoseconds, memory_order_relaxed);
-    if (!atomic_load(&score->is_open))
-        return;
-    lock_acquire(&runner->set->trial_lock);
-    double each = (double)nanoseconds / (double)facts->items;
-    if (score->launches++ == 0 || each < score->least)
-        score->least = each;
-    score->nanoseconds += nanoseconds;
-    lock_release(&runner->set->trial_lock);
+    edition_record(winner, HISTORY_WON);
+    log_print(LOG_INFO, "schedule %u of %s is the fastest of %u: %s", winner->level.schedule,
+              winner->set->signature->name, count, winner->code.info->summary);
 }

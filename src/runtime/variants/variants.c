@@ -5,7 +5,7 @@
 #include "protocol/options.h"
 #include "runtime/build/client.h"
 #include "runtime/host/debugger.h"
-#include "runtime/variants/trial.h"
+#include "runtime/variants/edition.h"
 
 #include <stddef.h>
 #include <stdlib.h>
@@ -161,15 +161,18 @@ static void finish_earlier_work(variant_set *set, const launch_facts *facts)
     bytes_free(&log);
 }
 
-static void order_earned(variant_set *set, const launch_facts *facts, const edition *have,
+static void order_earned(variant_set *set, const launch_facts *facts, edition *have,
                          uint64_t running)
 {
-    if (waits_for_better_code() || edition_is_on_order(set, ERRAND_EARNED))
+    if (waits_for_better_code() || edition_is_on_order(set, ERRAND_EARNED) ||
+        atomic_load_explicit(&set->settled, memory_order_relaxed))
         return;
     specialisation wanted = policy_earned(&set->usage, set->signature, facts, running);
     edition *better = is_good_enough(set, have, &wanted) ? NULL : edition_at(set, &wanted, facts);
     if (better && atomic_load(&better->state) != EDITION_LOADED)
         edition_order(better, ERRAND_EARNED);
+    else
+        trial_prepare(have, atomic_load(&set->usage.run_nanoseconds) + running);
 }
 
 static void wait_for_earned(variant_set *set, const launch_facts *facts, edition **best,
@@ -202,7 +205,7 @@ build_status variants_obtain(variant_set *set, const launch_facts *facts,
     if (waits_for_better_code())
         wait_for_earned(set, facts, &best, log);
     order_earned(set, facts, best, 0);
-    *code = &(waits_for_better_code() ? best : trial_choose(best))->code;
+    *code = &best->code;
     return BUILD_OK;
 }
 
@@ -220,9 +223,18 @@ const kernel_code *variants_review(variant_set *set, const launch_facts *facts,
     return specialisation_rank(&ready) > specialisation_rank(&current) ? &best->code : NULL;
 }
 
-void variants_time_launch(const launch_facts *facts, const kernel_code *code, uint64_t nanoseconds)
+const kernel_code *variants_next_turn(const kernel_code *code)
 {
-    trial_count(edition_of(code), facts, nanoseconds);
+    edition *favourite = edition_of(code), *runner = atomic_load(&favourite->contest.current);
+    bool has_won =
+        atomic_load_explicit(&favourite->history_flags, memory_order_relaxed) & HISTORY_WON;
+    return runner && !has_won ? &runner->code : NULL;
+}
+
+void variants_count_turn(const kernel_code *code, const kernel_code *runner, uint64_t items,
+                         uint64_t nanoseconds)
+{
+    trial_count(edition_of(code), edition_of(runner), items, nanoseconds);
 }
 
 // Code for images depends on their formats, which only a launch can tell.

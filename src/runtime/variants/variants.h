@@ -36,7 +36,7 @@ typedef struct variant_set {
     _Atomic(const kernel_import *) imports;
     uint32_t reference_flags;         // of its only variant, if it runs on the reference executor
     _Atomic(struct edition *) newest; // the list only grows
-    lock list_lock, trial_lock;
+    lock list_lock;
     atomic_bool remembered; // the list has the cache's history
     atomic_bool launched;
     atomic_bool settled; // compile no more than is needed to run at all
@@ -66,8 +66,12 @@ build_status variants_obtain(variant_set *set, const launch_facts *facts,
 const kernel_code *variants_review(variant_set *set, const launch_facts *facts,
                                    const kernel_code *running_code, uint64_t running);
 
-// Says how long a launch took that is not tiny, and that ran only this code.
-void variants_time_launch(const launch_facts *facts, const kernel_code *code, uint64_t nanoseconds);
+// The code that is to run the next few groups in place of `code`, while its schedules are on trial.
+// NULL at any other time.
+const kernel_code *variants_next_turn(const kernel_code *code);
+// Says how long that took.
+void variants_count_turn(const kernel_code *code, const kernel_code *runner, uint64_t items,
+                         uint64_t nanoseconds);
 
 static inline void variants_add_run_time(variant_set *set, uint64_t nanoseconds)
 {

@@ -1,0 +1,27 @@
+// The canonical form: kernels that do the same work come to look alike before anything is decided.
+//
+// Each pass takes the optimised item function, barriers included, and changes no result.
+#pragma once
+
+#include "compiler/lower/item.h"
+
+// Runs the passes below, in their order.
+void canonical_form(item *work);
+
+// `group * size + local id` becomes the global id. A kernel that then names no group gives the
+// runtime the choice of tiles. Defined in ids.c, like the next.
+bool canonical_global_ids(item *work);
+
+// `id / n` and `id % n`, for a constant n, become the ids of two dimensions.
+bool canonical_flat_ids(item *work);
+
+// A pointer or an index that moves by uniform steps becomes its first value plus a uniform offset.
+// Only the offset then has to be carried round a loop or across a barrier. Defined in inductions.c.
+bool canonical_inductions(item *work);
+
+// A load of what the iteration before has stored becomes a value that the loop carries. Defined in
+// forwarding.c.
+bool canonical_forwarding(item *work);
+
+// 64-bit arithmetic whose results fit 31 bits is done in 32. Defined in narrowing.c.
+bool canonical_narrowing(item *work);

@@ -1,0 +1,38 @@
+// Chooses how each load and store is made. The cost model, the emitter and the report all read the
+// choice from here.
+#include "compiler/simd/access.h"
+
+static access_plan *plan_group(const shapes *known, const field_group *group)
+{
+    access_plan *plan = ARENA_NEW(known->ir->memory, access_plan, 1);
+    *plan = (access_plan){*group, access_form_of(known, ir_accessed_address(group->leader)),
+                          .strategy = ACCESS_SPARSE};
+    shape lanes = plan->form.lanes;
+    bool has_stride = shape_is_strided(lanes) || (lanes.kind == SHAPE_LIKELY && !known->is_quick);
+    if (has_stride && lanes.stride == 0)
+        plan->strategy = ACCESS_SHARED;
+    else if (has_stride && fields_are_dense(known->ir, group, lanes.stride))
+        plan->strategy = ACCESS_DENSE;
+    plan->is_tested = plan->strategy != ACCESS_SPARSE && !shape_is_strided(lanes);
+    plan->is_transposed = group->count == 1 && access_is_transposed(known, group->leader);
+    return plan;
+}
+
+const access_plan *access_plan_of(const shapes *known, LLVMValueRef access)
+{
+    if (!access_widens(known->ir, access) || shape_is_strided(shape_of(known, access)))
+        return NULL;
+    if (!map_get(known->access_plans, access)) {
+        LLVMBasicBlockRef block = LLVMGetInstructionParent(access);
+        map groups = {0};
+        fields_find(known, block, &groups);
+        IR_EACH_INSTRUCTION (leader, block) {
+            const field_group *group = map_get(&groups, leader);
+            access_plan *plan = group && group->leader == leader ? plan_group(known, group) : NULL;
+            for (unsigned i = 0; plan && i < group->span; i++)
+                if (group->fields[i])
+                    map_put(known->ir->memory, known->access_plans, group->fields[i], plan);
+        }
+    }
+    return map_get(known->access_plans, access);
+}
