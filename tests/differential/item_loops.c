@@ -70,6 +70,12 @@ static const production headers[] = {
     {1, 0, "for (int i = 1; i < $trip_count; i += 1 + (key & 3)) {\n"},
     {2, 0, "for (int i = id & 3, step = 1 + id % 3; i < $trip_count; i += step) {\n"},
     {1, 0, "for (uint i = 0, step = 1 + (key & 1); i < $trip_count; i += step) {\n"},
+    {2, 0, "for (int i = id & 1; i < get_local_size(1) * $trip_count + get_local_id(0); i++) {\n"},
+    {2, 0, "for (uint i = id & 1; i < get_local_size(1) * $trip_count + get_local_id(0); i++) {\n"},
+    {1, 0, "for (short i = 0; i <= $trip_count; i++) {\n"},
+    // The counter wraps on its way.
+    {1, 0, "for (uchar count = 200 + (key & 31), i = 0; count > (id & 63) || count == 255; count += 2, i++) {\n"
+           "if (i > 100)\n    break;\n"},
     {1, 0, "for (uchar narrow_i = 200, i = 0; i != $trip_count; i++, last += ++narrow_i) {\n"},
     {2, 0, "for (global uint *at = row_a, *end = at + $trip_count; at < end; at++) {\n"
            "int i = at - row_a;\n*at += $word;\n"},
@@ -177,6 +183,7 @@ static const production work[] = {
     {1, 0, "t += atomic_inc(&row_a[$place]);\n"},
     {3, 0, "if ($check)\n    continue;\n"},
     {1, 0, "if ($word % 64 == 5)\n    break;\n"},
+    {4, 0, "if (i >= $trip_count)\n    break;\n"},
     {16, NESTING, "if ($check) {\n$works}\n"},
     {4, NESTING, "if ($check) {\n$works} else {\n$works}\n"},
     {8, NESTING, "for (int j = 0; j < $inner_count; j++) {\n$inner_works}\n"},
@@ -192,12 +199,13 @@ const symbol item_loop_symbols[] = {
     {"item_loops", ONE_OF({1, 0, whole}), NULL},
     {"more_loops", ONE_OF({1, 0, "$item_loop"}, {1, 0, "$item_loop$item_loop"}), NULL},
     {"item_loop", ONE_OF({1, 0, UNIT_BEGIN "{\nuint t = 1;\nfloat g = 2;\n$loop_header "
-                                "$start$works$work}\n}\n" UNIT_END}), NULL},
+                                "$early_end$start$works$work}\n}\n" UNIT_END}), NULL},
     // Enough work to make lanes pay.
     {"start", ONE_OF({2, 0, "t = in[i];\ng = (char)t * 0.01f;\n"},
                      {3, 0, "t = in[i];\ng = exp((char)t * 0.01f) / sqrt(1.0f + i);\nt ^= BITS(g);\n"},
                      {2, 0, "seed = seed * 1664525u + 1013904223u;\nbits = bits >> 1 | bits << 31;\n"
                             "g = log(1.0f + (seed >> 20));\nt = BITS(g) + bits;\n"}), NULL},
+    {"early_end", ONE_OF({5, 0, ""}, {1, 0, "last += i;\nif (i >= $trip_count)\n    break;\n"}), NULL},
     {"loop_header", headers, NULL},
     {"trip_count", trip_counts, NULL},
     {"row_size", NULL, row_size},

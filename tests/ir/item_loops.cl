@@ -117,6 +117,22 @@ kernel void k(global float *out, global const float *in, int n, int gap)
     for (int i = 2; i < n; i += get_global_size(0) + gap % 3)
         sum += work(in[i]);
 
+#elif defined(CHUNK)
+// RUN(CHUNK) -DCHUNK --local-size 1 --report
+// CHUNK: loop runs in lanes
+    for (int i = 0; i < 128; i++) {
+        out[i] = sum;
+        if (gap + i >= n)
+            return;
+        sum += work(in[gap + i]);
+    }
+
+#elif defined(WIDE)
+// RUN(WIDE) -DWIDE --local-size 1 --report
+// WIDE: loop runs in lanes, {{.*}} at a time{{$}}
+    for (int i = gap; i < get_global_size(0) * n; i++)
+        out[i] = work(in[i]);
+
 #elif defined(CARRIED)
 // RUN(CARRIED) -DCARRIED --local-size 1 --report
 // CARRIED: loop stays scalar: an iteration may use memory that another writes
@@ -125,7 +141,7 @@ kernel void k(global float *out, global const float *in, int n, int gap)
 
 #elif defined(SEARCH)
 // RUN(SEARCH) -DSEARCH --local-size 1 --report
-// SEARCH: loop stays scalar: it may end in the middle of an iteration
+// SEARCH: loop stays scalar: it may end early, at an iteration that is not known
     for (int i = 0; i < n; i++) {
         if (work(in[i]) < 0.27f)
             break;

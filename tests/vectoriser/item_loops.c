@@ -86,9 +86,10 @@ int main(void)
 {
     setenv("WEFT_CODE", "full", true); // such short launches would get quick code
     const struct CMUnitTest tests[] = {
-        SHAPE(SUM),     SHAPE(COLUMNS), SHAPE(STRIDE),     SHAPE(NEST),     SHAPE(COMPACTION),
-        SHAPE(RANDOM),  SHAPE(RECORDS), SHAPE(NEIGHBOURS), SHAPE(DISTANCE), SHAPE(ALIASING),
-        SHAPE(CARRIED), SHAPE(SEARCH),  SHAPE(ATOMICS),    SHAPE(PRINTF),   SHAPE(TRAP),
+        SHAPE(SUM),      SHAPE(WIDE),       SHAPE(CHUNK),   SHAPE(COLUMNS), SHAPE(STRIDE),
+        SHAPE(NEST),     SHAPE(COMPACTION), SHAPE(RANDOM),  SHAPE(RECORDS), SHAPE(NEIGHBOURS),
+        SHAPE(DISTANCE), SHAPE(ALIASING),   SHAPE(CARRIED), SHAPE(SEARCH),  SHAPE(ATOMICS),
+        SHAPE(PRINTF),   SHAPE(TRAP),
     };
     return cmocka_run_group_tests(tests, fixture_open, fixture_close);
 }

@@ -44,14 +44,22 @@ uint64_t evolution_most_trips(evolution *analysis, LLVMBasicBlockRef header)
     return repeats ? repeats->getAPInt().getLimitedValue(UINT64_MAX - 1) + 1 : UINT64_MAX;
 }
 
-LLVMValueRef evolution_build_repeats(evolution *analysis, LLVMBasicBlockRef header)
+LLVMValueRef evolution_build_repeats(evolution *analysis, LLVMBasicBlockRef header,
+                                     LLVMValueRef *fails)
 {
     const Loop *loop = analysis->loops.getLoopFor(unwrap(header));
+    SmallVector<const SCEVPredicate *> assumptions;
     const SCEV *repeats = analysis->values.getBackedgeTakenCount(loop);
+    if (fails && isa<SCEVCouldNotCompute>(repeats))
+        repeats = analysis->values.getPredicatedBackedgeTakenCount(loop, assumptions);
     Instruction *place = loop->getLoopPreheader()->getTerminator();
     SCEVExpander expander(analysis->values, "repeats");
     if (isa<SCEVCouldNotCompute>(repeats) || !expander.isSafeToExpandAt(repeats, place))
         return nullptr;
+    if (fails) {
+        const SCEVUnionPredicate all(assumptions, analysis->values);
+        *fails = wrap(expander.expandCodeForPredicate(&all, place));
+    }
     return wrap(expander.expandCodeFor(repeats, nullptr, place));
 }
 

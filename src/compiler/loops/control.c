@@ -65,19 +65,21 @@ static void find_controllers(arena *memory, loop_control *control)
 
 const loop_control *control_analyse(arena *memory, const cfg *graph, const cfg_loop *loop)
 {
-    if (loop->exits.count != 1 || loop->exits.items[0]->predecessors.count != 1)
-        return NULL;
     loop_control *control = ARENA_NEW(memory, loop_control, 1);
     *control = (loop_control){.graph = graph, .loop = loop};
     assert(loop->header->predecessors.count == 2);
     VECTOR_EACH (from, &loop->header->predecessors)
         *(cfg_contains(loop, *from) ? &control->latch : &control->preheader) = *from;
-    if (loop->exits.items[0]->predecessors.items[0] != control->latch)
-        return NULL;
 
     for (cfg_block *block = loop->header; block < graph->blocks + graph->count; block++)
         if (cfg_contains(loop, block))
             VECTOR_PUSH(memory, &control->blocks, block);
+
+    control->ends_at_latch = loop->exits.count == 1 &&
+                             loop->exits.items[0]->predecessors.count == 1 &&
+                             loop->exits.items[0]->predecessors.items[0] == control->latch;
+    if (!control->ends_at_latch)
+        return control;
     control->post_dominators = ARENA_NEW(memory, cfg_block *, graph->count);
     control->controllers = ARENA_NEW(memory, cfg_blocks, graph->count);
     find_post_dominators(memory, control);

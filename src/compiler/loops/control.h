@@ -8,11 +8,11 @@ typedef struct loop_control {
     const cfg_loop *loop;
     cfg_block *preheader, *latch;
     cfg_blocks blocks;           // in order
+    bool ends_at_latch;          // that is the only way out. Only then does the rest exist.
     cfg_block **post_dominators; // by block index: the immediate one, and NULL for the latch
     cfg_blocks *controllers;     // by block index: those whose branches decide whether it runs
 } loop_control;
 
-// NULL unless the loop's only way out is from its latch.
 const loop_control *control_analyse(arena *memory, const cfg *graph, const cfg_loop *loop);
 
 // Whether `value` is an instruction of the loop, and whether it is a phi of the header.

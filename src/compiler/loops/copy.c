@@ -68,6 +68,9 @@ static void copy_branch(flow_copier *flow, const cfg_block *block)
     copier *copy = flow->copy;
     ir_unit *ir = copy->ir;
     const cfg_block *jump = copy->part ? copy->part->jumps[block->index] : NULL;
+    for (unsigned side = 0; side < block->successors.count; side++)
+        if (!cfg_contains(copy->control->loop, block->successors.items[side]))
+            jump = block->successors.items[1 - side];
     if (jump || block->successors.count == 1) {
         LLVMBuildBr(ir->builder,
                     follow_edge(flow, block, jump ? jump : block->successors.items[0]));

@@ -28,5 +28,5 @@ LLVMValueRef copy_value(copier *copy, LLVMValueRef original);
 LLVMValueRef copy_instruction(copier *copy, LLVMValueRef instruction);
 
 // Goes on from the builder's position, and leaves it at the open end of the latch. The header's
-// phis must be defined, or be imported.
+// phis must be defined, or be imported. The copy takes no way out of the loop.
 void copy_iteration(copier *copy);

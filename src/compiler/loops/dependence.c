@@ -134,6 +134,16 @@ static bool share_a_column(const finder *find, const loop_access *a, const loop_
            is_few_rows(find, affine_add(find->exact, a->column->top, b->column->top, -1), pitch);
 }
 
+// Then all lanes have loaded before any stores, since the vectoriser moves no load down and no
+// store up. An iteration may thus read what a later one overwrites.
+static bool loads_before_store(const finder *find, const loop_access *a, const loop_access *b)
+{
+    const cfg_block *first = cfg_block_of(find->control->graph, a->instruction);
+    const cfg_block *second = cfg_block_of(find->control->graph, b->instruction);
+    return !a->writes && first->loop == find->control->loop && second->loop == first->loop &&
+           cfg_dominates(first, second);
+}
+
 static dependence_kind compare(const finder *find, const loop_access *a, const loop_access *b)
 {
     int64_t distance, reach = find->reach;
@@ -143,10 +153,15 @@ static dependence_kind compare(const finder *find, const loop_access *a, const l
         return DEPENDENCE_UNLESS_APART;
     if (!affine_is_constant(a->step))
         return DEPENDENCE_UNLESS_LONG_STEP;
-    for (int64_t iterations = -reach; iterations <= reach; iterations++)
-        if (iterations && overlap(a, b, distance + iterations * (int32_t)a->step.constant))
+    dependence_kind kind = DEPENDENCE_NONE;
+    for (int64_t later_by = -reach; later_by <= reach; later_by++) {
+        if (!overlap(a, b, distance + later_by * (int32_t)a->step.constant))
+            continue;
+        if (later_by > 0 || (later_by < 0 && !loads_before_store(find, a, b)))
             return DEPENDENCE_CARRIED;
-    return overlap(a, b, distance) ? DEPENDENCE_WITHIN_ITERATION : DEPENDENCE_NONE;
+        kind = DEPENDENCE_FORWARD;
+    }
+    return kind;
 }
 
 bool dependences_find(const ir_unit *ir, const loop_control *control, uint64_t most_trips,

@@ -29,7 +29,7 @@ typedef struct loop_access {
 
 typedef enum dependence_kind {
     DEPENDENCE_NONE,
-    DEPENDENCE_WITHIN_ITERATION,
+    DEPENDENCE_FORWARD, // kept if they stay in their order, however many lanes run together
     DEPENDENCE_UNLESS_LONG_STEP,  // within an iteration only, if a test finds the step long enough
     DEPENDENCE_UNLESS_LONG_PITCH, // likewise, if a strip's columns fit in one row
     DEPENDENCE_UNLESS_APART,      // none, if a test finds that their ranges do not meet

@@ -16,7 +16,7 @@ enum {
 static const double required_gain = 0.85;
 static const double serial_operation = 0.35;
 static const double array_access = 0.5;
-static const double real_latency = 3.5;
+static const double real_latency = 3;
 static const double loop_entry = 12; // the trip count, and moving invariants into vectors
 static const double overlap_test = 2;
 // How much more an operation on a short vector costs than one on a scalar.
@@ -37,7 +37,8 @@ static double serial_cycles(const distribution *plan)
     const loop_control *control = plan->control;
     double cycles = 0;
     VECTOR_EACH (block, &control->blocks) {
-        double weight = pow(LOOP_WEIGHT, cfg_depth(*block) - 1) *
+        double weight = cost_repeats(control->graph, *block) /
+                        cost_repeats(control->graph, control->latch) *
                         (control->controllers[(*block)->index].count ? 0.5 : 1);
         IR_EACH_INSTRUCTION (instruction, (*block)->llvm)
             if (map_get(&plan->is_serial, instruction) && !cost_is_free(instruction))
@@ -109,6 +110,11 @@ loop_gain gain_estimate(const distribution *plan, const lane_body *body,
                       .trips = (double)min_u64(plan->trips.most, STRIP_LENGTH)};
     unsigned width = gain.layout.width, arrays = plan->exports.count + plan->leading.count;
     vector_cost lanes = cost_of_vector(body->known, width);
+    bool diverges = false;
+    for (unsigned i = 0; i < body->known->graph->count; i++)
+        diverges |= body->known->flow[i].loop_diverges;
+    // There each lane's address needs a test of the mask too.
+    lanes.cycles += diverges ? lanes.sparse_cycles : 0;
     double parallel = cost_of_scalar(plan->ir, body->known->graph, body->known) -
                       array_access * (arrays + (plan->active != NULL));
     double serial = serial_cycles(plan), share = plan->active ? 0.5 : 1;
@@ -121,6 +127,8 @@ loop_gain gain_estimate(const distribution *plan, const lane_body *body,
     double filled = gain.trips / (double)round_up((uint64_t)gain.trips, width);
     gain.scalar = fmax(own_vectors * (parallel + serial), fmax(latency, lead));
     gain.in_lanes = lanes.cycles / filled + in_order + entry / gain.trips;
+    // Much of the next strip's work is done while the serial stage waits for its sums.
+    gain.in_lanes -= fmin(lanes.cycles, in_order - lead - serial) / 2;
     if (plan->trips.most < MIN_WIDTH)
         gain.scalar_reason = "it is too short";
     else if (gain.in_lanes > required_gain * gain.scalar)
@@ -139,8 +147,8 @@ static bool is_integer_reduction(const distribution *plan, LLVMValueRef phi)
 
 bool gain_suits_llvm(const distribution *plan, const loop_control *original)
 {
-    if (original->blocks.count > 1 || count_work(original) > SIMPLE_BODY || plan->leading.count ||
-        plan->memory_is_carried)
+    if (!original->ends_at_latch || original->blocks.count > 1 ||
+        count_work(original) > SIMPLE_BODY || plan->leading.count || plan->memory_is_carried)
         return false;
     IR_EACH_INSTRUCTION (instruction, original->latch->llvm)
         if (ir_is_kind(LLVMTypeOf(instruction), LLVMVectorTypeKind) ||

@@ -2,6 +2,7 @@
 #include "compiler/loops/loops.h"
 
 #include "compiler/group/cost.h"
+#include "compiler/ir/evolution_bridge.h"
 #include "compiler/loops/gain.h"
 #include "compiler/loops/outline.h"
 #include "compiler/lower/sites.h"
@@ -34,6 +35,7 @@ typedef struct chooser {
     loop_options options;
     uint64_t local_bytes;
     simd_unit unit;
+    evolution *lengths; // of the function whose loops are being judged
 } chooser;
 
 static unsigned loop_size(const loop_control *control)
@@ -50,12 +52,16 @@ static const char *judge(const chooser *state, const cfg *graph, candidate *own)
 {
     ir_unit *ir = state->ir;
     const loop_control *original = control_analyse(ir->memory, graph, own->loop);
-    if (!original)
-        return "it may end in the middle of an iteration";
     if (loop_size(original) > MAX_LOOP_INSTRUCTIONS)
         return "it is too large";
-    own->copy = outline_loop(ir, original);
-    if (!own->copy.control)
+    LLVMValueRef repeats =
+        original->ends_at_latch
+            ? NULL
+            : evolution_build_repeats(state->lengths, own->loop->header->llvm, NULL);
+    if (!original->ends_at_latch && !repeats)
+        return "it may end early, at an iteration that is not known when it starts";
+    own->copy = outline_loop(ir, original, repeats);
+    if (!own->copy.control || !own->copy.control->ends_at_latch)
         return "it does nothing";
     const char *reason = distribution_analyse(ir, own->copy.control, &own->plan);
     if (reason)
@@ -74,7 +80,7 @@ static const char *judge(const chooser *state, const cfg *graph, candidate *own)
 
 // Inner loops must have been weighed already. Their lengths are often guesses, so they are not
 // taken to save a greater share of this loop's time than the best of them does of its own.
-static void weigh(candidate *own, candidate *outer)
+static void weigh(const cfg *graph, candidate *own, candidate *outer)
 {
     double saving = own->inner_saving, share = own->inner_share;
     if (!own->scalar_reason) {
@@ -87,14 +93,17 @@ static void weigh(candidate *own, candidate *outer)
         }
     }
     if (outer) {
-        outer->inner_saving += LOOP_WEIGHT * saving;
+        const cfg_block *outer_header = own->loop->parent->header;
+        outer->inner_saving +=
+            saving * cost_repeats(graph, own->loop->header) / cost_repeats(graph, outer_header);
         outer->inner_share = fmax(outer->inner_share, share);
     }
 }
 
 static bool may_decline(const candidate *own)
 {
-    return !LLVMIsAConstant(own->plan.trips.value) || own->plan.tests.count;
+    return !LLVMIsAConstant(own->plan.trips.value) || !LLVMIsAConstant(own->plan.trips.holds) ||
+           own->plan.tests.count;
 }
 
 static const char *describe(arena *memory, const candidate *own)
@@ -129,14 +138,16 @@ static void vectorise_in(chooser *state, LLVMValueRef function)
     ir_unit *ir = state->ir;
     const cfg *graph = cfg_build(ir, function);
     candidate *candidates = ARENA_NEW(ir->memory, candidate, graph->count); // by header
+    state->lengths = evolution_open(function);
     for (unsigned i = graph->count; i-- > 0;) {
         if (!cfg_is_header(&graph->blocks[i]))
             continue;
         candidate *own = &candidates[i];
         own->loop = graph->blocks[i].loop;
         own->scalar_reason = judge(state, graph, own);
-        weigh(own, own->loop->parent ? &candidates[own->loop->parent->header->index] : NULL);
+        weigh(graph, own, own->loop->parent ? &candidates[own->loop->parent->header->index] : NULL);
     }
+    evolution_close(state->lengths);
     // Where an outer loop declines, its original runs, and the inner loops get their turn.
     for (candidate *own = candidates; own < candidates + graph->count; own++) {
         const candidate *outer =

@@ -2,6 +2,8 @@
 
 #include "compiler/loops/copy.h"
 
+#include <assert.h>
+
 enum {
     MAX_REPEATED_DEPTH = 6
 };
@@ -61,8 +63,9 @@ static collector collect_all(arena *memory, const loop_control *control, unsigne
     VECTOR_EACH (block, &control->blocks)
         IR_EACH_INSTRUCTION (instruction, (*block)->llvm)
             collect_operands(&found, control, instruction, depth);
-    IR_EACH_PHI (phi, control_exit(control))
-        collect_operands(&found, control, phi, depth);
+    if (control->ends_at_latch)
+        IR_EACH_PHI (phi, control_exit(control))
+            collect_operands(&found, control, phi, depth);
     return found;
 }
 
@@ -76,12 +79,21 @@ static LLVMValueRef begin_function(ir_unit *ir, const outline *copy)
     VECTOR(LLVMTypeRef) types = {0};
     VECTOR_EACH (input, &copy->inputs)
         VECTOR_PUSH(ir->memory, &types, LLVMTypeOf(*input));
-    IR_EACH_PHI (phi, copy->exit)
+    IR_EACH_PHI (phi, copy->receiver)
         VECTOR_PUSH(ir->memory, &types, ir->pointer);
     return ir_begin_function(ir, "weft.loop", ir->i1, types.items, types.count);
 }
 
-static void copy_loop(copier *copy)
+// Builds the test of whether the copy goes round again.
+static LLVMValueRef goes_on(ir_unit *ir, LLVMValueRef counter, LLVMValueRef repeats)
+{
+    LLVMValueRef done =
+        LLVMBuildNUWAdd(ir->builder, ir_read(ir, counter), ir_integer(LLVMTypeOf(repeats), 1), "");
+    ir_write(ir, counter, done);
+    return LLVMBuildICmp(ir->builder, LLVMIntULT, done, repeats, "");
+}
+
+static void copy_loop(copier *copy, LLVMValueRef repeats)
 {
     ir_unit *ir = copy->ir;
     const loop_control *control = copy->control;
@@ -91,25 +103,71 @@ static void copy_loop(copier *copy)
         map_put(ir->memory, &variables, phi, ir_variable(ir, LLVMTypeOf(phi)));
         ir_write(ir, map_get(&variables, phi), copy_value(copy, control_first(control, phi)));
     }
+    LLVMValueRef counter = repeats ? ir_variable(ir, LLVMTypeOf(repeats)) : NULL;
+    if (repeats)
+        ir_write(ir, counter, ir_integer(LLVMTypeOf(repeats), 0));
     ir_loop loop = ir_repeat(ir);
     IR_EACH_PHI (phi, header)
         copy_define(copy, phi, ir_read(ir, map_get(&variables, phi)));
     copy_iteration(copy);
     IR_EACH_PHI (phi, header)
         ir_write(ir, map_get(&variables, phi), copy_value(copy, control_next(control, phi)));
-    bool repeats_if_true = control->latch->successors.items[0] == control->loop->header;
-    LLVMBuildCondBr(ir->builder, copy_value(copy, ir_condition(control->latch->llvm)),
-                    repeats_if_true ? loop.top : loop.after,
-                    repeats_if_true ? loop.after : loop.top);
+    bool if_true = repeats || control->latch->successors.items[0] == control->loop->header;
+    LLVMValueRef test = repeats ? goes_on(ir, counter, copy_value(copy, repeats))
+                                : copy_value(copy, ir_condition(control->latch->llvm));
+    LLVMBuildCondBr(ir->builder, test, if_true ? loop.top : loop.after,
+                    if_true ? loop.after : loop.top);
     LLVMPositionBuilderAtEnd(ir->builder, loop.after);
 }
 
-outline outline_loop(ir_unit *ir, const loop_control *original)
+static LLVMValueRef first_after_phis(LLVMBasicBlockRef block)
 {
+    LLVMValueRef first = LLVMGetFirstInstruction(block);
+    while (LLVMIsAPHINode(first))
+        first = LLVMGetNextInstruction(first);
+    return first;
+}
+
+static bool is_extension_of(LLVMOpcode extension, LLVMValueRef wide, LLVMValueRef narrow)
+{
+    int64_t a, b;
+    if (ir_is_integer(wide, &a) && ir_is_integer(narrow, &b))
+        return a == b && b >= 0;
+    return ir_opcode(wide) == extension && LLVMGetOperand(wide, 0) == narrow;
+}
+
+// Where an `int` counts up to a `size_t`, rotating the loop gave its extension a phi of its own,
+// which looks like a recurrence.
+static void drop_extended_counters(ir_unit *ir, const loop_control *control)
+{
+    LLVMBasicBlockRef header = control->loop->header->llvm;
+    IR_EACH_PHI (wide, header) {
+        LLVMValueRef next = control_next(control, wide);
+        LLVMOpcode extension = ir_opcode(next);
+        if (extension != LLVMSExt && extension != LLVMZExt)
+            continue;
+        IR_EACH_PHI (narrow, header) {
+            if (!is_extension_of(extension, next, control_next(control, narrow)) ||
+                !is_extension_of(extension, control_first(control, wide),
+                                 control_first(control, narrow)))
+                continue;
+            LLVMPositionBuilderBefore(ir->builder, first_after_phis(header));
+            ir_replace(wide, LLVMBuildCast(ir->builder, extension, narrow, LLVMTypeOf(wide), ""));
+            break;
+        }
+    }
+}
+
+outline outline_loop(ir_unit *ir, const loop_control *original, LLVMValueRef repeats)
+{
+    assert(original->ends_at_latch == !repeats);
     collector found = collect_all(ir->memory, original, MAX_REPEATED_DEPTH);
+    if (repeats)
+        collect(&found, repeats, 0);
     outline result = {.inputs = found.inputs,
                       .entrance = LLVMGetBasicBlockTerminator(original->preheader->llvm),
-                      .exit = control_exit(original)};
+                      .repeats = repeats,
+                      .receiver = repeats ? original->loop->header->llvm : control_exit(original)};
     result.function = begin_function(ir, &result);
 
     copier copy = {.ir = ir, .control = original};
@@ -118,9 +176,9 @@ outline outline_loop(ir_unit *ir, const loop_control *original)
         copy_define(&copy, *input, LLVMGetParam(result.function, parameter++));
     VECTOR_EACH (instruction, &found.repeated)
         copy_define(&copy, *instruction, copy_instruction(&copy, *instruction));
-    copy_loop(&copy);
-    IR_EACH_PHI (phi, result.exit)
-        LLVMBuildStore(ir->builder, copy_value(&copy, LLVMGetIncomingValue(phi, 0)),
+    copy_loop(&copy, repeats);
+    IR_EACH_PHI (phi, result.receiver)
+        LLVMBuildStore(ir->builder, copy_value(&copy, ir_incoming(phi, original->latch->llvm)),
                        LLVMGetParam(result.function, parameter++));
     LLVMBuildRet(ir->builder, ir_integer(ir->i1, 1));
 
@@ -130,6 +188,8 @@ outline outline_loop(ir_unit *ir, const loop_control *original)
     for (unsigned i = 0; i < graph->count && !result.control; i++)
         if (cfg_is_header(&graph->blocks[i]) && graph->blocks[i].loop->depth == 1)
             result.control = control_analyse(ir->memory, graph, graph->blocks[i].loop);
+    if (result.control)
+        drop_extended_counters(ir, result.control);
     return result;
 }
 
@@ -141,18 +201,31 @@ LLVMValueRef outline_parameter(const outline *copy, LLVMValueRef original)
     return NULL;
 }
 
-void outline_substitute(ir_unit *ir, const outline *copy)
+static void run_before_original(ir_unit *ir, const outline *copy, ir_values arguments)
 {
-    ir_values arguments = {0};
-    VECTOR_EACH (input, &copy->inputs)
-        VECTOR_PUSH(ir->memory, &arguments, *input);
+    LLVMBasicBlockRef preheader = ir_open_gap(ir, copy->entrance);
+    LLVMBasicBlockRef before = LLVMGetInsertBlock(ir->builder);
+    IR_EACH_PHI (phi, copy->receiver) {
+        LLVMValueRef variable = ir_variable(ir, LLVMTypeOf(phi));
+        VECTOR_PUSH(ir->memory, &arguments, variable);
+        LLVMPositionBuilderAtEnd(ir->builder, before);
+        ir_write(ir, variable, ir_incoming(phi, preheader));
+        LLVMPositionBuilderBefore(ir->builder, copy->entrance);
+        LLVMSetOperand(phi, LLVMGetIncomingBlock(phi, 1) == preheader, ir_read(ir, variable));
+    }
+    LLVMPositionBuilderAtEnd(ir->builder, before);
+    ir_choice choice = ir_if(ir, LLVMBuildIsNotNull(ir->builder, copy->repeats, ""));
+    ir_call(ir, copy->function, arguments.items);
+    ir_end_if(ir, choice);
+    LLVMBuildBr(ir->builder, preheader);
+}
 
-    LLVMValueRef first = LLVMGetFirstInstruction(copy->exit);
-    while (LLVMIsAPHINode(first))
-        first = LLVMGetNextInstruction(first);
+static void run_instead_of_original(ir_unit *ir, const outline *copy, ir_values arguments)
+{
+    LLVMValueRef first = first_after_phis(copy->receiver);
     LLVMBasicBlockRef after = ir_open_gap(ir, first);
     LLVMValueRef onwards = LLVMBuildBr(ir->builder, after);
-    IR_EACH_PHI (phi, copy->exit) {
+    IR_EACH_PHI (phi, copy->receiver) {
         LLVMValueRef variable = ir_variable(ir, LLVMTypeOf(phi));
         VECTOR_PUSH(ir->memory, &arguments, variable);
         LLVMPositionBuilderBefore(ir->builder, first);
@@ -163,5 +236,16 @@ void outline_substitute(ir_unit *ir, const outline *copy)
 
     LLVMBasicBlockRef original = ir_open_gap(ir, copy->entrance);
     LLVMBuildCondBr(ir->builder, ir_call(ir, copy->function, arguments.items), after, original);
+}
+
+void outline_substitute(ir_unit *ir, const outline *copy)
+{
+    ir_values arguments = {0};
+    VECTOR_EACH (input, &copy->inputs)
+        VECTOR_PUSH(ir->memory, &arguments, *input);
+    if (copy->repeats)
+        run_before_original(ir, copy, arguments);
+    else
+        run_instead_of_original(ir, copy, arguments);
     ir_demand_inlining(ir, copy->function);
 }

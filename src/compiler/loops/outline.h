@@ -5,21 +5,25 @@
 #include "compiler/loops/control.h"
 
 typedef struct outline {
-    // Takes the inputs, then an address for each phi of the loop's exit. It returns whether it did
-    // the loop's work. Its vector types are split into scalars.
+    // Takes the inputs, then an address for each result. It returns whether it did the loop's work.
+    // Its vector types are split into scalars.
     LLVMValueRef function;
     const loop_control *control; // of its loop; NULL if that was optimised away
     ir_values inputs;
-    LLVMValueRef entrance; // the branch into the original
-    LLVMBasicBlockRef exit;
+    LLVMValueRef entrance;      // the branch into the original
+    LLVMValueRef repeats;       // see below
+    LLVMBasicBlockRef receiver; // whose phis the results are for
 } outline;
 
-outline outline_loop(ir_unit *ir, const loop_control *original);
+// If the loop ends at its latch, the copy does all of it, and `repeats` must be NULL. Else that is
+// how often the loop goes back to its header: the copy does those whole iterations, and leaves the
+// original to find its way out in the last.
+outline outline_loop(ir_unit *ir, const loop_control *original, LLVMValueRef repeats);
 
 // The parameter that stands for a value from before the loop; NULL if it is no input.
 LLVMValueRef outline_parameter(const outline *copy, LLVMValueRef original);
 
-// Calls the function in place of the original, which runs only if that declines. Of several loops
+// Calls the function before the original, which does whatever that leaves. Of several loops
 // in one function, those with later headers must come first.
 void outline_substitute(ir_unit *ir, const outline *copy);
 

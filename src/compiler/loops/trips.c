@@ -60,12 +60,13 @@ trip_count trips_build(ir_unit *ir, const loop_control *control)
 {
     LLVMBasicBlockRef header = control->loop->header->llvm;
     evolution *lengths = evolution_open(control->graph->function);
-    trip_count trips = {.holds = ir_integer(ir->i1, 1),
-                        .most = evolution_most_trips(lengths, header)};
-    trips.value = evolution_build_repeats(lengths, header);
+    trip_count trips = {.most = evolution_most_trips(lengths, header)};
+    LLVMValueRef fails = ir_integer(ir->i1, 0);
+    trips.value = evolution_build_repeats(lengths, header, &fails);
     evolution_close(lengths);
 
     LLVMPositionBuilderBefore(ir->builder, LLVMGetBasicBlockTerminator(control->preheader->llvm));
+    trips.holds = LLVMBuildNot(ir->builder, fails, "");
     counting loop;
     if (!trips.value && match_counting(control, &loop))
         count_with_test(ir, &loop, &trips);
