@@ -122,6 +122,7 @@ static const setting table[] = {
     {"WEFT_EXECUTOR", parse_choice, &values.executor, "compiled, reference"},
     {"WEFT_LOG", parse_choice, &values.log, "off, error, info, debug"},
     {"WEFT_PROFILE", parse_choice, &values.profile, "0, 1"},
+    {"WEFT_SCHEDULE", parse_listed_count, &values.schedule, "1, 2, 3"},
     {"WEFT_THREADS", parse_count, &values.threads, "a positive number"},
     {"WEFT_TRACE", parse_file, &values.trace, "a file"},
     {"WEFT_WIDTH", parse_listed_count, &values.width, "1, 2, 4, 8, 16, 32, 64"},
@@ -163,4 +164,9 @@ const settings *settings_get(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, read_environment);
     return &values;
+}
+
+bool settings_force_code(void)
+{
+    return settings_get()->code || settings_get()->width || settings_get()->schedule;
 }

@@ -3,6 +3,7 @@
 // To add one, add a field here, a row in settings.c and a row in the document.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum settings_device_type {
@@ -35,6 +36,7 @@ typedef struct settings {
     uint64_t check;       // a settings_check
     uint64_t threads;
     uint64_t width;
+    uint64_t schedule;
     uint64_t build_memory;
     uint64_t build_seconds;
     uint64_t cache_bytes;
@@ -46,3 +48,6 @@ typedef struct settings {
 
 // The first call warns, on standard error, of each name and value that it does not understand.
 const settings *settings_get(void);
+
+// Whether every launch is to get one kind of code, and wait for it.
+bool settings_force_code(void);

@@ -14,3 +14,6 @@ weft_add_test(differential/no_false_reports
   weft-differential --seed 181 --count 40 --portable --size small WEFT_CHECK=1 WEFT_CHECK=race)
 weft_add_test(differential/item_loops
   weft-differential --seed 300 --count 400 --item-loops --size small WEFT_CODE=full)
+weft_add_test(differential/themes
+  weft-differential --seed 1000 --count 800 --theme any --rotate --size small
+  WEFT_CODE=full WEFT_SCHEDULE=1 WEFT_SCHEDULE=2 WEFT_SCHEDULE=3)

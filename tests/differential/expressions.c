@@ -269,7 +269,7 @@ const symbol expression_symbols[] = {
     {"group_fact", ONE_OF({3, 0, "get_group_id($dimension)"}, {1, 0, "get_local_size($dimension)"},
                           {1, 0, "get_num_groups($dimension)"},
                           {1, 0, "get_global_size($dimension)"},
-                          {1, 0, "get_group_id(key & 3)"}), NULL},
+                          {1, 0, "get_group_id(key & 3)"}, {1, 0, "get_num_groups(key & 1)"}), NULL},
     {"constant", ONE_OF({4, 0, "(uint)$small"}, {1, 0, "0u"}, {1, 0, "250u"}, {1, 0, "65530u"},
                         {1, 0, "0x7ffffff9u"}, {1, 0, "0x80000000u"}, {1, 0, "0xfffffff5u"},
                         {1, 0, "0xffffffffu"}, {2, 0, "2654435761u"}), NULL},

@@ -135,9 +135,11 @@ static cl_ulong launch_once(const launch *run)
     const plan *kernel = run->kernel;
     cl_event done;
     cl_ulong start, end;
-    CHECK(clEnqueueNDRangeKernel(
-        run->cl.queue, run->code, kernel->dimensions, kernel->offset, run->shape.global,
-        kernel->driver_picks_local_size ? NULL : kernel->local, 0, NULL, &done));
+    const size_t repeated[] = {run->shape.global[0], kernel->repeats};
+    CHECK(clEnqueueNDRangeKernel(run->cl.queue, run->code, kernel->repeats ? 2 : kernel->dimensions,
+                                 kernel->offset, kernel->repeats ? repeated : run->shape.global,
+                                 kernel->driver_picks_local_size ? NULL : kernel->local, 0, NULL,
+                                 &done));
     CHECK(clWaitForEvents(1, &done));
     CHECK(clGetEventProfilingInfo(done, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL));
     CHECK(clGetEventProfilingInfo(done, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL));

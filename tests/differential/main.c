@@ -3,6 +3,7 @@
 #include "differential/compare.h"
 #include "differential/program.h"
 #include "differential/reduce.h"
+#include "differential/themes.h"
 #include "support/host.h"
 
 #include <getopt.h>
@@ -14,7 +15,8 @@
 static const char usage[] =
     "usage: weft-differential [OPTION]... [SETTING]...\n"
     "Compares the results under each SETTING (NAME=VALUE, or '' for none) with the oracle's.\n"
-    "By default these are WEFT_WIDTH=1, 4, 8, 16 and 32, WEFT_CODE=quick and full, and none.\n"
+    "By default these are WEFT_WIDTH=1, 4, 8, 16 and 32, WEFT_CODE=quick and full,\n"
+    "WEFT_SCHEDULE=1, 2 and 3, and none.\n"
     "  --seed N          the first seed (default 1)\n"
     "  --count N         how many seeds (default 1)\n"
     "  --failures N      stop after so many failing seeds (default 3)\n"
@@ -23,6 +25,7 @@ static const char usage[] =
     "  --patience N      the seconds after which a run counts as a hang (default 60)\n"
     "  --portable        skip kernels that do what Weft allows but WEFT_CHECK reports\n"
     "  --item-loops      skip all kernels but those that test an item's own loops in lanes\n"
+    "  --theme NAME      skip all kernels but those of that theme, or of `any`\n"
     "  --oracle SETTING  instead of WEFT_EXECUTOR=reference\n"
     "  --source FILE     run this edited kernel with the seed's launch\n"
     "  --no-reduce       print failing kernels whole\n"
@@ -37,16 +40,23 @@ enum {
 
 static struct {
     uint64_t seed, count, failure_limit, patience;
-    const char *size, *source_path;
+    const char *size, *source_path, *theme;
     int rotate, portable, item_loops, no_reduce, dump, here;
 } options = {.seed = 1, .count = 1, .failure_limit = 3, .patience = 60};
 
 static worker oracle = {.setting = "WEFT_EXECUTOR=reference"};
 static worker subjects[MAX_SUBJECTS] = {
-    {.setting = "WEFT_WIDTH=1"},   {.setting = "WEFT_WIDTH=4"},
-    {.setting = "WEFT_WIDTH=8"},   {.setting = "WEFT_WIDTH=16"},
-    {.setting = "WEFT_WIDTH=32"},  {.setting = "WEFT_CODE=quick"},
-    {.setting = "WEFT_CODE=full"}, {.setting = ""},
+    {.setting = "WEFT_WIDTH=1"},
+    {.setting = "WEFT_WIDTH=4"},
+    {.setting = "WEFT_WIDTH=8"},
+    {.setting = "WEFT_WIDTH=16"},
+    {.setting = "WEFT_WIDTH=32"},
+    {.setting = "WEFT_CODE=quick"},
+    {.setting = "WEFT_CODE=full"},
+    {.setting = "WEFT_SCHEDULE=1"},
+    {.setting = "WEFT_SCHEDULE=2"},
+    {.setting = "WEFT_SCHEDULE=3"},
+    {.setting = ""},
 };
 
 static size_t subject_count;
@@ -70,6 +80,7 @@ static void parse_options(int argc, char **argv)
         {"size", required_argument, NULL, 'z'},
         {"oracle", required_argument, NULL, 'o'},
         {"source", required_argument, NULL, 'i'},
+        {"theme", required_argument, NULL, 't'},
         {"rotate", no_argument, &options.rotate, true},
         {"portable", no_argument, &options.portable, true},
         {"item-loops", no_argument, &options.item_loops, true},
@@ -94,6 +105,8 @@ static void parse_options(int argc, char **argv)
             oracle.setting = optarg;
         else if (key == 'i')
             options.source_path = optarg;
+        else if (key == 't' && (theme_named(optarg) || !strcmp(optarg, "any")))
+            options.theme = optarg;
         else if (key != 0)
             host_fail("%s", usage);
     }
@@ -118,6 +131,10 @@ static void describe_launch(const plan *kernel, launch_size size)
         printf(" %s %zu %zu %zu;", labels[i], values[i][0], values[i][1], values[i][2]);
     printf("\n//   w=%d h=%d d=%d count=%d n=%d pitch=%d zero=0 key=%d%s\n", s.w, s.h, s.d, s.count,
            s.n, s.pitch, s.key, kernel->overlap ? "; a and b overlap" : "");
+    if (kernel->theme)
+        printf("//   the theme is %s\n", kernel->theme->name);
+    if (kernel->repeats)
+        printf("//   with a second dimension of %u\n", kernel->repeats);
     if (kernel->features & OPENCL_3 || *kernel->math_options)
         printf("//   %s%s\n", kernel->features & OPENCL_3 ? "-cl-std=CL3.0 " : "",
                kernel->math_options);
@@ -178,11 +195,18 @@ static char *kernel_text(arena *memory, const plan *kernel)
     return copy;
 }
 
+static bool is_skipped(const plan *kernel)
+{
+    const theme *wanted = options.theme ? theme_named(options.theme) : NULL;
+    return (options.theme && !kernel->theme) || (wanted && wanted != kernel->theme) ||
+           (options.portable && !plan_is_portable(kernel)) ||
+           (options.item_loops && !kernel->is_item_loops);
+}
+
 static bool check_seed(arena *memory, uint64_t seed)
 {
     plan kernel = plan_make(seed);
-    if ((options.portable && !plan_is_portable(&kernel)) ||
-        (options.item_loops && !kernel.is_item_loops))
+    if (is_skipped(&kernel))
         return true;
     char *marked = kernel_text(memory, &kernel);
     const char *source = program_render(memory, marked);

@@ -1,10 +1,13 @@
 #include "differential/plan.h"
 
+#include "differential/themes.h"
+
 #include <string.h>
 
 enum {
     LARGE_LAUNCH_ITEMS = 32768, // as in runtime/core/variants.c
     ITEM_LOOPS_PERIOD = 10,     // of seeds
+    THEME_PERIOD = 3,
     XOR_PADDING = 8,
     MAX_ROW_LENGTH = 40,
     MODE_COUNT = 4,
@@ -28,6 +31,14 @@ static const element_type types[] = {
 };
 
 static const element_type *const word_type = &types[0];
+
+const element_type *plan_type_named(const char *name)
+{
+    const element_type *type = types;
+    while (strcmp(type->name, name) != 0)
+        type++;
+    return type;
+}
 
 static unsigned pick_features(random_state *random, bool is_one_tangle)
 {
@@ -176,11 +187,34 @@ static plan plan_item_loops(uint64_t seed, random_state *random)
     return kernel;
 }
 
+static plan plan_theme(uint64_t seed, random_state *random)
+{
+    plan kernel = {.seed = seed, .theme = theme_pick(random), .math_options = "", .edge_stride = 1};
+    kernel.features = kernel.theme->features | (kernel.theme->optional & random_bits(random));
+    if (!(kernel.features & GROUPS))
+        kernel.features &= ~BARRIERS;
+    pick_range(&kernel, random);
+    if (random_percent(random, 70))
+        memset(kernel.offset, 0, sizeof kernel.offset);
+    kernel.guard_page_before = random_percent(random, 25);
+    kernel.overlap = random_percent(random, 85) ? DISJOINT : SAME_BUFFER;
+    kernel.is_hot = random_percent(random, 25);
+    kernel.tile_home = random_below(random, 2);
+    kernel.owned[0].fields = 1 + random_below(random, 2);
+    kernel.edge_type = word_type;
+    simplify_buffers(&kernel);
+    if (kernel.theme->adapt)
+        kernel.theme->adapt(&kernel, random);
+    return kernel;
+}
+
 plan plan_make(uint64_t seed)
 {
     random_state random = random_stream(seed, 0);
     if (seed % ITEM_LOOPS_PERIOD == 0)
         return plan_item_loops(seed, &random);
+    if (seed % THEME_PERIOD == 0)
+        return plan_theme(seed, &random);
     plan kernel = {.seed = seed, .is_one_tangle = random_percent(&random, 55)};
     kernel.features = pick_features(&random, kernel.is_one_tangle);
     kernel.math_options = pick_math_options(&kernel, &random);

@@ -81,8 +81,11 @@ typedef enum tile_home {
 typedef struct plan {
     uint64_t seed;
     unsigned features;
-    bool is_one_tangle; // and so small, and nearly all control flow
-    bool is_item_loops; // a few items, each with long loops over a row of its own
+    bool is_one_tangle;        // and so small, and nearly all control flow
+    bool is_item_loops;        // a few items, each with long loops over a row of its own
+    const struct theme *theme; // or NULL
+    bool rebuilds_ids;         // from the group's id and the local one
+    unsigned repeats; // if not zero, the size of a second dimension that the kernel ignores
     const char *math_options;
     unsigned dimensions;
     size_t local[3], offset[3], group_size;
@@ -117,6 +120,8 @@ typedef enum launch_size {
     SMALL_LAUNCH,
     LARGE_LAUNCH
 } launch_size;
+
+const element_type *plan_type_named(const char *name);
 
 plan plan_make(uint64_t seed);
 launch_shape plan_launch(const plan *kernel, launch_size size);

@@ -1,6 +1,7 @@
 #include "differential/program.h"
 
 #include "differential/grammar.h"
+#include "differential/themes.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -90,7 +91,8 @@ static void write_ids(byte_buffer *text, generator *state)
             bytes_printf(text, "0;\n");
         else if (kernel->offset[d])
             bytes_printf(text, "get_global_id(%u) - get_global_offset(%u);\n", d, d);
-        else if (kernel->features & GROUPS && random_percent(&state->random, 20))
+        else if (kernel->rebuilds_ids ||
+                 (kernel->features & GROUPS && random_percent(&state->random, 20)))
             bytes_printf(text, "get_group_id(%u) * get_%slocal_size(%u) + get_local_id(%u);\n", d,
                          kernel->has_partial_groups ? "enqueued_" : "", d, d);
         else
@@ -132,6 +134,9 @@ static function_body make_body(generator *state, scope where, unsigned statement
         statements = grammar_expand(state, where, "$item_loops");
     if (state->kernel->is_one_tangle)
         statements = grammar_expand(state, where, "$tangle");
+    if (state->kernel->theme)
+        statements = grammar_expand(state, where,
+                                    arena_printf(state->memory, "$%s", state->kernel->theme->name));
     for (state->statements_left = *statements ? 0 : statement_count; state->statements_left;)
         statements = arena_printf(state->memory, "%s%s", statements,
                                   grammar_expand(state, where, "$statement"));
@@ -189,7 +194,8 @@ static void write_kernel(byte_buffer *text, generator *state, scope where, const
     bytes_printf(text, "%s%s", body.declarations, body.statements);
     if (where.flags & BARRIERS)
         bytes_printf(text, UNIT_BEGIN "sum += tile[lid];\n" UNIT_END);
-    bytes_printf(text, "if (%s)\n    out[id] = sum;\n}\n", inside);
+    bytes_printf(text, "if (%s)\n    %s;\n}\n", inside,
+                 kernel->repeats ? "atomic_add(&out[id], sum)" : "out[id] = sum");
 }
 
 char *program_generate(arena *memory, const plan *kernel)

@@ -41,6 +41,7 @@ static __attribute__((noreturn)) void serve(const worker *child, int socket)
     unsetenv("WEFT_WIDTH");
     unsetenv("WEFT_EXECUTOR");
     unsetenv("WEFT_CODE");
+    unsetenv("WEFT_SCHEDULE");
     if (*child->setting)
         putenv((char *)child->setting);
     for (char token; read(socket, &token, 1) == 1;) {

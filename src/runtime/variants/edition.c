@@ -52,7 +52,7 @@ static void learn(kernel_usage *usage, uint64_t useful_arguments, uint32_t instr
 static bool has_history(const variant_set *set)
 {
     return !set->reference_flags && !(set->binary->flags & OPTION_NO_OPTIMISATION) &&
-           !settings_get()->code && !settings_get()->width;
+           !settings_force_code();
 }
 
 void edition_recall_all(variant_set *set)

@@ -124,7 +124,7 @@ static specialisation earned_by(const kernel_usage *usage, const launch_facts *f
     uint64_t price = policy_compile_nanoseconds(PEEK(usage->instructions)) / FULL_CODE_DIVISOR;
     bool full = settings_get()->code
                     ? settings_get()->code == SETTINGS_FULL_CODE
-                    : settings_get()->width || facts->items >= VARIANT_QUICK_RUNS || now >= price;
+                    : settings_force_code() || facts->items >= VARIANT_QUICK_RUNS || now >= price;
     return full ? policy_full(usage, facts) : general(usage, facts, false);
 }
 
@@ -184,7 +184,8 @@ variant specialisation_describe(const specialisation *level, const kernel_signat
                                 const launch_facts *facts)
 {
     variant described = {.flags = level->flags | (settings_get()->check ? VARIANT_CHECKED : 0),
-                         .forced_width = settings_get()->width};
+                         .forced_width = settings_get()->width,
+                         .schedule = settings_get()->schedule};
     if (!level->full && !described.forced_width)
         described.flags |= VARIANT_QUICK;
     if (level->flags & VARIANT_KNOWN_OVERLAPS && facts->overlaps)

@@ -83,12 +83,6 @@ static bool is_good_enough(const variant_set *set, const edition *have,
            atomic_load_explicit(&set->settled, memory_order_relaxed);
 }
 
-// Settings that force one kind of code mean it for every launch.
-static bool waits_for_better_code(void)
-{
-    return settings_get()->code || settings_get()->width;
-}
-
 const kernel_code *variants_find(variant_set *set, const launch_facts *facts)
 {
     edition *best = find_best(set, facts, READY);
@@ -134,7 +128,7 @@ static build_status make_first(variant_set *set, const launch_facts *facts, edit
     bool settled = set->reference_flags || set->binary->flags & OPTION_NO_OPTIMISATION;
     specialisation level =
         settled ? (specialisation){0} : policy_earned_at_least(&set->usage, facts);
-    if (settled || waits_for_better_code())
+    if (settled || settings_force_code())
         return make(edition_at(set, &level, facts), NULL, made, log);
     if (!level.full) {
         loader_terms terms = {.range = &facts->range,
@@ -164,7 +158,7 @@ static void finish_earlier_work(variant_set *set, const launch_facts *facts)
 static void order_earned(variant_set *set, const launch_facts *facts, edition *have,
                          uint64_t running)
 {
-    if (waits_for_better_code() || edition_is_on_order(set, ERRAND_EARNED) ||
+    if (settings_force_code() || edition_is_on_order(set, ERRAND_EARNED) ||
         atomic_load_explicit(&set->settled, memory_order_relaxed))
         return;
     specialisation wanted = policy_earned(&set->usage, set->signature, facts, running);
@@ -202,7 +196,7 @@ build_status variants_obtain(variant_set *set, const launch_facts *facts,
     build_status status = best ? BUILD_OK : make_first(set, facts, &best, log);
     if (status != BUILD_OK)
         return status;
-    if (waits_for_better_code())
+    if (settings_force_code())
         wait_for_earned(set, facts, &best, log);
     order_earned(set, facts, best, 0);
     *code = &best->code;
@@ -252,7 +246,7 @@ static bool can_be_guessed(const kernel_signature *kernel)
 void variants_expect(variant_set *set, const kernel_import *imports)
 {
     if (!client_has_been_used() || atomic_load(&set->launched) || atomic_load(&set->settled) ||
-        waits_for_better_code() || !can_be_guessed(set->signature))
+        settings_force_code() || !can_be_guessed(set->signature))
         return;
     atomic_store(&set->imports, imports);
     edition_recall_all(set);
