@@ -245,7 +245,8 @@ static bool may_be_folded(const item *work)
     IR_EACH_IN_FUNCTION (instruction, work->function)
         if (ir_polls(instruction) || LLVMIsAFenceInst(instruction))
             return false;
-    return !item_knows(work, VARIANT_CHECKED) && redirect_sizes(work, true);
+    return !item_knows(work, VARIANT_CHECKED) && !item_chooses_launch_fields(work) &&
+           redirect_sizes(work, true);
 }
 
 bool canonical_flat_ids(item *work)

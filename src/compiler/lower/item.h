@@ -83,6 +83,8 @@ uint64_t item_reserve(item *work, uint64_t bytes, uint64_t alignment);
 LLVMValueRef item_area(const item *work, LLVMValueRef function, uint64_t offset);
 // Builds a load of one dimension of a weft_launch field. Defined in primitives.c.
 LLVMValueRef item_launch_field(const item *work, size_t field, unsigned dimension);
+// Whether LLVM has merged loads of several fields of the launch into one, whose address it chooses.
+bool item_chooses_launch_fields(const item *work);
 // Whether the items of a group share memory, barriers or lanes. Defined there too, like the next.
 bool item_cooperates(const item *work);
 // Lets the runtime choose the tiles, if the function has come to use only its global ids.

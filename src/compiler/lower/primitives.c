@@ -39,6 +39,20 @@ static bool reads_group_layout(const item *work, LLVMValueRef instruction)
             is_in_field(place.offset, offsetof(weft_launch, group_count)));
 }
 
+bool item_chooses_launch_fields(const item *work)
+{
+    IR_EACH_IN_FUNCTION (choice, work->function) {
+        if ((!LLVMIsAPHINode(choice) && !LLVMIsASelectInst(choice)) ||
+            !ir_is_kind(LLVMTypeOf(choice), LLVMPointerTypeKind))
+            continue;
+        for (unsigned i = LLVMIsASelectInst(choice) ? 1 : 0; i < ir_input_count(choice); i++)
+            if (address_of(work->ir, LLVMGetOperand(choice, i)).base ==
+                LLVMGetParam(work->function, ITEM_LAUNCH))
+                return true;
+    }
+    return false;
+}
+
 bool item_cooperates(const item *work)
 {
     return work->has_barriers || work->kernel->sub_group_size ||
@@ -47,7 +61,7 @@ bool item_cooperates(const item *work)
 
 static bool observes_groups(const item *work)
 {
-    if (item_cooperates(work))
+    if (item_cooperates(work) || item_chooses_launch_fields(work))
         return true;
     for (unsigned i = 0; i < COUNT_OF(id_primitives); i++)
         if (id_primitives[i].first != ITEM_GLOBAL_ID && is_called(work, id_primitives[i].name))
@@ -60,7 +74,7 @@ static bool observes_groups(const item *work)
 
 static bool can_merge_groups(const item *work)
 {
-    if (!work->facts->local_size[0] || item_cooperates(work))
+    if (!work->facts->local_size[0] || item_cooperates(work) || item_chooses_launch_fields(work))
         return false;
     IR_EACH_IN_FUNCTION (instruction, work->function)
         if (reads_group_layout(work, instruction) &&
