@@ -3,6 +3,7 @@
 
 #include "compiler/backend/byte_masks.h"
 #include "compiler/backend/debugging.h"
+#include "compiler/backend/hoisted_loads.h"
 #include "compiler/backend/info.h"
 #include "compiler/backend/lone_lanes.h"
 #include "compiler/backend/long_code.h"
@@ -122,6 +123,8 @@ static void finish(const backend_job *job, ir_unit *ir, const group_plan *plan)
     ir_run_passes(ir, NULL, is_quick(job) ? quick_vector_passes : vector_passes);
     if (!is_quick(job) && plan->main_layout.width == 1)
         ir_run_passes(ir, NULL, single_item_passes);
+    if (!is_quick(job))
+        hoisted_loads_sink(ir);
     lower_sleef_calls(job->module, job->cpu);
     long_code_share_masked_accesses(ir);
     long_code_cut_blocks(ir);
