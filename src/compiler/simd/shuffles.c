@@ -4,6 +4,8 @@
 
 #include "compiler/simd/access.h"
 
+#include <string.h>
+
 static unsigned length_of(LLVMValueRef vector)
 {
     return LLVMGetVectorSize(LLVMTypeOf(vector));
@@ -49,9 +51,43 @@ LLVMValueRef shuffle_concatenate(ir_unit *ir, const LLVMValueRef *vectors, unsig
     return shuffle_slice(ir, low, high, 0, 1, count * length_of(vectors[0]));
 }
 
+// Before AVX-512, a shuffle across the halves of a register costs more than one within them.
+static bool has_records_in_halves(const ir_unit *ir, LLVMValueRef vector, unsigned count)
+{
+    return count == 4 && length_of(vector) == 8 && ir_size(ir, LLVMTypeOf(vector)) == 32 &&
+           !ir->cpu->has_mask_registers;
+}
+
+// Vectors 2i and 2i + 1 become the two selections from the pair that `sources[i]` names.
+static void pick_in_pairs(ir_unit *ir, LLVMValueRef *vectors, const int indices[2][8],
+                          const unsigned sources[2][2])
+{
+    LLVMValueRef picked[4];
+    for (unsigned i = 0; i < 4; i++)
+        picked[i] =
+            pick(ir, vectors[sources[i / 2][0]], vectors[sources[i / 2][1]], indices[i % 2], 8);
+    memcpy(vectors, picked, sizeof picked);
+}
+
+static const unsigned neighbours[2][2] = {{0, 1}, {2, 3}}, alternates[2][2] = {{0, 2}, {1, 3}};
+static const int halves_of[2][8] = {{0, 1, 2, 3, 8, 9, 10, 11}, {4, 5, 6, 7, 12, 13, 14, 15}};
+
+static void transpose_within_halves(ir_unit *ir, LLVMValueRef *vectors)
+{
+    static const int singles[2][8] = {{0, 8, 1, 9, 4, 12, 5, 13}, {2, 10, 3, 11, 6, 14, 7, 15}};
+    static const int doubles[2][8] = {{0, 1, 8, 9, 4, 5, 12, 13}, {2, 3, 10, 11, 6, 7, 14, 15}};
+    pick_in_pairs(ir, vectors, singles, neighbours);
+    pick_in_pairs(ir, vectors, doubles, alternates);
+}
+
 void shuffle_to_fields(ir_unit *ir, LLVMValueRef *vectors, unsigned count)
 {
     unsigned width = length_of(vectors[0]);
+    if (has_records_in_halves(ir, vectors[0], count)) {
+        pick_in_pairs(ir, vectors, halves_of, alternates);
+        transpose_within_halves(ir, vectors);
+        return;
+    }
     if (count % 2) {
         LLVMValueRef all = shuffle_concatenate(ir, vectors, count);
         for (unsigned field = 0; field < count; field++)
@@ -84,6 +120,14 @@ void shuffle_to_records(ir_unit *ir, LLVMValueRef *vectors, unsigned count)
     unsigned width = length_of(vectors[0]);
     if (count == 1)
         return;
+    if (has_records_in_halves(ir, vectors[0], count)) {
+        transpose_within_halves(ir, vectors);
+        pick_in_pairs(ir, vectors, halves_of, neighbours);
+        LLVMValueRef second = vectors[2];
+        vectors[2] = vectors[1];
+        vectors[1] = second;
+        return;
+    }
     if (count % 2) {
         LLVMValueRef all = shuffle_concatenate(ir, vectors, count);
         for (unsigned i = 0; i < count; i++)
