@@ -342,6 +342,44 @@ static void kernels_are_compiled_while_the_program_sets_up(void)
     assert_int_equal(element(70), 9);
 }
 
+// The kernel copies `r.from` to `to`. `spare` is what it never looks at.
+static void pointers_reach_their_allocations(void)
+{
+    open_driver();
+    cl_kernel kernel = fixture_kernel("typedef struct { long count; global int *from; } record;"
+                                      "kernel void k(global int *to, global int *spare, record r) "
+                                      "{ to[get_global_id(0)] = r.from ? *r.from : 0; }",
+                                      "-cl-std=CL3.0", "k");
+    cl_int *blocks[2];
+    for (int i = 0; i < 2; i++)
+        blocks[i] = clSVMAlloc(fixture.context, 0, LARGE * sizeof(cl_int), 0);
+    cl_mem addressed = clCreateBufferWithProperties(
+        fixture.context, (cl_mem_properties[]){CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT, CL_TRUE, 0}, 0,
+        64, NULL, NULL);
+    cl_int *address;
+    assert_cl(
+        clGetMemObjectInfo(addressed, CL_MEM_DEVICE_ADDRESS_EXT, sizeof address, &address, NULL));
+    assert_cl(clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS, sizeof blocks, blocks));
+
+    const struct {
+        cl_int *spare, *from;
+        const char *variant;
+    } launches[] = {
+        {address + 3, NULL, "overlaps known (0 listed)"},
+        {NULL, blocks[1] + 5, "overlaps known (1 listed)"},
+        {blocks[0] + LARGE, NULL, "overlaps known (2 listed)"},
+        {(cl_int *)&log_file, address, "overlaps known (3 listed)"},
+    };
+    assert_cl(clSetKernelArgSVMPointer(kernel, 0, blocks[0]));
+    for (size_t i = 0; i < sizeof launches / sizeof *launches; i++) {
+        assert_cl(clSetKernelArgSVMPointer(kernel, 1, launches[i].spare));
+        assert_cl(
+            clSetKernelArg(kernel, 2, 2 * sizeof(cl_int *), (cl_int *[]){NULL, launches[i].from}));
+        launch(kernel, 0, LARGE, 64);
+        assert_true(logged(launches[i].variant) > 0);
+    }
+}
+
 static int remove_file(const char *path, const struct stat *status, int kind, struct FTW *place)
 {
     (void)status, (void)kind, (void)place;
@@ -372,6 +410,7 @@ int main(void)
         CASE(one_variant_serves_a_kernel_that_ignores_groups),
         CASE(a_steady_argument_is_compiled_in_until_it_changes),
         CASE(overlap_is_decided_on_addresses),
+        CASE(pointers_reach_their_allocations),
         CASE(a_running_launch_changes_to_better_code),
         CASE(no_launch_waits_for_better_code),
         CASE(a_forked_child_makes_its_own_code),

@@ -138,6 +138,8 @@ void kernel_set_pointer(cl_kernel kernel, cl_uint index, const void *pointer)
     weft_buffer_argument record = {(void *)pointer, .bytes = pointer ? UINT64_MAX : 0};
     kernel_set_memory(kernel, index, NULL, &record, sizeof record);
     kernel->slots[index].is_address = pointer != NULL;
+    kernel->slots[index].reach =
+        shared_reach_of(&kernel->header.context->shared, pointer, &kernel->slots[index].reach);
 }
 
 void kernel_set_local(cl_kernel kernel, cl_uint index, size_t bytes)

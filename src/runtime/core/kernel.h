@@ -9,9 +9,10 @@
 
 typedef struct kernel_slot {
     bool is_set;
-    bool is_address; // given as a plain pointer
-    cl_mem memory;   // of a buffer or image argument, unless that is null
-    uint64_t life;   // of `memory` when it was given
+    bool is_address;    // given as a plain pointer
+    cl_mem memory;      // of a buffer or image argument, unless that is null
+    uint64_t life;      // of `memory` when it was given
+    shared_reach reach; // of the latest address, which saves launches a search
 } kernel_slot;
 
 // The function as built for one device. Both are NULL if the program was not.

@@ -23,20 +23,15 @@ typedef struct reach {
 typedef struct survey {
     cl_kernel kernel;
     shared_memory *heap;
-    bool holds_lock, is_watched;
+    bool is_watched;
     uint32_t count, inner_count;
     reach *reaches;
 } survey;
 
-static const shared_block *find_block(survey *self, const void *pointer)
+static shared_reach find_block(survey *self, const void *pointer, const kernel_slot *slot)
 {
-    if (!shared_may_hold(self->heap, pointer))
-        return NULL;
-    if (!self->holds_lock)
-        lock_acquire(&self->heap->guard);
-    self->holds_lock = true;
-    const shared_block *block = shared_find_reached(self->heap, pointer);
-    self->is_watched |= block && block->has_host_atomics;
+    shared_reach block = shared_reach_of(self->heap, pointer, &slot->reach);
+    self->is_watched |= block.has_host_atomics;
     return block;
 }
 
@@ -56,23 +51,23 @@ static const void *pointer_at(const survey *self, uint32_t offset)
 }
 
 // The checker knows no bounds for a pointer, and must not take its offsets for small.
-static void add_address(survey *self, uint32_t offset)
+static void add_address(survey *self, uint32_t offset, const kernel_slot *slot)
 {
-    const shared_block *block =
-        settings_get()->check ? NULL : find_block(self, pointer_at(self, offset));
-    self->is_watched |= !block;
-    add(self, offset, block ? block->start : NULL, block ? block->size : SIZE_MAX, false);
+    shared_reach block = find_block(self, pointer_at(self, offset), slot);
+    bool is_known = block.start && !settings_get()->check;
+    self->is_watched |= !is_known;
+    add(self, offset, is_known ? block.start : NULL, is_known ? block.size : SIZE_MAX, false);
 }
 
-static void add_inner_pointers(survey *self, const kernel_argument *value)
+static void add_inner_pointers(survey *self, const kernel_argument *value, const kernel_slot *slot)
 {
     for (uint32_t at = round_up(value->offset, sizeof(void *));
          at + sizeof(void *) <= value->offset + value->size &&
          self->inner_count < MAX_INNER_POINTERS;
          at += sizeof(void *)) {
-        const shared_block *block = find_block(self, pointer_at(self, at));
-        if (block) {
-            add(self, at, block->start, block->size, true);
+        shared_reach block = find_block(self, pointer_at(self, at), slot);
+        if (block.start) {
+            add(self, at, block.start, block.size, true);
             self->inner_count++;
         }
     }
@@ -84,19 +79,18 @@ static void add_arguments(survey *self)
     bool has_blocks = !shared_is_unused(self->heap);
     for (uint32_t i = 0; i < signature->argument_count; i++) {
         const kernel_argument *argument = &signature->arguments[i];
-        cl_mem memory = self->kernel->slots[i].memory;
+        const kernel_slot *slot = &self->kernel->slots[i];
+        cl_mem memory = slot->memory;
         if (memory) {
             add(self, argument->offset, memory->data, memory->size, false);
             if (has_blocks && memory->flags & CL_MEM_USE_HOST_PTR)
-                find_block(self, memory->data);
-        } else if (self->kernel->slots[i].is_address) {
-            add_address(self, argument->offset);
+                find_block(self, memory->data, slot);
+        } else if (slot->is_address) {
+            add_address(self, argument->offset, slot);
         } else if (has_blocks && argument->kind == ARGUMENT_VALUE) {
-            add_inner_pointers(self, argument);
+            add_inner_pointers(self, argument, slot);
         }
     }
-    if (self->holds_lock)
-        lock_release(&self->heap->guard);
 }
 
 static bool overlap(const reach *a, const reach *b)

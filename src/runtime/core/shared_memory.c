@@ -48,6 +48,7 @@ static bool free_from(shared_memory *heap, void **tree, void *start)
     lock_acquire(&heap->guard);
     shared_block *block = find_in(tree, start);
     bool found = block && block->start == start;
+    heap->frees += found;
     fork_defer();
     if (found)
         tdelete(block, tree, compare_blocks);
@@ -96,15 +97,20 @@ void shared_remove_buffer(shared_memory *heap, char *start)
 }
 
 // No block starts where another ends: each is followed by padding of its own.
-const shared_block *shared_find_reached(shared_memory *heap, const void *pointer)
+shared_reach shared_search(shared_memory *heap, const void *pointer)
 {
+    lock_acquire(&heap->guard);
     const shared_block *block = NULL;
     for (unsigned back = 0; !block && back < 2; back++) {
         block = find_in(&heap->tree, (const char *)pointer - back);
         if (!block)
             block = find_in(&heap->buffers, (const char *)pointer - back);
     }
-    return block;
+    shared_reach found = {0};
+    if (block)
+        found = (shared_reach){block->start, block->size, heap->frees, block->has_host_atomics};
+    lock_release(&heap->guard);
+    return found;
 }
 
 shared_block shared_find(shared_memory *heap, const void *pointer)

@@ -26,7 +26,16 @@ typedef struct shared_memory {
     void *tree;
     void *buffers;                     // a second tree, of those with device addresses
     _Atomic uintptr_t lowest, highest; // no block of either has ever reached beyond these
+    _Atomic uint64_t frees;
 } shared_memory;
+
+// What a search has found, which holds until the next block is freed. All zero is nothing.
+typedef struct shared_reach {
+    const char *start;
+    size_t size;
+    uint64_t frees;
+    bool has_host_atomics;
+} shared_reach;
 
 // `wanted` gives all but the start and the storage. Returns zeroed bytes, or NULL.
 void *shared_allocate(shared_memory *heap, shared_block wanted, size_t alignment);
@@ -38,7 +47,7 @@ shared_block shared_find(shared_memory *heap, const void *pointer);
 bool shared_overruns(shared_memory *heap, const void *pointer, size_t size);
 void shared_free_all(shared_memory *heap);
 
-// Puts the bytes of a buffer on record, for shared_find_reached alone. False if memory runs out.
+// Puts the bytes of a buffer on record, for shared_search alone. False if memory runs out.
 bool shared_add_buffer(shared_memory *heap, char *start, size_t size);
 void shared_remove_buffer(shared_memory *heap, char *start);
 
@@ -54,5 +63,15 @@ static inline bool shared_may_hold(const shared_memory *heap, const void *pointe
            (uintptr_t)pointer <= atomic_load_explicit(&heap->highest, memory_order_relaxed);
 }
 
-// With the guard held: the block or buffer that `pointer` points into or just past, or NULL.
-const shared_block *shared_find_reached(shared_memory *heap, const void *pointer);
+// Returns the block or buffer that `pointer` points into or just past.
+shared_reach shared_search(shared_memory *heap, const void *pointer);
+
+// The same, with no search if that is still `earlier`.
+static inline shared_reach shared_reach_of(shared_memory *heap, const void *pointer,
+                                           const shared_reach *earlier)
+{
+    if ((uintptr_t)pointer - (uintptr_t)earlier->start < earlier->size &&
+        earlier->frees == atomic_load_explicit(&heap->frees, memory_order_relaxed))
+        return *earlier;
+    return shared_may_hold(heap, pointer) ? shared_search(heap, pointer) : (shared_reach){0};
+}

@@ -120,9 +120,11 @@ static void publish(edition *self)
         atomic_fetch_add(&set->usage.promotions, 1);
     edition_record(self, HISTORY_FINISHED |
                              (info->flags & WEFT_INFO_IGNORES_GROUPS ? HISTORY_IGNORES_GROUPS : 0));
-    log_print(LOG_INFO, "variant %u of %s: %s, local size %s, %u known words", earlier + 1,
-              set->signature->name, self->facts.flags & VARIANT_QUICK ? "quick" : "full",
-              self->facts.local_size[0] ? "known" : "open", self->facts.word_count);
+    log_print(
+        LOG_INFO, "variant %u of %s: %s, local size %s, %u known words, overlaps %s (%u listed)",
+        earlier + 1, set->signature->name, self->facts.flags & VARIANT_QUICK ? "quick" : "full",
+        self->facts.local_size[0] ? "known" : "open", self->facts.word_count,
+        self->facts.flags & VARIANT_KNOWN_OVERLAPS ? "known" : "open", self->facts.overlaps.count);
     self->loaded_at = atomic_load(&set->usage.run_nanoseconds);
     atomic_store(&self->state, EDITION_LOADED);
 }
