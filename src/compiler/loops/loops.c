@@ -10,7 +10,8 @@
 #include <math.h>
 
 enum {
-    MAX_LOOP_INSTRUCTIONS = 4000
+    MAX_LOOP_INSTRUCTIONS = 4000,
+    MAX_INLINED_LOOPS = 16, // several of LLVM's passes take quadratic time in a function's loops
 };
 
 // An outer loop needs no serial stage for its inner loops' sums, which the estimates underrate.
@@ -35,6 +36,7 @@ typedef struct chooser {
     loop_options options;
     uint64_t local_bytes;
     simd_unit unit;
+    unsigned in_lanes;  // loops so far
     evolution *lengths; // of the function whose loops are being judged
 } chooser;
 
@@ -163,6 +165,8 @@ static void vectorise_in(chooser *state, LLVMValueRef function)
             continue;
         lanes_build_strips(&state->unit, &own->plan, &own->body, own->gain.least_trips);
         outline_substitute(ir, &own->copy);
+        if (++state->in_lanes <= MAX_INLINED_LOOPS)
+            ir_demand_inlining(ir, own->copy.function);
     }
     ir_verify(function);
 }

@@ -247,5 +247,4 @@ void outline_substitute(ir_unit *ir, const outline *copy)
         run_before_original(ir, copy, arguments);
     else
         run_instead_of_original(ir, copy, arguments);
-    ir_demand_inlining(ir, copy->function);
 }
