@@ -317,6 +317,18 @@ static void a_warm_process_starts_on_the_best_code(void)
     child_run(start_on_steady_code);
 }
 
+static void a_long_task_does_not_run_on_a_guess(void)
+{
+    cl_kernel kernel = open_quotients(7, 1 << 17);
+    cl_uint units;
+    assert_cl(
+        clGetDeviceInfo(fixture.device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL));
+    await("kernel k: compiled in", units > 1); // only an idle core makes the guess
+    launch(kernel, 0, 1, 1);
+    assert_int_equal(logged("local 1x1x1: width 1, scalar: there are too few items"), 1);
+    check_quotients(7, 1 << 17, 1);
+}
+
 static void kernels_are_compiled_while_the_program_sets_up(void)
 {
     open_driver();
@@ -416,6 +428,7 @@ int main(void)
         CASE(a_forked_child_makes_its_own_code),
         CASE(a_later_process_finishes_what_was_earned),
         CASE(a_warm_process_starts_on_the_best_code),
+        CASE(a_long_task_does_not_run_on_a_guess),
         CASE(kernels_are_compiled_while_the_program_sets_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

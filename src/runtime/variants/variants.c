@@ -83,10 +83,24 @@ static bool is_good_enough(const variant_set *set, const edition *have,
            atomic_load_explicit(&set->settled, memory_order_relaxed);
 }
 
+static bool expects_more_items(const edition *each, const launch_facts *facts)
+{
+    return facts->flags & ~each->level.flags & VARIANT_FEW_ITEMS;
+}
+
+// A few items would leave most lanes empty, and better code cannot take over within an item. So a
+// first launch that may be long does not settle for such code, which was a guess.
+static bool wastes_lanes(const edition *loaded, const launch_facts *facts)
+{
+    return expects_more_items(loaded, facts) && loaded->level.full &&
+           loaded->code.info->width > 1 && !(loaded->code.info->flags & WEFT_INFO_BOUNDED);
+}
+
 const kernel_code *variants_find(variant_set *set, const launch_facts *facts)
 {
     edition *best = find_best(set, facts, READY);
-    if (!best || atomic_load(&best->state) != EDITION_LOADED)
+    if (!best || atomic_load(&best->state) != EDITION_LOADED ||
+        (!atomic_load_explicit(&set->launched, memory_order_relaxed) && wastes_lanes(best, facts)))
         return NULL;
     specialisation wanted = policy_earned_at_least(&set->usage, facts);
     return is_good_enough(set, best, &wanted) || edition_is_on_order(set, ERRAND_EARNED)
@@ -116,7 +130,8 @@ static build_status make(edition *wanted, const loader_terms *terms, edition **m
 static edition *find_under_way(const variant_set *set, const launch_facts *facts)
 {
     EDITION_EACH(each, set)
-    if (each->level.full && edition_is_being_made(each) && edition_suits(each, facts))
+    if (each->level.full && edition_is_being_made(each) && edition_suits(each, facts) &&
+        !expects_more_items(each, facts))
         return each;
     return NULL;
 }
@@ -185,7 +200,8 @@ build_status variants_obtain(variant_set *set, const launch_facts *facts,
                              const kernel_import *imports, const kernel_code **code,
                              byte_buffer *log)
 {
-    if (!atomic_load(&set->launched)) {
+    bool is_first = !atomic_load(&set->launched);
+    if (is_first) {
         atomic_store(&set->imports, imports);
         edition_recall_all(set);
         finish_earlier_work(set, facts);
@@ -193,6 +209,8 @@ build_status variants_obtain(variant_set *set, const launch_facts *facts,
     }
     policy_watch(&set->usage, set->signature, facts);
     edition *best = load_best(set, facts);
+    if (best && is_first && wastes_lanes(best, facts))
+        best = NULL;
     build_status status = best ? BUILD_OK : make_first(set, facts, &best, log);
     if (status != BUILD_OK)
         return status;
