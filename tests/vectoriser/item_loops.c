@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum {
@@ -30,17 +31,17 @@ static cl_kernel build(const char *shape, const char *more)
 
 static void run_and_listen(cl_kernel kernel, outcome *result)
 {
-    FILE *heard = tmpfile();
-    assert_non_null(heard);
     fflush(stdout);
-    int saved = dup(STDOUT_FILENO);
-    dup2(fileno(heard), STDOUT_FILENO);
+    int heard = memfd_create("printed", 0), saved = dup(STDOUT_FILENO);
+    if (heard < 0 || saved < 0)
+        abort();
+    dup2(heard, STDOUT_FILENO);
     fixture_run(kernel, 1, 1);
     fflush(stdout);
     dup2(saved, STDOUT_FILENO);
     close(saved);
-    assert_true(pread(fileno(heard), result->printed, sizeof result->printed, 0) >= 0);
-    fclose(heard);
+    assert_true(pread(heard, result->printed, sizeof result->printed, 0) >= 0);
+    close(heard);
 }
 
 static outcome run(cl_kernel kernel, launch with)

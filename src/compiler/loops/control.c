@@ -36,7 +36,7 @@ static void find_post_dominators(arena *memory, loop_control *control)
     reversal walk = {memory, control,
                      .numbers = ARENA_NEW(memory, unsigned, control->graph->count)};
     visit_backwards(&walk, control->latch);
-    assert(walk.post_order.count == control->blocks.count);
+    assert(walk.post_order.items && walk.post_order.count == control->blocks.count);
     for (bool changed = true; changed;) {
         changed = false;
         for (unsigned i = walk.post_order.count - 1; i-- > 0;) {
@@ -67,9 +67,9 @@ const loop_control *control_analyse(arena *memory, const cfg *graph, const cfg_l
 {
     loop_control *control = ARENA_NEW(memory, loop_control, 1);
     *control = (loop_control){.graph = graph, .loop = loop};
-    assert(loop->header->predecessors.count == 2);
     VECTOR_EACH (from, &loop->header->predecessors)
         *(cfg_contains(loop, *from) ? &control->latch : &control->preheader) = *from;
+    assert(loop->header->predecessors.count == 2 && control->latch && control->preheader);
 
     for (cfg_block *block = loop->header; block < graph->blocks + graph->count; block++)
         if (cfg_contains(loop, block))

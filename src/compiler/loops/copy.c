@@ -1,5 +1,7 @@
 #include "compiler/loops/copy.h"
 
+#include <assert.h>
+
 typedef struct flow_copier {
     copier *copy;
     LLVMBasicBlockRef *blocks; // by index; NULL until an edge leads there
@@ -54,6 +56,7 @@ static LLVMValueRef phi_variable(flow_copier *flow, LLVMValueRef phi)
 static LLVMBasicBlockRef follow_edge(flow_copier *flow, const cfg_block *from, const cfg_block *to)
 {
     copier *copy = flow->copy;
+    assert(to);
     IR_EACH_PHI (phi, to->llvm)
         if (is_kept(copy, phi))
             ir_write(copy->ir, phi_variable(flow, phi),
