@@ -14,8 +14,9 @@ enum {
     MAX_INTERLEAVED_INSTRUCTIONS = 8000,
     MAX_BLOCK_SCRATCH = 32 * 1024, // bytes of private arrays, so that they stay in the first cache
     MAX_DIVERGENT_PARTS = 4,       // whose lanes all wait for the slowest
-    MAX_SPILLING_PARTS = 4,
-    BATCH_SIZES = 4, // 8, 4, 2 and 1
+    MAX_INTERLEAVED_PARTS = 8,
+    MAX_SPILLING_PARTS = 4, // beyond which what a loop carries must stay in registers
+    BATCH_SIZES = 4,        // 8, 4, 2 and 1
     MAX_MODELLED_INSTRUCTIONS = 6000,
     MIN_LATENCY_BOUND = 24, // instructions: shorter code overlaps with the next vector's anyway
 };
@@ -35,8 +36,9 @@ static bool scratch_fits(const planner *state, unsigned items)
 static unsigned parts_to_hide_latency(const planner *state, region_traits traits, unsigned width)
 {
     unsigned parts = 1;
-    while (parts < MAX_SPILLING_PARTS && traits.latency_ratio > parts * min_latency_ratio &&
-           parts * traits.carried_registers <= state->ir->cpu->vector_registers &&
+    while (parts < MAX_INTERLEAVED_PARTS && traits.latency_ratio > parts * min_latency_ratio &&
+           parts * traits.carried_registers * (parts < MAX_SPILLING_PARTS ? 1 : 2) <=
+               state->ir->cpu->vector_registers &&
            2 * parts * traits.instructions <= MAX_INTERLEAVED_INSTRUCTIONS &&
            scratch_fits(state, 2 * parts * width))
         parts *= 2;

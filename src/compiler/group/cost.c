@@ -179,8 +179,10 @@ static vector_cost access_cost(const shapes *known, const access_plan *plan, uns
     if (row_wise_includes(known, group->leader))
         return (vector_cost){.cycles = group->count * registers *
                                        (vector_access + 4 * COST_VECTOR_OPERATION)};
+    // At a constant stride, no lane's address has to be taken out of a vector.
+    double loaded_lane = shape_is_strided(plan->form.lanes) ? scalar_access : gathered_lane;
     double cycles =
-        width * (LLVMIsALoadInst(group->leader) ? gathered_lane : scattered_lane) + shuffles;
+        width * (LLVMIsALoadInst(group->leader) ? loaded_lane : scattered_lane) + shuffles;
     return (vector_cost){cycles, .sparse_cycles = cycles};
 }
 
@@ -230,6 +232,8 @@ vector_cost cost_of_vector(const shapes *known, unsigned width)
             total.sparse_cycles += weight * own.sparse_cycles;
             total.atomic_cycles += weight * own.atomic_cycles;
             total.call_cycles += weight * own.call_cycles;
+            if (!cost_is_free(instruction) && !shape_is_strided(shape_of(known, instruction)))
+                total.registers += weight * cost_registers(known->ir, instruction, width);
         }
     }
     target_costs_close(costs);

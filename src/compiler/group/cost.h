@@ -17,6 +17,7 @@ typedef struct vector_cost {
     double sparse_cycles; // the share of gathers and scatters
     double atomic_cycles; // the share of atomic and volatile accesses, which lanes make in turn
     double call_cycles;   // the share of whatever else they do in turn
+    double registers;     // that the operations fill, whole or in part
 } vector_cost;
 
 // `known` says which branches depend on the item, and so are hard to predict.

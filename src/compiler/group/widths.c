@@ -104,7 +104,8 @@ static unsigned cheapest_width(const planner *state, const shapes *known, unsign
         return width;
     if (width * sizeof(double) > state->ir->cpu->vector_bytes && width > 2) {
         vector_cost half = cost_of_vector(known, width / 2);
-        if (half.cycles < half_width_slack * cost->cycles) {
+        if (half.registers < half_width_slack * cost->registers &&
+            half.cycles < half_width_slack * cost->cycles) {
             *cost = half;
             return width / 2;
         }

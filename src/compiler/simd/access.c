@@ -30,6 +30,22 @@ static bool is_small(int64_t number, int64_t limit)
     return number >= -limit && number <= limit;
 }
 
+// `table[i + k * n]` then has the same vector of indices for every k.
+static address_term without_uniform_addend(const shapes *known, address_term term, address *rest)
+{
+    LLVMValueRef sum = LLVMIsASExtInst(term.index) ? low_word(known, term.index) : term.index;
+    if (term.scale <= 0 || MAX_UNIT % term.scale || LLVMTypeOf(sum) != known->ir->i32 ||
+        !LLVMIsABinaryOperator(sum) || ir_opcode(sum) != LLVMAdd || !LLVMGetNSW(sum))
+        return term;
+    for (unsigned i = 0; i < 2; i++) {
+        if (!shape_is_uniform_in_row(shape_of(known, LLVMGetOperand(sum, i))))
+            continue;
+        VECTOR_PUSH(known->ir->memory, &rest->terms, {LLVMGetOperand(sum, i), term.scale, false});
+        return (address_term){LLVMGetOperand(sum, 1 - i), term.scale, false};
+    }
+    return term;
+}
+
 // Uniform terms can be left out of the index only if the one that remains is small by itself.
 static void divide_terms(const shapes *known, const address *place, access_form *form)
 {
@@ -47,11 +63,15 @@ static void divide_terms(const shapes *known, const address *place, access_form 
     form->scalar_part.base = place->base;
     (splits ? &form->scalar_part : &form->index_part)->offset = place->offset;
     VECTOR_EACH (term, &place->terms) {
-        if (splits && term != moving)
+        if (splits && term != moving) {
             VECTOR_PUSH(known->ir->memory, &form->scalar_part.terms, *term);
-        else
-            VECTOR_PUSH(known->ir->memory, &form->index_part.terms,
-                        {low_word(known, term->index), term->scale, false});
+            continue;
+        }
+        address_term own = splits && shape_of(known, term->index).kind == SHAPE_VARYING
+                               ? without_uniform_addend(known, *term, &form->scalar_part)
+                               : *term;
+        VECTOR_PUSH(known->ir->memory, &form->index_part.terms,
+                    {low_word(known, own.index), own.scale, false});
     }
 }
 

@@ -5,13 +5,14 @@
 #include "compiler/ir/bridge.h"
 #include "compiler/lower/alias.h"
 #include "compiler/simd/access.h"
+#include "compiler/simd/shuffles.h"
 
 #include <stdlib.h>
 
 enum {
     MAX_OFFSET = 1 << 20,
     MAX_DISTANCE = 128, // memory instructions between members
-
+    CONFLICTING_STRIDE = 1024,
     MAX_WASTE = 4, // elements of a dense access, for each one that is wanted
 };
 
@@ -103,14 +104,24 @@ static void add_field(field_group *group, int64_t distance, LLVMValueRef access,
     group->count++;
 }
 
+// How much of its record a lane takes at once. A long run needs many registers, and pays only
+// where the lanes' cache lines may evict each other before the rest is read.
+static int64_t bytes_at_once(const ir_unit *ir, const site *leader, shape lanes)
+{
+    if (lanes.kind == SHAPE_VARYING)
+        return CACHE_LINE;
+    bool is_table = llabs(lanes.stride) > MAX_FIELDS * leader->size &&
+                    lanes.stride % CONFLICTING_STRIDE && LLVMIsALoadInst(leader->instruction);
+    return is_table && !ir->cpu->has_mask_registers ? SHUFFLE_PIECE_BYTES : llabs(lanes.stride);
+}
+
 static void collect(const shapes *known, const site_list *sites, int at, field_group *group,
                     const map *groups)
 {
     const ir_unit *ir = known->ir;
     const site *leader = &sites->items[at];
     shape lanes = access_form_of(known, ir_accessed_address(leader->instruction)).lanes;
-    int64_t limit = lanes.kind == SHAPE_VARYING ? CACHE_LINE / leader->size
-                                                : llabs(lanes.stride) / leader->size;
+    int64_t limit = bytes_at_once(ir, leader, lanes) / leader->size;
     int step = LLVMIsALoadInst(leader->instruction) ? 1 : -1;
     for (int i = at + step;
          limit > 1 && i >= 0 && i < (int)sites->count && abs(i - at) < MAX_DISTANCE; i += step) {

@@ -142,3 +142,24 @@ void shuffle_to_records(ir_unit *ir, LLVMValueRef *vectors, unsigned count)
     for (unsigned i = 0; i < count; i++)
         vectors[i] = weave(ir, halves[0][i / 2], halves[1][i / 2], 2, width, i % 2);
 }
+
+// Interleaves the low or the high halves of each piece of `count` elements.
+static LLVMValueRef unpack(ir_unit *ir, LLVMValueRef a, LLVMValueRef b, unsigned count, bool high)
+{
+    unsigned width = length_of(a);
+    int *indices = ARENA_NEW(ir->memory, int, width);
+    for (unsigned i = 0; i < width; i++)
+        indices[i] = (int)(i % 2 * width + i - i % count + (high * count + i % count) / 2);
+    return pick(ir, a, b, indices, width);
+}
+
+void shuffle_transpose_pieces(ir_unit *ir, LLVMValueRef *vectors, unsigned count)
+{
+    for (unsigned sorted = 1; sorted < count; sorted *= 2) {
+        LLVMValueRef next[MAX_FIELDS] = {0};
+        for (unsigned i = 0; i < count; i++)
+            next[i] = unpack(ir, vectors[i / 2], vectors[(count + i) / 2], count, i % 2);
+        for (unsigned i = 0; i < count; i++)
+            vectors[i] = next[i];
+    }
+}

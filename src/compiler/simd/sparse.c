@@ -8,24 +8,42 @@ static LLVMValueRef lane_address(const transfer *move, const lane_addresses *add
     return access_lane_address(move->out, addresses, ir_integer(move->out->ir->i32, lane));
 }
 
-// Points the inactive lanes at memory that may always be read.
-static lane_addresses make_readable(const transfer *move, const lane_addresses *addresses)
+static LLVMValueRef spare_record(const ir_unit *ir, LLVMTypeRef pointer_type)
 {
     static const char name[] = "weft.idle";
-    emitter *out = move->out;
-    if (!move->mask)
-        return *addresses;
-    LLVMValueRef spare = LLVMGetNamedGlobal(out->ir->module, name);
+    LLVMValueRef spare = LLVMGetNamedGlobal(ir->module, name);
     if (!spare) {
-        LLVMTypeRef type = LLVMArrayType2(out->ir->i64, MAX_FIELDS);
-        spare = LLVMAddGlobal(out->ir->module, type, name);
+        LLVMTypeRef type = LLVMArrayType2(ir->i64, MAX_FIELDS);
+        spare = LLVMAddGlobal(ir->module, type, name);
         LLVMSetInitializer(spare, LLVMConstNull(type));
         LLVMSetLinkage(spare, LLVMInternalLinkage);
     }
-    LLVMValueRef pointers = access_address_vector(out, addresses);
-    spare = LLVMConstPointerCast(spare, LLVMGetElementType(LLVMTypeOf(pointers)));
-    return (lane_addresses){.indices =
-                                simd_blend(out, move->mask, pointers, simd_splat(out, spare))};
+    return LLVMConstPointerCast(spare, pointer_type);
+}
+
+// Points the inactive lanes at memory that may be read: an active lane's, or a spare record. Loads
+// with the same indices then share the work of taking them out of their vector.
+static lane_addresses make_readable(const transfer *move, const lane_addresses *addresses)
+{
+    emitter *out = move->out;
+    ir_unit *ir = out->ir;
+    if (!move->mask)
+        return *addresses;
+    if (!addresses->base) {
+        LLVMValueRef spare = spare_record(ir, LLVMGetElementType(LLVMTypeOf(addresses->indices)));
+        return (lane_addresses){
+            .indices = simd_blend(out, move->mask, addresses->indices, simd_splat(out, spare))};
+    }
+    LLVMValueRef any = simd_any(out, move->mask);
+    LLVMValueRef lane =
+        ir_combine(ir, "llvm.cttz", simd_mask_bits(out, move->mask), ir_integer(ir->i1, 1));
+    LLVMValueRef lent = LLVMBuildSelect(
+        ir->builder, any, LLVMBuildExtractElement(ir->builder, addresses->indices, lane, ""),
+        ir_integer(ir->i32, 0), "");
+    return (lane_addresses){LLVMBuildSelect(ir->builder, any, addresses->base,
+                                            spare_record(ir, LLVMTypeOf(addresses->base)), ""),
+                            simd_blend(out, move->mask, addresses->indices, simd_splat(out, lent)),
+                            addresses->unit};
 }
 
 static void load_elements(transfer *move, const lane_addresses *addresses)
@@ -57,20 +75,14 @@ static unsigned padded_span(const transfer *move)
     return padded;
 }
 
-static void load_records(transfer *move, const lane_addresses *addresses)
+static void load_whole_records(transfer *move, const lane_addresses *readable)
 {
     ir_unit *ir = move->out->ir;
     unsigned width = move->out->layout.width, padded = padded_span(move);
-    lane_addresses readable = make_readable(move, addresses);
     LLVMValueRef records[SIMD_MAX_WIDTH] = {0};
-    // Lanes whose addresses are computed tend to be on rows, more than the CPU can follow.
-    bool on_rows = move->out->unit->exceeds_caches &&
-                   !shapes_is_looked_up(move->out->known, ir_accessed_address(move->group->leader));
     for (unsigned lane = 0; lane < width; lane++) {
-        if (on_rows)
-            transfer_prefetch(move, lane_address(move, &readable, lane), 4 * CACHE_LINE);
         LLVMValueRef record = transfer_load(move, LLVMVectorType(move->element, move->group->span),
-                                            lane_address(move, &readable, lane));
+                                            lane_address(move, readable, lane));
         records[lane] = shuffle_slice(ir, record, NULL, 0, 1, padded);
     }
     for (unsigned i = 0; i < padded; i++) {
@@ -80,6 +92,43 @@ static void load_records(transfer *move, const lane_addresses *addresses)
                                                           (int)(i * width % padded), 1, width);
     }
     shuffle_to_fields(ir, move->fields, padded);
+}
+
+// Loads put each piece where it belongs in its register, so that no shuffle moves anything far.
+static void load_pieces(transfer *move, const lane_addresses *readable, unsigned first_field)
+{
+    ir_unit *ir = move->out->ir;
+    unsigned fields = SHUFFLE_PIECE_BYTES / move->size, count = move->out->layout.width / fields;
+    LLVMValueRef offset = ir_integer(ir->i64, first_field * move->size);
+    for (unsigned i = 0; i < fields; i++) {
+        LLVMValueRef pieces[SIMD_MAX_WIDTH] = {0};
+        for (unsigned p = 0; p < count; p++)
+            pieces[p] = transfer_load(
+                move, LLVMVectorType(move->element, fields),
+                ir_byte_offset(ir, lane_address(move, readable, p * fields + i), offset));
+        move->fields[first_field + i] = shuffle_concatenate(ir, pieces, count);
+    }
+    shuffle_transpose_pieces(ir, move->fields + first_field, fields);
+}
+
+static void load_records(transfer *move, const lane_addresses *addresses)
+{
+    const emitter *out = move->out;
+    lane_addresses readable = make_readable(move, addresses);
+    // Lanes whose addresses are computed tend to be on rows, more than the CPU can follow.
+    if (out->unit->exceeds_caches &&
+        !shapes_is_looked_up(out->known, ir_accessed_address(move->group->leader)))
+        for (unsigned lane = 0; lane < out->layout.width; lane++)
+            transfer_prefetch(move, lane_address(move, &readable, lane), 4 * CACHE_LINE);
+
+    unsigned fields = SHUFFLE_PIECE_BYTES / move->size;
+    if (out->ir->cpu->has_mask_registers || move->group->span % fields ||
+        out->layout.width % fields) {
+        load_whole_records(move, &readable);
+        return;
+    }
+    for (unsigned first = 0; first < move->group->span; first += fields)
+        load_pieces(move, &readable, first);
 }
 
 static void store_records(const transfer *move, const lane_addresses *addresses)
