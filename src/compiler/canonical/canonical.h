@@ -14,6 +14,12 @@ bool canonical_global_ids(item *work);
 
 // `id / n` and `id % n`, for a constant n, become the ids of two dimensions.
 bool canonical_flat_ids(item *work);
+// Whether a flat NDRange of this kernel could be run as rows of that length.
+bool canonical_may_fold(const item *work, int64_t row_length);
+
+// Where independent groups all read one table by their local ids, each group becomes a row of the
+// NDRange. A block of several rows then loads the table once. Defined in shared_loads.c.
+bool canonical_shared_loads(item *work);
 
 // A pointer or an index that moves by uniform steps becomes its first value plus a uniform offset.
 // Only the offset then has to be carried round a loop or across a barrier. Defined in inductions.c.

@@ -238,9 +238,8 @@ static void divide_rows_instead(const item *work, affine_analysis *forms, LLVMVa
 // Items that wait for each other rely on how the groups are shared out.
 static bool may_be_folded(const item *work)
 {
-    if (!(work->ignores_groups || work->merges_groups) || !item_knows(work, VARIANT_SMALL_IDS) ||
-        !item_knows(work, VARIANT_NO_OFFSET) || ir_is_used(id(work, ITEM_GLOBAL_ID, 1)) ||
-        ir_is_used(id(work, ITEM_GLOBAL_ID, 2)))
+    if (!item_knows(work, VARIANT_SMALL_IDS) || !item_knows(work, VARIANT_NO_OFFSET) ||
+        ir_is_used(id(work, ITEM_GLOBAL_ID, 1)) || ir_is_used(id(work, ITEM_GLOBAL_ID, 2)))
         return false;
     IR_EACH_IN_FUNCTION (instruction, work->function)
         if (ir_polls(instruction) || LLVMIsAFenceInst(instruction))
@@ -249,10 +248,15 @@ static bool may_be_folded(const item *work)
            redirect_sizes(work, true);
 }
 
+bool canonical_may_fold(const item *work, int64_t row_length)
+{
+    return suits_rows(work->ir, row_length) && may_be_folded(work);
+}
+
 bool canonical_flat_ids(item *work)
 {
     ir_unit *ir = work->ir;
-    if (!may_be_folded(work))
+    if (!(work->ignores_groups || work->merges_groups) || !may_be_folded(work))
         return false;
     work->row_length = find_row_length(work, cfg_build(ir, work->function));
     if (!work->row_length)
