@@ -131,15 +131,24 @@ static const char slow_source[] =
 typedef struct ambush {
     pthread_t thread;
     pid_t compiler;
-    long writes_before;
+    double seconds_before;
     int signal;
 } ambush;
 
-// The compiler's first write is its acceptance of the request.
+static double seconds_worked(pid_t process)
+{
+    clockid_t clock;
+    struct timespec time;
+    assert_int_equal(clock_getcpuclockid(process, &clock), 0);
+    assert_int_equal(clock_gettime(clock, &time), 0);
+    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+// A compiler that has worked for this long has accepted the request, however busy the machine is.
 static void *strike(void *argument)
 {
     const ambush *plan = argument;
-    while (process_number(plan->compiler, "io", "syscw:") == plan->writes_before)
+    while (seconds_worked(plan->compiler) < plan->seconds_before + 0.05)
         usleep(200);
     kill(plan->compiler, plan->signal);
     return NULL;
@@ -148,10 +157,7 @@ static void *strike(void *argument)
 static void signal_during_next_request(ambush *plan, int signal)
 {
     *plan = (ambush){.compiler = hosts_latest_compiler(), .signal = signal};
-    do { // until its last reply has been counted
-        plan->writes_before = process_number(plan->compiler, "io", "syscw:");
-        usleep(20000);
-    } while (plan->writes_before != process_number(plan->compiler, "io", "syscw:"));
+    plan->seconds_before = seconds_worked(plan->compiler);
     assert_int_equal(pthread_create(&plan->thread, NULL, strike, plan), 0);
 }
 

@@ -238,6 +238,29 @@ static void print_remarks(const reporter *out, byte_buffer *output)
     }
 }
 
+static void print_launch_notes(const group_plan *plan, byte_buffer *output)
+{
+    static const char *const departures[] = {
+        [DEPARTURE_NONE] = "the cost model's favourite",
+        [DEPARTURE_OTHER_WIDTH] = "the other choice between lanes and scalar code",
+        [DEPARTURE_LARGER_BLOCK] = "blocks twice as large",
+        [DEPARTURE_SMALLER_BLOCK] = "blocks half as large",
+    };
+    uint32_t row_length = plan->split->work->row_length;
+    if (row_length)
+        bytes_printf(output, "  the items run as rows of %u, which dimension 1 counts\n",
+                     row_length);
+    for (unsigned i = 0; i < plan->split->regions.count; i++)
+        if (plan->regions[i].is_batched) {
+            bytes_printf(output, "  results are made a few at a time, to stay in registers\n");
+            break;
+        }
+    for (unsigned i = 0; i < plan->schedule_count; i++)
+        if (plan->departures[i] != plan->departs)
+            bytes_printf(output, "  long runs also measure --schedule %u: %s\n", i,
+                         departures[plan->departures[i]]);
+}
+
 void report_plan(const group_plan *plan, const program_binary *binary, byte_buffer *output)
 {
     const item *work = plan->split->work;
@@ -246,6 +269,7 @@ void report_plan(const group_plan *plan, const program_binary *binary, byte_buff
     bytes_printf(output, "%skernel ", output->size ? "\n" : "");
     text_append_name(output, work->kernel->name);
     bytes_printf(output, ": %s\n", info.summary);
+    print_launch_notes(plan, output);
 
     reporter out = {work->ir, binary, .plan = plan};
     for (unsigned i = 0; i < plan->split->regions.count; i++)

@@ -48,6 +48,15 @@ static program_binary *build_input(compiler_job *job, const command *wanted, byt
     return binary;
 }
 
+// Every launch of a kernel that requires a local size has it.
+static void write_kernel(compiler_job *job, generate_order order, byte_buffer *output)
+{
+    const kernel_signature *kernel = binary_find_kernel(order.binary, order.kernel);
+    if (kernel && !order.facts.local_size[0])
+        memcpy(order.facts.local_size, kernel->required_local_size, sizeof order.facts.local_size);
+    generate_kernel(job, &order, output);
+}
+
 static void write_kernels(compiler_job *job, const command *wanted, const program_binary *binary,
                           byte_buffer *output)
 {
@@ -55,7 +64,7 @@ static void write_kernels(compiler_job *job, const command *wanted, const progra
     order.binary = binary;
     order.form = wanted->form;
     if (order.kernel) {
-        generate_kernel(job, &order, output);
+        write_kernel(job, order, output);
     } else if (binary->kernel_count == 0) {
         job_error(job, NULL, "the program has no kernel");
     } else if (binary->kernel_count > 1 && order.form == OUTPUT_SHARED_OBJECT) {
@@ -63,7 +72,7 @@ static void write_kernels(compiler_job *job, const command *wanted, const progra
     } else {
         for (uint32_t i = 0; i < binary->kernel_count; i++) {
             order.kernel = binary->kernels[i].name;
-            generate_kernel(job, &order, output);
+            write_kernel(job, order, output);
         }
     }
 }
