@@ -329,6 +329,50 @@ static void a_long_task_does_not_run_on_a_guess(void)
     check_quotients(7, 1 << 17, 1);
 }
 
+static const char chains[] = "kernel void k(global int *out) {"
+                             "  uint x = get_global_id(0);"
+                             "  for (int r = 0; r < 200; r++) x = (x ^ x >> 7) * 2654435761u + r;"
+                             "  out[get_global_id(0)] = x;"
+                             "}";
+
+static void launch_chains(cl_kernel kernel, unsigned turn)
+{
+    launch(kernel, 0, LARGE, 64);
+    cl_uint item = turn * 7919 % LARGE, x = item;
+    for (cl_uint r = 0; r < 200; r++)
+        x = (x ^ x >> 7) * 2654435761U + r;
+    assert_int_equal(element(item), (cl_int)x);
+}
+
+// The winner's summary, for the next process.
+static char *winner;
+
+static void measure_schedules(void)
+{
+    cl_kernel kernel = open_kernel(chains);
+    for (unsigned turn = 0; !logged("is the fastest of"); turn++)
+        launch_chains(kernel, turn);
+    assert_int_equal(sscanf(strstr(log_text(), "is the fastest of"), "%*[^:]: %99[^\n]", winner),
+                     1);
+}
+
+static void start_on_the_winner(void)
+{
+    cl_kernel kernel = open_kernel(chains);
+    for (unsigned turn = 0; turn < 500; turn++)
+        launch_chains(kernel, turn);
+    assert_int_equal(logged(winner), 500);
+    assert_int_equal(logged("is the fastest of"), 0);
+    assert_int_equal(logged("started the compiler"), 0);
+}
+
+static void the_cache_remembers_the_fastest_schedule(void)
+{
+    winner = mmap(NULL, 100, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    child_run(measure_schedules);
+    child_run(start_on_the_winner);
+}
+
 static void kernels_are_compiled_while_the_program_sets_up(void)
 {
     open_driver();
@@ -429,6 +473,7 @@ int main(void)
         CASE(a_later_process_finishes_what_was_earned),
         CASE(a_warm_process_starts_on_the_best_code),
         CASE(a_long_task_does_not_run_on_a_guess),
+        CASE(the_cache_remembers_the_fastest_schedule),
         CASE(kernels_are_compiled_while_the_program_sets_up),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,8 +4,6 @@
 
 #include "compiler/simd/access.h"
 
-#include <string.h>
-
 static unsigned length_of(LLVMValueRef vector)
 {
     return LLVMGetVectorSize(LLVMTypeOf(vector));
@@ -58,34 +56,36 @@ static bool has_records_in_halves(const ir_unit *ir, LLVMValueRef vector, unsign
            !ir->cpu->has_mask_registers;
 }
 
-// Vectors 2i and 2i + 1 become the two selections from the pair that `sources[i]` names.
-static void pick_in_pairs(ir_unit *ir, LLVMValueRef *vectors, const int indices[2][8],
-                          const unsigned sources[2][2])
+// Exchanges the upper half of one vector with the lower half of another.
+static void exchange_halves(ir_unit *ir, LLVMValueRef *a, LLVMValueRef *b)
 {
-    LLVMValueRef picked[4];
-    for (unsigned i = 0; i < 4; i++)
-        picked[i] =
-            pick(ir, vectors[sources[i / 2][0]], vectors[sources[i / 2][1]], indices[i % 2], 8);
-    memcpy(vectors, picked, sizeof picked);
+    static const int lower[] = {0, 1, 2, 3, 8, 9, 10, 11}, upper[] = {4, 5, 6, 7, 12, 13, 14, 15};
+    LLVMValueRef first = *a;
+    *a = pick(ir, first, *b, lower, 8);
+    *b = pick(ir, first, *b, upper, 8);
 }
 
-static const unsigned neighbours[2][2] = {{0, 1}, {2, 3}}, alternates[2][2] = {{0, 2}, {1, 3}};
-static const int halves_of[2][8] = {{0, 1, 2, 3, 8, 9, 10, 11}, {4, 5, 6, 7, 12, 13, 14, 15}};
-
-static void transpose_within_halves(ir_unit *ir, LLVMValueRef *vectors)
+// Takes vectors of records 0 1, 2 3, 4 5 and 6 7 to ones of 0 4, 2 6, 1 5 and 3 7, or back.
+static void pair_distant_records(ir_unit *ir, LLVMValueRef *vectors)
 {
-    static const int singles[2][8] = {{0, 8, 1, 9, 4, 12, 5, 13}, {2, 10, 3, 11, 6, 14, 7, 15}};
-    static const int doubles[2][8] = {{0, 1, 8, 9, 4, 5, 12, 13}, {2, 3, 10, 11, 6, 7, 14, 15}};
-    pick_in_pairs(ir, vectors, singles, neighbours);
-    pick_in_pairs(ir, vectors, doubles, alternates);
+    exchange_halves(ir, &vectors[0], &vectors[2]);
+    exchange_halves(ir, &vectors[1], &vectors[3]);
+}
+
+static void swap(LLVMValueRef *a, LLVMValueRef *b)
+{
+    LLVMValueRef first = *a;
+    *a = *b;
+    *b = first;
 }
 
 void shuffle_to_fields(ir_unit *ir, LLVMValueRef *vectors, unsigned count)
 {
     unsigned width = length_of(vectors[0]);
     if (has_records_in_halves(ir, vectors[0], count)) {
-        pick_in_pairs(ir, vectors, halves_of, alternates);
-        transpose_within_halves(ir, vectors);
+        pair_distant_records(ir, vectors);
+        swap(&vectors[1], &vectors[2]);
+        shuffle_transpose_pieces(ir, vectors, count);
         return;
     }
     if (count % 2) {
@@ -121,11 +121,9 @@ void shuffle_to_records(ir_unit *ir, LLVMValueRef *vectors, unsigned count)
     if (count == 1)
         return;
     if (has_records_in_halves(ir, vectors[0], count)) {
-        transpose_within_halves(ir, vectors);
-        pick_in_pairs(ir, vectors, halves_of, neighbours);
-        LLVMValueRef second = vectors[2];
-        vectors[2] = vectors[1];
-        vectors[1] = second;
+        shuffle_transpose_pieces(ir, vectors, count);
+        swap(&vectors[1], &vectors[2]);
+        pair_distant_records(ir, vectors);
         return;
     }
     if (count % 2) {
