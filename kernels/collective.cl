@@ -1,8 +1,9 @@
 // Work-group collective functions.
 //
 // Each item leaves its value in a slot of local memory, and between two barriers the first item
-// combines them in order. After the second barrier an item reads only what no other item will write
-// before the next collective's first, so none is needed at the end.
+// combines them, in an order that depends only on their number. After the second barrier an item
+// reads only what no other item will write before the next collective's first, so none is needed at
+// the end.
 #include "overloads.h"
 #include "work_group.h"
 
@@ -12,48 +13,67 @@
     {                                                                          \
         return __weft_local_variable((WEFT_MOST_GROUP_ITEMS + 1) * sizeof(T)); \
     }
+DEFINE_SLOTS(uchar)
 DEFINE_SLOTS(ushort)
 DEFINE_SLOTS(uint)
 DEFINE_SLOTS(ulong)
 #define SLOTS(T) ((__local T *)PASTE(slots_of_, UNSIGNED(T, ))())
 
-#define DEFINE_COMBINING(T, name, combine, identity)          \
-    OVERLOAD T work_group_reduce_##name(T x)                  \
-    {                                                         \
-        __local T *slots = SLOTS(T);                          \
-        size_t count = items_in_group();                      \
-        slots[item_in_group()] = x;                           \
-        __weft_barrier();                                     \
-        if (item_in_group() == 0) {                           \
-            T total = slots[0];                               \
-            for (size_t i = 1; i < count; i++)                \
-                total = combine(total, slots[i]);             \
-            slots[count] = total;                             \
-        }                                                     \
-        __weft_barrier();                                     \
-        return slots[count];                                  \
-    }                                                         \
-    OVERLOAD T work_group_scan_exclusive_##name(T x)          \
-    {                                                         \
-        __local T *slots = SLOTS(T);                          \
-        slots[item_in_group()] = x;                           \
-        __weft_barrier();                                     \
-        if (item_in_group() == 0) {                           \
-            T total = slots[0];                               \
-            slots[0] = identity;                              \
-            for (size_t i = 1; i < items_in_group(); i++) {   \
-                T next = slots[i];                            \
-                slots[i] = total;                             \
-                total = combine(total, next);                 \
-            }                                                 \
-        }                                                     \
-        __weft_barrier();                                     \
-        return slots[item_in_group()];                        \
-    }                                                         \
-    OVERLOAD T work_group_scan_inclusive_##name(T x)          \
-    {                                                         \
-        T before = work_group_scan_exclusive_##name(x);       \
-        return item_in_group() == 0 ? x : combine(before, x); \
+// A reduction takes the slots 16 at a time, combines the halves of that, and then what is left
+// over.
+#define DEFINE_COMBINING(T, name, combine, identity)                   \
+    static T reduce_##name##_##T(const __local T *slots, size_t count) \
+    {                                                                  \
+        typedef T##16 row __attribute__((aligned(sizeof(T))));         \
+        T total = slots[0];                                            \
+        size_t rows = count / 16;                                      \
+        if (rows) {                                                    \
+            T##16 of_16 = *(const __local row *)slots;                 \
+            for (size_t i = 1; i < rows; i++) {                        \
+                T##16 next = ((const __local row *)slots)[i];          \
+                of_16 = combine(of_16, next);                          \
+            }                                                          \
+            T##8 of_8 = combine(of_16.lo, of_16.hi);                   \
+            T##4 of_4 = combine(of_8.lo, of_8.hi);                     \
+            T##2 of_2 = combine(of_4.lo, of_4.hi);                     \
+            total = combine(of_2.lo, of_2.hi);                         \
+        }                                                              \
+        for (size_t i = rows ? rows * 16 : 1; i < count; i++)          \
+            total = combine(total, slots[i]);                          \
+        return total;                                                  \
+    }                                                                  \
+    OVERLOAD T work_group_reduce_##name(T x)                           \
+    {                                                                  \
+        __local T *slots = SLOTS(T);                                   \
+        size_t count = items_in_group();                               \
+        slots[item_in_group()] = x;                                    \
+        __weft_barrier();                                              \
+        if (item_in_group() == 0)                                      \
+            slots[count] = reduce_##name##_##T(slots, count);          \
+        __weft_barrier();                                              \
+        return slots[count];                                           \
+    }                                                                  \
+    OVERLOAD T work_group_scan_exclusive_##name(T x)                   \
+    {                                                                  \
+        __local T *slots = SLOTS(T);                                   \
+        slots[item_in_group()] = x;                                    \
+        __weft_barrier();                                              \
+        if (item_in_group() == 0) {                                    \
+            T total = slots[0];                                        \
+            slots[0] = identity;                                       \
+            for (size_t i = 1; i < items_in_group(); i++) {            \
+                T next = slots[i];                                     \
+                slots[i] = total;                                      \
+                total = combine(total, next);                          \
+            }                                                          \
+        }                                                              \
+        __weft_barrier();                                              \
+        return slots[item_in_group()];                                 \
+    }                                                                  \
+    OVERLOAD T work_group_scan_inclusive_##name(T x)                   \
+    {                                                                  \
+        T before = work_group_scan_exclusive_##name(x);                \
+        return item_in_group() == 0 ? x : combine(before, x);          \
     }
 
 #define DEFINE_BROADCASTS(T)                                               \
@@ -76,18 +96,36 @@ DEFINE_SLOTS(ulong)
     }
 
 #define SUM(a, b) ((a) + (b))
+#define PRODUCT(a, b) ((a) * (b))
+#define BITS_AND(a, b) ((a) & (b))
+#define BITS_OR(a, b) ((a) | (b))
+#define BITS_XOR(a, b) ((a) ^ (b))
 #define DEFINE_COLLECTIVES(T, lesser, greater, least, greatest) \
     DEFINE_BROADCASTS(T)                                        \
     DEFINE_COMBINING(T, add, SUM, 0)                            \
+    DEFINE_COMBINING(T, mul, PRODUCT, 1)                        \
     DEFINE_COMBINING(T, min, lesser, greatest)                  \
     DEFINE_COMBINING(T, max, greater, least)
 
-#define DEFINE_INTEGER(T) DEFINE_COLLECTIVES(T, min, max, LEAST(T), GREATEST(T))
-DEFINE_INTEGER(int)
-DEFINE_INTEGER(uint)
-DEFINE_INTEGER(long)
-DEFINE_INTEGER(ulong)
+// Only SPIR-V can ask for integers of 8 and 16 bits.
+#define DEFINE_INTEGER(T)                                  \
+    DEFINE_COLLECTIVES(T, min, max, LEAST(T), GREATEST(T)) \
+    DEFINE_COMBINING(T, and, BITS_AND, -1)                 \
+    DEFINE_COMBINING(T, or, BITS_OR, 0) DEFINE_COMBINING(T, xor, BITS_XOR, 0)
+EACH_INTEGER(DEFINE_INTEGER)
 EACH_FLOAT(DEFINE_COLLECTIVES, fmin, fmax, -INFINITY, INFINITY)
+
+#define DEFINE_LOGICAL(span, name)                                    \
+    OVERLOAD int work_group_##span##_logical_##name(int predicate)    \
+    {                                                                 \
+        return work_group_##span##_##name((int)(predicate != 0)) & 1; \
+    }
+#define DEFINE_LOGICAL_SPANS(name) \
+    DEFINE_LOGICAL(reduce, name)   \
+    DEFINE_LOGICAL(scan_inclusive, name) DEFINE_LOGICAL(scan_exclusive, name)
+DEFINE_LOGICAL_SPANS(and)
+DEFINE_LOGICAL_SPANS(or)
+DEFINE_LOGICAL_SPANS(xor)
 
 OVERLOAD int work_group_any(int predicate)
 {

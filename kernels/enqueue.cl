@@ -90,6 +90,18 @@ uint __get_kernel_sub_group_count_for_ndrange_impl(const __private ndrange_t *ra
            WEFT_DEFAULT_SUB_GROUP_SIZE;
 }
 
+// These two are SPIR-V's alone.
+uint __get_kernel_max_num_sub_groups(BLOCK)
+{
+    return WEFT_MOST_GROUP_ITEMS / WEFT_DEFAULT_SUB_GROUP_SIZE;
+}
+
+uint __get_kernel_local_size_for_sub_group_count(uint count, BLOCK)
+{
+    bool fits = count <= __get_kernel_max_num_sub_groups(code, captures);
+    return fits ? count * WEFT_DEFAULT_SUB_GROUP_SIZE : 0;
+}
+
 OVERLOAD clk_event_t create_user_event(void)
 {
     return HANDLE(clk_event_t, weft_event_create(PARENT));

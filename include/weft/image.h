@@ -39,7 +39,9 @@ typedef struct weft_image {
     weft_u32 format;
     weft_u32 channel_bits; // a byte for each stored channel: its width, or zero
     WEFT_GLOBAL unsigned char *texels;
-    const WEFT_GLOBAL float *srgb_levels; // the linear value, from 0 to 255, of each sRGB byte
+    // For each sRGB byte, its linear value from 0 to 255. Then for each, the least linear value
+    // from 0 to 1 that is written as it.
+    const WEFT_GLOBAL float *srgb_levels;
     weft_u64 row_pitch, slice_pitch;
     weft_u32 width, height, depth;
     weft_u32 channel_order, channel_data_type; // the API's tokens

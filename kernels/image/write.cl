@@ -28,6 +28,16 @@ HELPER uint4 encode(image_handle image, int4 colour)
     return encode(image, AS(uint4, colour));
 }
 
+// A search of the image's table, which rounds as clEnqueueFillImage does. A NaN becomes zero.
+HELPER uint srgb_byte(image_handle image, float linear)
+{
+    const __global float *least = image->srgb_levels + 256;
+    uint level = 0;
+    for (uint step = 128; step; step /= 2)
+        level += linear >= least[level + step] ? step : 0;
+    return level;
+}
+
 HELPER uint4 encode(image_handle image, float4 colour)
 {
     float4 channels = AS(float4, channels_of(image, AS(uint4, colour)));
@@ -43,8 +53,12 @@ HELPER uint4 encode(image_handle image, float4 colour)
     default:
         channels = channels > 0 ? channels : (float4)0;
     }
-    channels = (channels < 1 ? channels : (float4)1) * channel_units(image);
-    return AS(uint4, CAST(int4, 4, __builtin_elementwise_roundeven(channels)));
+    float4 scaled = (channels < 1 ? channels : (float4)1) * channel_units(image);
+    uint4 stored = AS(uint4, CAST(int4, 4, __builtin_elementwise_roundeven(scaled)));
+    if (format_field(image, WEFT_FORMAT_ENCODING) != WEFT_ENCODING_SRGB)
+        return stored;
+    return (uint4)(srgb_byte(image, channels.x), srgb_byte(image, channels.y),
+                   srgb_byte(image, channels.z), stored.w);
 }
 
 HELPER uint4 encode(image_handle image, half4 colour)

@@ -82,12 +82,16 @@ EACH_UNSIGNED(DEFINE_IMAGE_ELEMENTS)
                  write_##T(__weft_image_handle(image), corner, row, ROW_OF(rows, n)), \
                  access image2d_t image, int2 corner)
 
-#define DEFINE_BLOCKS(T, n, suffix)                                                             \
-    DEFINE_READ(T, n, suffix, p[row * WIDTH + (size_t)LANE], const __global T *p)               \
-    DEFINE_WRITE(T, n, suffix, p[row * WIDTH + (size_t)LANE] = ROW_OF(rows, n), __global T * p) \
-    DEFINE_IMAGE_READ(T, n, suffix, read_only)                                                  \
-    DEFINE_IMAGE_READ(T, n, suffix, read_write)                                                 \
-    DEFINE_IMAGE_WRITE(T, n, suffix, write_only)                                                \
+#define DEFINE_IN_MEMORY(T, n, suffix, space)                                  \
+    DEFINE_READ(T, n, suffix, p[row * WIDTH + (size_t)LANE], const space T *p) \
+    DEFINE_WRITE(T, n, suffix, p[row * WIDTH + (size_t)LANE] = ROW_OF(rows, n), space T * p)
+
+#define DEFINE_BLOCKS(T, n, suffix)              \
+    DEFINE_IN_MEMORY(T, n, suffix, __global)     \
+    DEFINE_IN_MEMORY(T, n, suffix, __local)      \
+    DEFINE_IMAGE_READ(T, n, suffix, read_only)   \
+    DEFINE_IMAGE_READ(T, n, suffix, read_write)  \
+    DEFINE_IMAGE_WRITE(T, n, suffix, write_only) \
     DEFINE_IMAGE_WRITE(T, n, suffix, read_write)
 #define DEFINE_UP_TO_8(T, suffix) \
     DEFINE_BLOCKS(T, , suffix)    \

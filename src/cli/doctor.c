@@ -1,6 +1,7 @@
 // Checks each link between a program and a running kernel, and says how to mend a broken one.
 #include "base/numbers.h"
 #include "base/settings.h"
+#include "cli/allow_list.h"
 #include "cli/commands.h"
 #include "cli/files.h"
 #include "cli/loader.h"
@@ -105,6 +106,7 @@ static const struct check {
      "A registered driver crashes every program that looks for platforms." NEXT_LINE
      "Remove its .icd file, or use 'weft run PROGRAM'."},
     {"device type", check_device_type, NULL},
+    {"SYCL", allow_list_check, NULL},
     {"cache", check_cache, NULL},
     {"self-test", check_kernel, "WEFT_LOG=info shows how far it came."},
 };

@@ -1,6 +1,7 @@
 // `weft run`: turns its options into settings, and hands over to the program.
 #include "base/arena.h"
 #include "base/numbers.h"
+#include "cli/allow_list.h"
 #include "cli/commands.h"
 #include "cli/files.h"
 #include "cli/launch.h"
@@ -82,5 +83,6 @@ int command_run(int argc, char **argv)
     // folder, finds no drivers there, and loads the second.
     setenv("OCL_ICD_VENDORS", driver, 1);
     setenv("OCL_ICD_FILENAMES", driver, 1);
+    allow_list_open();
     return getenv("WEFT_CHECK") ? launch_checked(words) : launch_program(words[0], words);
 }

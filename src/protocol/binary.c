@@ -175,6 +175,19 @@ build_status binary_parse_annexed(byte_span annexed, program_binary **binary)
     return parse(annexed, true, binary);
 }
 
+void binary_add_flags(program_binary **binary, uint32_t flags)
+{
+    program_binary *old = *binary, changed = *old;
+    if (!(flags & ~old->flags))
+        return;
+    changed.flags |= flags;
+    byte_buffer annexed = {0};
+    binary_write(&annexed, &changed);
+    binary_parse_annexed(annexed.failed ? (byte_span){0} : bytes_span(&annexed), binary);
+    bytes_free(&annexed);
+    binary_free(old);
+}
+
 void binary_free(program_binary *binary)
 {
     if (!binary)

@@ -57,6 +57,8 @@ bool binary_has_magic(byte_span image);
 build_status binary_parse(byte_span image, program_binary **binary);
 // The same for what binary_write wrote.
 build_status binary_parse_annexed(byte_span annexed, program_binary **binary);
+// Replaces the binary with one that has these flags too. Without memory for that, with NULL.
+void binary_add_flags(program_binary **binary, uint32_t flags);
 // Accepts NULL.
 void binary_free(program_binary *binary);
 

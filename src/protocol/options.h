@@ -26,6 +26,9 @@ enum option_flags {
     OPTION_CREATE_LIBRARY = 1 << 7,
     OPTION_ENABLE_LINK_OPTIONS = 1 << 8,
     OPTION_WARNINGS_ARE_ERRORS = 1 << 9,
+    // No option sets these two. They come from the program's context.
+    OPTION_ZERO_LOCAL = 1 << 10,
+    OPTION_ZERO_PRIVATE = 1 << 11,
 
     OPTION_MATH_FLAGS =
         OPTION_FLUSH_DENORMALS | OPTION_NO_SIGNED_ZEROS | OPTION_FINITE_MATH | OPTION_UNSAFE_MATH,

@@ -8,7 +8,7 @@
 
 // A row holds if the device has any of what it needs, or if it needs nothing.
 static const struct spirv_capability {
-    SpvCapability number;
+    uint32_t number;
     const char *needs[2];
 } spirv_capabilities[] = {
     {SpvCapabilityAddresses, {NULL}},
@@ -54,6 +54,21 @@ static const struct spirv_capability {
     {SpvCapabilityAtomicFloat16MinMaxEXT, {"cl_ext_float_atomics"}},
     {SpvCapabilityAtomicFloat32MinMaxEXT, {"cl_ext_float_atomics"}},
     {SpvCapabilityAtomicFloat64MinMaxEXT, {"cl_ext_float_atomics"}},
+    {SpvCapabilityUniformDecoration, {NULL}},
+    {SpvCapabilityGroupUniformArithmeticKHR, {"cl_khr_work_group_uniform_arithmetic"}},
+    {SpvCapabilitySubgroupShuffleINTEL, {"cl_intel_spirv_subgroups"}},
+    {SpvCapabilitySubgroupBufferBlockIOINTEL, {"cl_intel_spirv_subgroups"}},
+    {SpvCapabilitySubgroupImageBlockIOINTEL, {"cl_intel_spirv_subgroups"}},
+    {SpvCapabilityOptNoneINTEL, {NULL}},
+    {SPIRV_CAPABILITY_FAST_MATH, {NULL}},
+    {SPIRV_CAPABILITY_ANY_WIDTH, {NULL}},
+    {SPIRV_CAPABILITY_LOOP_CONTROLS, {NULL}},
+    {SPIRV_CAPABILITY_ALIAS_SCOPES, {NULL}},
+    {SPIRV_CAPABILITY_LONG_COMPOSITES, {NULL}},
+    {SPIRV_CAPABILITY_BFLOAT16, {"cl_intel_bfloat16_conversions"}},
+    {SPIRV_CAPABILITY_VARIABLE_DECORATIONS, {NULL}},
+    {SPIRV_CAPABILITY_HOST_ACCESS, {NULL}},
+    {SPIRV_CAPABILITY_CACHE_CONTROLS, {NULL}},
 };
 
 static const struct spirv_extension {
@@ -71,6 +86,19 @@ static const struct spirv_extension {
     {"SPV_EXT_shader_atomic_float_add", {"cl_ext_float_atomics"}},
     {"SPV_EXT_shader_atomic_float16_add", {"cl_ext_float_atomics"}},
     {"SPV_EXT_shader_atomic_float_min_max", {"cl_ext_float_atomics"}},
+    {"SPV_KHR_uniform_group_instructions", {"cl_khr_work_group_uniform_arithmetic"}},
+    {"SPV_EXT_optnone", {NULL}},
+    {"SPV_INTEL_arbitrary_precision_integers", {NULL}},
+    {"SPV_INTEL_bfloat16_conversion", {"cl_intel_bfloat16_conversions"}},
+    {"SPV_INTEL_cache_controls", {NULL}},
+    {"SPV_INTEL_fp_fast_math_mode", {NULL}},
+    {"SPV_INTEL_global_variable_decorations", {NULL}},
+    {"SPV_INTEL_global_variable_host_access", {NULL}},
+    {"SPV_INTEL_long_composites", {NULL}},
+    {"SPV_INTEL_memory_access_aliasing", {NULL}},
+    {"SPV_INTEL_optnone", {NULL}},
+    {"SPV_INTEL_subgroups", {"cl_intel_spirv_subgroups"}},
+    {"SPV_INTEL_unstructured_loop_controls", {NULL}},
 };
 
 _Static_assert(COUNT_OF(spirv_capabilities) <= SPIRV_MAX_LISTED, "the lists must fit");

@@ -10,6 +10,14 @@ enum block_tag {
     BLOCK_INITIAL,
     BLOCK_POINTERS,
     BLOCK_HAS_CONSTRUCTOR,
+    BLOCK_NAMES,
+};
+
+enum name_tag {
+    NAME_ENTRY = 1, // a list of the others
+    NAME_TEXT,
+    NAME_OFFSET,
+    NAME_BYTES,
 };
 
 const kernel_signature variables_constructor = {
@@ -22,7 +30,30 @@ void variables_write(byte_buffer *list, uint32_t tag, const variable_block *bloc
     record_put(list, BLOCK_INITIAL, block->initial);
     record_put(list, BLOCK_POINTERS, block->pointers);
     record_put_number(list, BLOCK_HAS_CONSTRUCTOR, block->has_constructor);
+    if (block->names.size)
+        record_put(list, BLOCK_NAMES, block->names);
     record_end(list, begun);
+}
+
+void variables_add_name(byte_buffer *names, const char *name, variable_place place)
+{
+    size_t begun = record_begin(names, NAME_ENTRY);
+    record_put_string(names, NAME_TEXT, name);
+    record_put_number(names, NAME_OFFSET, place.offset);
+    record_put_number(names, NAME_BYTES, place.bytes);
+    record_end(names, begun);
+}
+
+bool variables_find(const variable_block *block, const char *name, variable_place *place)
+{
+    for (byte_span rest = block->names, entry; record_next(&rest, NAME_ENTRY, &entry);) {
+        if (strcmp(record_get_string(entry, NAME_TEXT), name) != 0)
+            continue;
+        *place = (variable_place){record_get_number(entry, NAME_OFFSET),
+                                  record_get_number(entry, NAME_BYTES)};
+        return place->offset < block->bytes && place->bytes <= block->bytes - place->offset;
+    }
+    return false;
 }
 
 static uint64_t word_at(const char *bytes)
@@ -38,6 +69,7 @@ bool variables_read(byte_span contents, variable_block *block)
         .bytes = record_get_number(contents, BLOCK_BYTES),
         .initial = record_get(contents, BLOCK_INITIAL),
         .pointers = record_get(contents, BLOCK_POINTERS),
+        .names = record_get(contents, BLOCK_NAMES),
         .has_constructor = record_get_number(contents, BLOCK_HAS_CONSTRUCTOR),
     };
     if (!record_list_is_readable(contents) || block->bytes > VARIABLES_MAX_BYTES ||

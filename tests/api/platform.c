@@ -57,7 +57,8 @@ TEST(the_device_has_what_opencl_3_1_requires)
         const char *text;
     } rows[] = {
         {CL_DEVICE_VERSION, "OpenCL 3.1 "},
-        {CL_DEVICE_IL_VERSION, "SPIR-V_1.0 SPIR-V_1.1 SPIR-V_1.2 SPIR-V_1.3 SPIR-V_1.4"},
+        {CL_DEVICE_IL_VERSION,
+         "SPIR-V_1.0 SPIR-V_1.1 SPIR-V_1.2 SPIR-V_1.3 SPIR-V_1.4 SPIR-V_1.5 SPIR-V_1.6"},
         {CL_DEVICE_EXTENSIONS, "cl_khr_device_uuid"},
         {CL_DEVICE_EXTENSIONS, "cl_khr_extended_bit_ops"},
         {CL_DEVICE_EXTENSIONS, "cl_khr_integer_dot_product"},

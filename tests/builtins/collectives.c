@@ -109,8 +109,44 @@ TEST(collectives)
     check_collectives(&lane_types[TYPE_DOUBLE], (size_t[]){2, 17, 1});
 }
 
+// Programs see these functions only once they name one.
+TEST(products_bits_and_bfloat16)
+{
+    cl_kernel kernel =
+        fixture_kernel("kernel void test(global int *out) {\n"
+                       "    int i = get_local_id(0);\n"
+                       "    out += 6 * i;\n"
+                       "    out[0] = work_group_reduce_mul(i % 8 == 3 ? 3.0f : 1.0f);\n"
+                       "    out[1] = work_group_reduce_xor(i * i);\n"
+                       "    out[2] = work_group_scan_inclusive_or(1L << i) >> 8;\n"
+                       "    out[3] = work_group_scan_exclusive_logical_and(i - 20);\n"
+                       "    out[4] = work_group_reduce_logical_xor(i * 2);\n"
+                       "    out[5] = intel_convert_as_bfloat162_float2(\n"
+                       "        intel_convert_bfloat162_as_ushort2((float2)(0, 256 + i))).y;\n"
+                       "}\n",
+                       "-cl-std=CL3.0", "test");
+    enum {
+        ITEMS = 38
+    };
+    cl_int out[ITEMS][6], squares = 0;
+    cl_mem buffer = fixture_buffer(sizeof out, NULL);
+    fixture_set_buffers(kernel, 1, &buffer);
+    fixture_run(kernel, ITEMS, ITEMS);
+    fixture_read(buffer, sizeof out, out);
+    for (int i = 0; i < ITEMS; i++)
+        squares ^= i * i;
+    for (int i = 0; i < ITEMS; i++) {
+        cl_int expected[] = {243,     squares, ((2LL << i) - 1) >> 8,
+                             i <= 20, 1,       256 + 2 * rint(i / 2.0)};
+        assert_memory_equal(out[i], expected, sizeof expected);
+    }
+    assert_cl(clReleaseKernel(kernel));
+    assert_cl(clReleaseMemObject(buffer));
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(collectives)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(collectives),
+                                       cmocka_unit_test(products_bits_and_bfloat16)};
     return cmocka_run_group_tests(tests, fixture_open, fixture_close);
 }

@@ -30,3 +30,11 @@ expect 1 'PROBLEM +self-test.*Try without WEFT_BUILD_MEMORY=1M' env WEFT_BUILD_M
 
 WEFT_THREADS=many "$weft" doctor >/dev/null 2>warnings
 expect 0 '^weft: ignoring WEFT_THREADS=many \(expected: a positive number\)$' cat warnings
+
+mkdir dpcpp
+echo 'SYCL_DEVICE_ALLOWLIST=DeviceVendorId:0x8086' >dpcpp/sycl.conf
+unset SYCL_DEVICE_ALLOWLIST
+expect 0 "note +SYCL +dpcpp/sycl.conf hides" env LD_LIBRARY_PATH=dpcpp "$weft" doctor
+expect 0 'ok +SYCL' env LD_LIBRARY_PATH=dpcpp "$weft" run "$weft" doctor
+expect 0 'note +SYCL +SYCL_DEVICE_ALLOWLIST hides' \
+    env SYCL_DEVICE_ALLOWLIST=DeviceType:gpu "$weft" run "$weft" doctor

@@ -27,10 +27,16 @@ weft_add_fuzzer(options SOURCES protocol/options RUN -runs=30000)
 weft_add_fuzzer(binary SOURCES protocol/binary protocol/signature protocol/record protocol/digest
   protocol/variables RUN -runs=30000)
 
+find_program(SPIRV_ASSEMBLER spirv-as REQUIRED)
 add_custom_command(OUTPUT seed.spv DEPENDS seed.cl VERBATIM
   COMMAND ${FUZZ_COMPILER} --target=spirv64v1.4 -cl-std=CL2.0 -O2
     -c ${CMAKE_CURRENT_SOURCE_DIR}/seed.cl -o seed.spv)
-add_custom_target(weft-fuzz-seed DEPENDS seed.spv)
+add_custom_command(OUTPUT sycl.spv DEPENDS sycl.spvasm VERBATIM
+  COMMAND ${SPIRV_ASSEMBLER} --target-env spv1.5 ${CMAKE_CURRENT_SOURCE_DIR}/sycl.spvasm -o sycl.spv)
+add_custom_target(weft-fuzz-seed DEPENDS seed.spv sycl.spv)
+
+# A seed that the reader refused would take the fuzzer nowhere.
+add_test(NAME fuzz/sycl-seed COMMAND weft-compiler --emit front-end sycl.spv)
 
 set(modules ${PROJECT_BINARY_DIR}/tests/spirv/kernels)
 weft_add_fuzzer(spirv
@@ -38,7 +44,7 @@ weft_add_fuzzer(spirv
     runtime/build/il protocol/spirv_support
     protocol/capabilities base/arena base/map base/vector
   FLAGS -O0 -isystem ${LLVM_INCLUDE_DIRS} ${SPIRV_TOOLS_LIBRARY} -L${LLVM_LIBRARY_DIR} -lLLVM
-  RUN -runs=300 -seed_inputs=${modules}-O0.spv,${modules}-O2.spv,seed.spv)
+  RUN -runs=300 -seed_inputs=${modules}-O0.spv,${modules}-O2.spv,seed.spv,sycl.spv)
 add_dependencies(weft-fuzz-spirv weft-spirv-modules weft-fuzz-seed)
 
 # Never built: it tells the linters and editors how these files are compiled.

@@ -56,7 +56,7 @@ TEST(creating_images)
         {"an unknown data type", CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, planar(4, 4), .format = {CL_R, 1}},
         {"a packed single channel", CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, planar(4, 4), .format = {CL_R, CL_UNORM_SHORT_565}},
         {"three floats", CL_IMAGE_FORMAT_NOT_SUPPORTED, planar(4, 4), .format = {CL_RGB, CL_FLOAT}},
-        {"writable sRGB", CL_IMAGE_FORMAT_NOT_SUPPORTED, planar(4, 4), .format = {CL_sRGBA, CL_UNORM_INT8}},
+        {"sRGB without alpha", CL_IMAGE_FORMAT_NOT_SUPPORTED, planar(4, 4), .format = {CL_sRGB, CL_UNORM_INT8}},
         {"a line of depths", CL_IMAGE_FORMAT_NOT_SUPPORTED, {.image_type = LINE, 4}, .format = {CL_DEPTH, CL_FLOAT}},
         {"a missing buffer", CL_INVALID_IMAGE_DESCRIPTOR, .description = {.image_type = OVER_BUFFER, 4}},
         {"a needless buffer", CL_INVALID_IMAGE_DESCRIPTOR, .description = {SOLID, 2, 2, 2, .mem_object = buffer}},

@@ -230,20 +230,18 @@ static void check_kernel(cl_program program, const model *format)
                        : kind == 'i'                                  ? "integers"
                        : kind == 'n'                                  ? "naturals"
                                                                       : "reals";
-    // Kernels cannot write sRGB.
-    model target = kind == 'g' ? model_of(rgba8) : *format;
     uint8_t texels[TEXELS * 16], written[TEXELS * 16];
     random_bytes(texels, sizeof texels);
     memset(texels, 0xff, format->bytes);
     memset(texels + format->bytes, 0x80, format->bytes);
     colour given[TEXELS], seen[TEXELS];
-    make_colours(&target, given);
+    make_colours(format, given);
 
     cl_image_desc row = planar(TEXELS, 1);
     cl_mem objects[] = {
         make_image(CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, format->format, row, texels),
         fixture_buffer(sizeof seen, NULL),
-        make_image(CL_MEM_WRITE_ONLY | CL_MEM_USE_HOST_PTR, target.format, row, written),
+        make_image(CL_MEM_WRITE_ONLY | CL_MEM_USE_HOST_PTR, format->format, row, written),
         fixture_buffer(sizeof given, given),
     };
     assert_int_equal(image_size_info(objects[0], CL_IMAGE_ELEMENT_SIZE), format->bytes);
@@ -253,7 +251,7 @@ static void check_kernel(cl_program program, const model *format)
     fixture_read(objects[1], sizeof seen, seen);
     for (size_t i = 0; i < TEXELS; i++) {
         check_read(format, texels + i * format->bytes, &seen[i]);
-        check_written(&target, written + i * target.bytes, &given[i]);
+        check_written(format, written + i * format->bytes, &given[i]);
     }
     assert_cl(clReleaseKernel(kernel));
     release_all(objects, COUNT_OF(objects));

@@ -19,7 +19,7 @@ TEST(every_reported_version_builds)
     size_t bytes;
     assert_cl(clGetDeviceInfo(fixture.device, CL_DEVICE_ILS_WITH_VERSION, sizeof versions, versions,
                               &bytes));
-    assert_int_equal(bytes, 5 * sizeof *versions);
+    assert_int_equal(bytes, 7 * sizeof *versions);
     for (size_t i = 0; i < bytes / sizeof *versions; i++) {
         char name[16];
         snprintf(name, sizeof name, "1.%u", CL_VERSION_MINOR(versions[i].version));
@@ -96,7 +96,9 @@ TEST(the_log_names_what_is_invalid_or_unsupported)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         expect_build_error(assemble(cases[i].parts), cases[i].expected);
-    expect_build_error(assemble_for("1.5", stores_two), "version 1.5");
+    module future = assemble_for("1.6", stores_two);
+    future.bytes[5]++;
+    expect_build_error(future, "version 1.7");
 }
 
 TEST(specialisation_constants)

@@ -289,6 +289,30 @@ TEST(blocks_of_buffers)
     }
 }
 
+TEST(blocks_of_local_memory)
+{
+    cl_kernel kernel = fixture_kernel(
+        "__attribute__((intel_reqd_sub_group_size(8))) kernel void run(global uint *out) {\n"
+        "    local ushort rows[16];\n"
+        "    local uint words[8];\n"
+        "    uint i = get_local_id(0);\n"
+        "    intel_sub_group_block_write_us2(rows, (ushort2)(i, 100 + i));\n"
+        "    words[7 - i] = i << 16;\n"
+        "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+        "    out[i] = rows[2 * i] + intel_sub_group_block_read(words);\n"
+        "}\n",
+        NULL, "run");
+    cl_uint out[8];
+    cl_mem buffer = fixture_buffer(sizeof out, NULL);
+    fixture_set_buffers(kernel, 1, &buffer);
+    fixture_run(kernel, 8, 8);
+    fixture_read(buffer, sizeof out, out);
+    for (cl_uint i = 0; i < 8; i++)
+        assert_int_equal(out[i], ((7 - i) << 16) + (i < 4 ? 2 * i : 92 + 2 * i));
+    assert_cl(clReleaseKernel(kernel));
+    assert_cl(clReleaseMemObject(buffer));
+}
+
 TEST(blocks_of_images_inside_and_at_the_edges)
 {
     static const cl_int2 corners[] = {{{8, 1}}, {{3, 0}}, {{-4, -2}}, {{60, 25}}, {{62, 0}}};
@@ -317,6 +341,7 @@ int main(void)
         cmocka_unit_test(each_extension_has_its_macro),
         cmocka_unit_test(a_call_may_hide_in_a_macro),
         cmocka_unit_test(blocks_of_buffers),
+        cmocka_unit_test(blocks_of_local_memory),
         cmocka_unit_test(blocks_of_images_inside_and_at_the_edges),
     };
     return cmocka_run_group_tests(tests, fixture_open, fixture_close);

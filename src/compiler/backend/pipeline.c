@@ -29,6 +29,7 @@
 #include "compiler/lower/sub_groups.h"
 #include "compiler/lower/traps.h"
 #include "compiler/lower/volatile.h"
+#include "compiler/lower/zeroing.h"
 
 #include <llvm-c/DebugInfo.h>
 
@@ -187,6 +188,7 @@ const char *backend_transform(const backend_job *job)
     target_adopt_module(job->cpu, job->module);
     ir_unit ir;
     ir_open(&ir, job->memory, job->cpu, job->module);
+    lower_zeroing(&ir, job->kernel, job->binary->flags);
     const char *error = is_reference ? reference_transform(job, &ir) : transform(job, &ir);
     ir_close(&ir);
     return error;

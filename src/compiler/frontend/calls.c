@@ -90,7 +90,7 @@ bool calls_is_undefined(LLVMValueRef function)
 {
     const char *name = ir_name(function);
     return LLVMIsDeclaration(function) && !LLVMGetIntrinsicID(function) &&
-           strcmp(name, "printf") != 0 && strcmp(name, TRAPS_FUNCTION) != 0 &&
+           strcmp(name, "printf") != 0 && !ir_name_starts_with(function, TRAPS_FUNCTION) &&
            !library_defines(name);
 }
 
@@ -101,7 +101,7 @@ static void check_declaration(call_graph *graph, LLVMValueRef call, LLVMValueRef
     node->state = NODE_DONE;
     if (strcmp(name, "printf") == 0)
         node->kernel_flags = KERNEL_USES_PRINTF;
-    if (strcmp(name, TRAPS_FUNCTION) == 0)
+    if (ir_name_starts_with(function, TRAPS_FUNCTION))
         node->kernel_flags = KERNEL_MAY_TRAP;
     if (strstr(name, "barrier") || strstr(name, "work_group_") || strstr(name, "wait_group_events"))
         node->kernel_flags = KERNEL_USES_BARRIERS;

@@ -1,5 +1,6 @@
 #include "compiler/frontend/dead_ends.h"
 
+#include "base/numbers.h"
 #include "compiler/ir/ir.h"
 #include "compiler/lower/sites.h"
 #include "compiler/lower/traps.h"
@@ -49,6 +50,25 @@ static void describe_trap(ir_unit *ir, LLVMValueRef call)
     LLVMInstructionEraseFromParent(call);
 }
 
+// A function of another type is left as it is. A link may have added a number to the name.
+static void replace_device_assert(ir_unit *ir, LLVMValueRef function)
+{
+    LLVMTypeRef text = LLVMPointerTypeInContext(ir->context, IR_GENERIC), id = ir->i64;
+    LLVMTypeRef parameters[] = {text, text, ir->i32, text, id, id, id, id, id, id};
+    LLVMTypeRef type = LLVMFunctionType(ir->none, parameters, COUNT_OF(parameters), false);
+    IR_EACH_USE (use, function) {
+        LLVMValueRef call = LLVMIsACallInst(LLVMGetUser(use)), arguments[4];
+        if (!call || LLVMGetCalledValue(call) != function ||
+            LLVMGetCalledFunctionType(call) != type)
+            continue;
+        for (unsigned i = 0; i < COUNT_OF(arguments); i++)
+            arguments[i] = LLVMGetOperand(call, i);
+        LLVMPositionBuilderBefore(ir->builder, call);
+        ir_call_named(ir, TRAPS_ASSERTION, ir->none, arguments, COUNT_OF(arguments));
+        LLVMInstructionEraseFromParent(call);
+    }
+}
+
 void dead_ends_remove(compiler_job *job, LLVMModuleRef module)
 {
     ir_unit ir;
@@ -56,6 +76,9 @@ void dead_ends_remove(compiler_job *job, LLVMModuleRef module)
     IR_EACH_FUNCTION (function, module)
         if (!LLVMIsDeclaration(function))
             return_from_unreachable(&ir, function);
+    IR_EACH_FUNCTION (function, module)
+        if (ir_name_starts_with(function, TRAPS_DEVICE_ASSERT))
+            replace_device_assert(&ir, function);
     LLVMValueRef trap = LLVMGetNamedFunction(module, "llvm.trap");
     if (trap)
         IR_EACH_USE (use, trap)

@@ -4,6 +4,8 @@
 
 #include "compiler/frontend/job.h"
 
+// A call of TRAPS_DEVICE_ASSERT becomes one of TRAPS_ASSERTION.
+//
 // `__builtin_trap` becomes a call of TRAPS_FUNCTION. `__builtin_unreachable`, the end of a
 // `noreturn` function and a missing `return` leave their function, with a result of zero.
 void dead_ends_remove(compiler_job *job, LLVMModuleRef module);

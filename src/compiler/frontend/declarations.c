@@ -30,6 +30,28 @@ static const char common_declarations[] =
 static const char long_atomics[] =
     ATOMICS("volatile __global long *", "long") ATOMICS("volatile __global ulong *", "ulong")
     ATOMICS("volatile __local long *", "long") ATOMICS("volatile __local ulong *", "ulong");
+
+#define OVERLOAD(result, name, parameter) \
+    result " __attribute__((__overloadable__)) " name "(" parameter ");\n"
+#define SPANS(T, name) \
+    OVERLOAD(T, "work_group_reduce_" name, T) OVERLOAD(T, "work_group_scan_inclusive_" name, T) \
+    OVERLOAD(T, "work_group_scan_exclusive_" name, T)
+#define INTEGER_SPANS(name) \
+    SPANS("int", name) SPANS("uint", name) SPANS("long", name) SPANS("ulong", name)
+
+static const char group_arithmetic[] =
+    INTEGER_SPANS("mul") INTEGER_SPANS("and") INTEGER_SPANS("or") INTEGER_SPANS("xor")
+    SPANS("int", "logical_and") SPANS("int", "logical_or") SPANS("int", "logical_xor")
+    SPANS("float", "mul") SPANS("double", "mul")
+    "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n" SPANS("half", "mul")
+    "#pragma OPENCL EXTENSION cl_khr_fp16 : disable\n";
+
+#define BFLOAT16(n) \
+    OVERLOAD("ushort" n, "intel_convert_bfloat16" n "_as_ushort" n, "float" n) \
+    OVERLOAD("float" n, "intel_convert_as_bfloat16" n "_float" n, "ushort" n)
+
+static const char bfloat16_conversions[] =
+    BFLOAT16("") BFLOAT16("2") BFLOAT16("3") BFLOAT16("4") BFLOAT16("8") BFLOAT16("16");
 // clang-format on
 
 static const struct {
@@ -39,6 +61,10 @@ static const struct {
 } optional[] = {
     {SUPPLEMENT_INTEL, intel_declarations, {"identifier '" INTEL_PREFIX}},
     {SUPPLEMENT_LONG_ATOMICS, long_atomics, {NULL}},
+    {SUPPLEMENT_GROUP_ARITHMETIC,
+     group_arithmetic,
+     {"identifier 'work_group_reduce_", "identifier 'work_group_scan_"}},
+    {SUPPLEMENT_BFLOAT16, bfloat16_conversions, {"identifier 'intel_convert_"}},
     {SUPPLEMENT_HALF,
      "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n",
      {"half' is not allowed", "half') is not allowed", "]' is not allowed", "cl_khr_fp16"}},

@@ -27,6 +27,7 @@ const char intel_declarations[] =
     "#endif\n"
     "#define __BLOCK(T, n, s) __READ(T##n, s##n, const __global T *) __BOTH(T##n, s##n)"
     "  __WRITE(T##n, s##n, __global T *) __READ(T##n, s##n, __read_only image2d_t, int2)"
+    "  __READ(T##n, s##n, const __local T *) __WRITE(T##n, s##n, __local T *)"
     "  __WRITE(T##n, s##n, __write_only image2d_t, int2)\n"
     "#define __BLOCKS(T, s) __BLOCK(T, , s) __BLOCK(T, 2, s) __BLOCK(T, 4, s) __BLOCK(T, 8, s)\n"
     "__BLOCKS(uint, ) __BLOCKS(uchar, _uc) __BLOCKS(ushort, _us) __BLOCKS(uint, _ui)\n"

@@ -197,6 +197,46 @@ static void move_initialisers(extraction *state)
     }
 }
 
+// Naming them for the host.
+
+// Empty for a variable without one.
+static byte_span host_name_of(const extraction *state, LLVMValueRef variable)
+{
+    LLVMContextRef context = state->ir.context;
+    unsigned kind =
+        LLVMGetMDKindIDInContext(context, VARIABLES_HOST_NAME, strlen(VARIABLES_HOST_NAME));
+    size_t count;
+    LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(variable, &count);
+    LLVMValueRef node = NULL;
+    for (unsigned i = 0; i < count; i++)
+        if (LLVMValueMetadataEntriesGetKind(entries, i) == kind)
+            node = LLVMMetadataAsValue(context, LLVMValueMetadataEntriesGetMetadata(entries, i));
+    LLVMDisposeValueMetadataEntries(entries);
+    unsigned length = 0;
+    const char *text = node && LLVMGetMDNodeNumOperands(node)
+                           ? LLVMGetMDString(LLVMGetOperand(node, 0), &length)
+                           : NULL;
+    return (byte_span){text, length};
+}
+
+static byte_span list_names(extraction *state)
+{
+    byte_buffer list = {0};
+    VECTOR_EACH (variable, &state->variables) {
+        byte_span name = host_name_of(state, *variable);
+        if (name.size)
+            variables_add_name(
+                &list, job_copy(state->job, name),
+                (variable_place){*offset_of(state, *variable),
+                                 ir_size(&state->ir, LLVMGlobalGetValueType(*variable))});
+    }
+    if (list.failed)
+        job_error(state->job, NULL, "out of memory");
+    byte_span copy = {job_copy(state->job, bytes_span(&list)), list.size};
+    bytes_free(&list);
+    return copy;
+}
+
 // Redirecting the code.
 
 static LLVMValueRef build_address(extraction *state, LLVMValueRef function, LLVMValueRef variable)
@@ -241,6 +281,7 @@ variable_block variables_extract(compiler_job *job, LLVMModuleRef module)
     ir_open(&state.ir, &job->memory, NULL, module);
     choose_variables(&state);
     lay_out(&state);
+    byte_span names = list_names(&state);
     if (!job->failed) {
         move_initialisers(&state);
         VECTOR_EACH (variable, &state.variables)
@@ -249,6 +290,7 @@ variable_block variables_extract(compiler_job *job, LLVMModuleRef module)
     ir_close(&state.ir);
     return (variable_block){
         .bytes = state.bytes,
+        .names = names,
         .initial = {state.initial, state.initial_bytes},
         .pointers = {(const char *)state.pointers.items, state.pointers.count * sizeof(uint64_t)},
     };

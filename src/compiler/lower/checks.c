@@ -180,6 +180,7 @@ bool checks_use_alone(LLVMValueRef value)
     IR_EACH_USE (use, value) {
         LLVMValueRef user = LLVMGetUser(use);
         if (!ir_calls(user, REPORTER) && !ir_calls(user, WEFT_TRAP_SYMBOL) &&
+            !ir_calls(user, WEFT_ASSERTION_SYMBOL) &&
             !(LLVMIsACastInst(user) && checks_use_alone(user)))
             return false;
     }

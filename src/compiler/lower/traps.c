@@ -45,15 +45,17 @@ static void mark_as_rare(const ir_unit *ir, LLVMBasicBlockRef block)
     }
 }
 
-static void lower_trap(ir_unit *ir, LLVMValueRef call)
+static void lower_trap(ir_unit *ir, LLVMValueRef call, const char *symbol)
 {
     LLVMPositionBuilderBefore(ir->builder, call);
-    LLVMValueRef arguments[5] = {launch_record(ir), LLVMGetOperand(call, 0)};
+    LLVMValueRef arguments[8] = {launch_record(ir)};
+    unsigned count = 1;
+    for (unsigned i = 0; i < min_u64(LLVMGetNumArgOperands(call), 4); i++)
+        arguments[count++] = LLVMGetOperand(call, i);
     for (unsigned d = 0; d < 3; d++)
-        arguments[2 + d] = call_limited(ir, "__weft_global_id", ir->i64,
-                                        &(LLVMValueRef){ir_integer(ir->i32, d)}, 1, NO_MEMORY);
-    call_limited(ir, WEFT_TRAP_SYMBOL, ir->none, arguments, COUNT_OF(arguments),
-                 INACCESSIBLE_MEMORY);
+        arguments[count++] = call_limited(ir, "__weft_global_id", ir->i64,
+                                          &(LLVMValueRef){ir_integer(ir->i32, d)}, 1, NO_MEMORY);
+    call_limited(ir, symbol, ir->none, arguments, count, INACCESSIBLE_MEMORY);
     mark_as_rare(ir, LLVMGetInstructionParent(call));
     LLVMInstructionEraseFromParent(call);
 }
@@ -96,13 +98,23 @@ static void free_waiting_loops(ir_unit *ir, LLVMValueRef kernel)
     }
 }
 
+// Returns whether there were any.
+static bool lower_calls_of(ir_unit *ir, const char *name, const char *symbol)
+{
+    LLVMValueRef trap = LLVMGetNamedFunction(ir->module, name);
+    if (!trap || !ir_is_used(trap))
+        return false;
+    IR_EACH_USE (use, trap)
+        lower_trap(ir, LLVMGetUser(use), symbol);
+    return true;
+}
+
 void lower_traps(ir_unit *ir, LLVMValueRef kernel)
 {
-    LLVMValueRef trap = LLVMGetNamedFunction(ir->module, TRAPS_FUNCTION);
-    if (!trap || !ir_is_used(trap))
+    bool traps = lower_calls_of(ir, TRAPS_FUNCTION, WEFT_TRAP_SYMBOL);
+    bool asserts = lower_calls_of(ir, TRAPS_ASSERTION, WEFT_ASSERTION_SYMBOL);
+    if (!traps && !asserts)
         return;
-    IR_EACH_USE (use, trap)
-        lower_trap(ir, LLVMGetUser(use));
     if (kernel)
         free_waiting_loops(ir, kernel);
     LLVMSetCurrentDebugLocation2(ir->builder, NULL);

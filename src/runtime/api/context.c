@@ -1,4 +1,5 @@
 #include "base/numbers.h"
+#include "protocol/options.h"
 #include "runtime/api/platform.h"
 #include "runtime/api/properties.h"
 
@@ -8,23 +9,33 @@ static bool read_properties(api_call *call, context_options *options)
         PLATFORM,
         USER_SYNC,
         PRINTF_CALLBACK,
-        PRINTF_BYTES
+        PRINTF_BYTES,
+        ZEROED
     };
     property known[] = {
         [PLATFORM] = {CL_CONTEXT_PLATFORM, .value = (uintptr_t)platform_get()},
         [USER_SYNC] = {CL_CONTEXT_INTEROP_USER_SYNC, .value = CL_FALSE},
         [PRINTF_CALLBACK] = {CL_PRINTF_CALLBACK_ARM, .value = 0},
         [PRINTF_BYTES] = {CL_PRINTF_BUFFERSIZE_ARM, .value = LIMIT_PRINTF_BYTES},
+        [ZEROED] = {CL_CONTEXT_MEMORY_INITIALIZE_KHR, .value = 0},
     };
     if (!properties_read(call, options->properties, known, COUNT_OF(known), CL_INVALID_PROPERTY,
                          &options->property_length))
         return false;
     options->on_printf = (context_printf_callback)known[PRINTF_CALLBACK].value;
     options->printf_bytes = known[PRINTF_BYTES].value;
+    uint64_t zeroed = known[ZEROED].value;
+    options->build_flags =
+        (zeroed & CL_CONTEXT_MEMORY_INITIALIZE_LOCAL_KHR ? OPTION_ZERO_LOCAL : 0) |
+        (zeroed & CL_CONTEXT_MEMORY_INITIALIZE_PRIVATE_KHR ? OPTION_ZERO_PRIVATE : 0);
     return REQUIRE(call, known[PLATFORM].value == (uintptr_t)platform_get(), CL_INVALID_PLATFORM,
                    "CL_CONTEXT_PLATFORM is not this platform") &&
            REQUIRE(call, known[USER_SYNC].value <= CL_TRUE, CL_INVALID_PROPERTY,
-                   "CL_CONTEXT_INTEROP_USER_SYNC is neither true nor false");
+                   "CL_CONTEXT_INTEROP_USER_SYNC is neither true nor false") &&
+           REQUIRE(call,
+                   zeroed <= (CL_CONTEXT_MEMORY_INITIALIZE_LOCAL_KHR |
+                              CL_CONTEXT_MEMORY_INITIALIZE_PRIVATE_KHR),
+                   CL_INVALID_PROPERTY, "CL_CONTEXT_MEMORY_INITIALIZE_KHR has unknown bits");
 }
 
 // `user_data` may also be meant for the printf callback.

@@ -5,6 +5,7 @@
 #include "runtime/api/platform.h"
 #include "runtime/api/revision.h"
 #include "runtime/api/spirv_info.h"
+#include "runtime/api/topology_info.h"
 #include "runtime/host/clock.h"
 #include "runtime/queue/command_buffer.h"
 #include "weft/launch.h"
@@ -318,6 +319,14 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
     case CL_DEVICE_SPIRV_EXTENSIONS_KHR:
     case CL_DEVICE_SPIRV_CAPABILITIES_KHR:
         return info_spirv(&reply, param_name);
+    case CL_DEVICE_IP_VERSION_INTEL:
+    case CL_DEVICE_ID_INTEL:
+    case CL_DEVICE_NUM_SLICES_INTEL:
+    case CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL:
+    case CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL:
+    case CL_DEVICE_NUM_THREADS_PER_EU_INTEL:
+    case CL_DEVICE_FEATURE_CAPABILITIES_INTEL:
+        return info_topology(&reply, device, param_name);
     case CL_DEVICE_BUILT_IN_KERNELS:
         return info_string(&reply, "");
     case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION:

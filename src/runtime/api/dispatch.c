@@ -149,9 +149,9 @@ static void announce_version_2(void)
 
 API_EXPORT void *clGetExtensionFunctionAddress(const char *func_name)
 {
-    static const entry_point *const tables[] = {extensions, command_buffer_entry_points,
-                                                command_recording_entry_points,
-                                                mutable_dispatch_entry_points};
+    static const entry_point *const tables[] = {
+        extensions, command_buffer_entry_points, command_recording_entry_points,
+        mutable_dispatch_entry_points, global_variable_entry_points};
     void *found = NULL;
     for (size_t i = 0; i < COUNT_OF(tables) && !found; i++)
         found = find_entry_point(tables[i], func_name);

@@ -82,15 +82,12 @@ static bool check_format(api_call *call, const image_request *request, image_sha
     if (!REQUIRE(call, request->format, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "image_format is NULL"))
         return false;
     cl_image_format format = shape->format = *request->format;
-    cl_mem parent = request->description->mem_object;
-    cl_mem_flags flags =
-        parent && !(request->flags & MEMORY_KERNEL_ACCESS) ? parent->flags : request->flags;
     return REQUIRE(call, image_format_is_valid(format), CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
                    "order 0x%x with data type 0x%x is no image format", format.image_channel_order,
                    format.image_channel_data_type) &&
-           REQUIRE(call, image_format_layout(format, shape->kind->type, flags, &shape->texel),
+           REQUIRE(call, image_format_layout(format, shape->kind->type, &shape->texel),
                    CL_IMAGE_FORMAT_NOT_SUPPORTED,
-                   "order 0x%x with data type 0x%x is not supported for this type and these flags",
+                   "order 0x%x with data type 0x%x is not supported for this type",
                    format.image_channel_order, format.image_channel_data_type);
 }
 
@@ -275,8 +272,7 @@ cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags,
         return call.error;
     if (flags & CL_MEM_KERNEL_READ_AND_WRITE)
         flags = CL_MEM_READ_WRITE;
-    cl_uint count =
-        image_format_list(image_type, flags, image_formats, image_formats ? num_entries : 0);
+    cl_uint count = image_format_list(image_type, image_formats, image_formats ? num_entries : 0);
     if (num_image_formats)
         *num_image_formats = count;
     return CL_SUCCESS;

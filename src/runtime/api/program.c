@@ -87,7 +87,8 @@ static cl_int load_binary(cl_program program, cl_uint index, byte_span image)
     build_status status = binary_parse(image, &binary);
     if (status != BUILD_OK)
         return status == BUILD_NO_MEMORY ? CL_OUT_OF_HOST_MEMORY : CL_INVALID_BINARY;
-    program->targets[index].result = unit_create(binary);
+    program->targets[index].result =
+        unit_create(binary, program->header.context->options.build_flags);
     return program->targets[index].result ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
 }
 

@@ -26,6 +26,23 @@ static bool check_flags(api_call *call, cl_command_queue_properties flags, bool 
                    CL_INVALID_VALUE, "a queue on the device must be out of order");
 }
 
+// Priorities and throttles have the same three values.
+static bool check_hint(api_call *call, const property *hint, cl_command_queue_properties flags)
+{
+    return REQUIRE(call, is_power_of_two(hint->value) && hint->value <= CL_QUEUE_PRIORITY_LOW_KHR,
+                   CL_INVALID_VALUE, "a priority or a throttle is not high, medium or low") &&
+           REQUIRE(call, !hint->given || !(flags & CL_QUEUE_ON_DEVICE), CL_INVALID_QUEUE_PROPERTIES,
+                   "a queue on the device cannot have a priority or a throttle");
+}
+
+static void apply_hints(cl_command_queue queue, uint64_t priority, uint64_t throttle)
+{
+    if (priority != CL_QUEUE_PRIORITY_MED_KHR)
+        pool_lane_prioritise(&queue->lane,
+                             priority == CL_QUEUE_PRIORITY_HIGH_KHR ? POOL_HIGH : POOL_LOW);
+    queue->lane.is_throttled = throttle == CL_QUEUE_THROTTLE_LOW_KHR;
+}
+
 static bool check_home(api_call *call, cl_context context, cl_device_id device)
 {
     return check_object(call, context, OBJECT_CONTEXT, "context") &&
@@ -49,14 +66,21 @@ cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_devic
     api_call call = API_CALL;
     enum {
         FLAGS,
-        SIZE
+        SIZE,
+        PRIORITY,
+        THROTTLE
     };
-    property known[] = {[FLAGS] = {.name = CL_QUEUE_PROPERTIES},
-                        [SIZE] = {.name = CL_QUEUE_SIZE, .value = LIMIT_DEVICE_QUEUE_BYTES}};
+    property known[] = {
+        [FLAGS] = {.name = CL_QUEUE_PROPERTIES},
+        [SIZE] = {.name = CL_QUEUE_SIZE, .value = LIMIT_DEVICE_QUEUE_BYTES},
+        [PRIORITY] = {.name = CL_QUEUE_PRIORITY_KHR, .value = CL_QUEUE_PRIORITY_MED_KHR},
+        [THROTTLE] = {.name = CL_QUEUE_THROTTLE_KHR, .value = CL_QUEUE_THROTTLE_MED_KHR}};
     size_t length;
     if (!check_home(&call, context, device) ||
         !properties_read(&call, properties, known, COUNT_OF(known), CL_INVALID_VALUE, &length) ||
         !check_flags(&call, known[FLAGS].value, known[SIZE].given) ||
+        !check_hint(&call, &known[PRIORITY], known[FLAGS].value) ||
+        !check_hint(&call, &known[THROTTLE], known[FLAGS].value) ||
         !REQUIRE(&call, known[SIZE].value <= LIMIT_DEVICE_QUEUE_BYTES, CL_INVALID_VALUE,
                  "CL_QUEUE_SIZE is above CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE"))
         return api_return(&call, NULL, errcode_ret);
@@ -71,6 +95,7 @@ cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_devic
         existing ? existing : queue_create(context, device, known[FLAGS].value);
     if (queue && !existing) {
         queue->device_bytes = known[SIZE].value;
+        apply_hints(queue, known[PRIORITY].value, known[THROTTLE].value);
         queue->property_length = length;
         if (properties)
             memcpy(queue->properties, properties, length * sizeof *properties);

@@ -80,7 +80,7 @@ static il_outcome set_constant(byte_buffer *module, uint32_t id, byte_span value
     if (!type)
         return IL_NO_SUCH_CONSTANT;
     size_t room = (length_of(number) - 3) * WORD;
-    if (value.size != type[2] / 8 || value.size > room)
+    if (value.size != (type[2] + 7) / 8 || value.size > room)
         return IL_WRONG_SIZE;
     memset(number + 3, 0, room);
     memcpy(number + 3, value.data, value.size);

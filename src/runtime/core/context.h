@@ -18,7 +18,8 @@ typedef struct context_options {
     context_error_callback on_error;
     context_printf_callback on_printf; // NULL prints to standard output
     size_t printf_bytes;
-    void *user_data; // for both callbacks
+    uint32_t build_flags; // option_flags for every program
+    void *user_data;      // for both callbacks
 } context_options;
 
 enum {

@@ -38,7 +38,7 @@ cl_mem image_create(cl_context context, const image_shape *shape, cl_mem_flags f
                     void *host_pointer, cl_mem parent)
 {
     bool srgb = shape->texel.encoding == WEFT_ENCODING_SRGB;
-    struct image *image = malloc(sizeof *image + (srgb ? SRGB_LEVELS * sizeof(float) : 0));
+    struct image *image = malloc(sizeof *image + (srgb ? 2 * SRGB_LEVELS * sizeof(float) : 0));
     if (!image)
         return NULL;
     image->shape = *shape;

@@ -102,12 +102,10 @@ static bool candidate(unsigned number, cl_image_format *format, texel_layout *la
     return order->types & type->set;
 }
 
-static bool suits(cl_image_format format, cl_mem_object_type type, cl_mem_flags flags)
+static bool suits(cl_image_format format, cl_mem_object_type type)
 {
-    if (format.image_channel_order == CL_DEPTH)
-        return type == CL_MEM_OBJECT_IMAGE2D || type == CL_MEM_OBJECT_IMAGE2D_ARRAY;
-    // Kernels cannot write sRGB.
-    return !is_srgb(format.image_channel_order) || (flags & CL_MEM_READ_ONLY);
+    return format.image_channel_order != CL_DEPTH || type == CL_MEM_OBJECT_IMAGE2D ||
+           type == CL_MEM_OBJECT_IMAGE2D_ARRAY;
 }
 
 bool image_format_is_valid(cl_image_format format)
@@ -127,25 +125,23 @@ bool image_format_is_valid(cl_image_format format)
     }
 }
 
-bool image_format_layout(cl_image_format format, cl_mem_object_type type, cl_mem_flags flags,
-                         texel_layout *layout)
+bool image_format_layout(cl_image_format format, cl_mem_object_type type, texel_layout *layout)
 {
     for (unsigned number = 0; number < CANDIDATES; number++) {
         cl_image_format known;
         if (candidate(number, &known, layout) && memcmp(&known, &format, sizeof format) == 0)
-            return suits(format, type, flags);
+            return suits(format, type);
     }
     return false;
 }
 
-cl_uint image_format_list(cl_mem_object_type type, cl_mem_flags flags, cl_image_format *formats,
-                          cl_uint capacity)
+cl_uint image_format_list(cl_mem_object_type type, cl_image_format *formats, cl_uint capacity)
 {
     cl_uint count = 0;
     for (unsigned number = 0; number < CANDIDATES; number++) {
         cl_image_format format;
         texel_layout layout;
-        if (!candidate(number, &format, &layout) || !suits(format, type, flags))
+        if (!candidate(number, &format, &layout) || !suits(format, type))
             continue;
         if (count < capacity)
             formats[count] = format;

@@ -23,13 +23,11 @@ typedef struct texel_layout {
 // Whether the specification allows the format, supported or not.
 bool image_format_is_valid(cl_image_format format);
 
-// Returns false if images of this type and these flags cannot have the format.
-bool image_format_layout(cl_image_format format, cl_mem_object_type type, cl_mem_flags flags,
-                         texel_layout *layout);
+// Returns false if images of this type cannot have the format.
+bool image_format_layout(cl_image_format format, cl_mem_object_type type, texel_layout *layout);
 
 // Stores at most `capacity` of the formats that image_format_layout accepts, and counts them all.
-cl_uint image_format_list(cl_mem_object_type type, cl_mem_flags flags, cl_image_format *formats,
-                          cl_uint capacity);
+cl_uint image_format_list(cl_mem_object_type type, cl_image_format *formats, cl_uint capacity);
 
 // Whether an image of format `view` may share the texels of one of format `parent`.
 bool image_format_can_view(cl_image_format view, cl_image_format parent);

@@ -181,7 +181,7 @@ static void run_attempt(cl_program program, const program_step *step, attempt *s
         text_clean_buffer(&state->record->log, TEXT_LINES);
     if (state->status != BUILD_OK)
         return;
-    state->result = unit_create(binary);
+    state->result = unit_create(binary, program->header.context->options.build_flags);
     if (!state->result)
         state->status = BUILD_NO_MEMORY;
 }

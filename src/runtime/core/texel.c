@@ -25,11 +25,13 @@ static double srgb_decode(double level)
     return square * root;
 }
 
-void texel_srgb_levels(float levels[SRGB_LEVELS])
+void texel_srgb_levels(float levels[2 * SRGB_LEVELS])
 {
     cpu_float_state saved = cpu_float_enter();
-    for (int level = 0; level < SRGB_LEVELS; level++)
+    for (int level = 0; level < SRGB_LEVELS; level++) {
         levels[level] = srgb_decode(level) * (SRGB_LEVELS - 1);
+        levels[SRGB_LEVELS + level] = srgb_decode(level - 0.5);
+    }
     cpu_float_leave(saved);
 }
 

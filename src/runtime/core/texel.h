@@ -1,4 +1,4 @@
-// The host's share of colour conversion: fill colours, and the table that decodes sRGB.
+// The host's share of colour conversion: fill colours, and the table that converts sRGB.
 //
 // The host's rounding mode and floating-point traps have no effect on either.
 #pragma once
@@ -10,4 +10,4 @@
 void texel_encode(const texel_layout *layout, const void *colour, uint8_t texel[TEXEL_MAX_BYTES]);
 
 // Fills the table of weft_image.srgb_levels.
-void texel_srgb_levels(float levels[SRGB_LEVELS]);
+void texel_srgb_levels(float levels[2 * SRGB_LEVELS]);

@@ -17,9 +17,11 @@ static void destroy(variant_owner *owner)
     free(self);
 }
 
-unit *unit_create(program_binary *binary)
+unit *unit_create(program_binary *binary, uint32_t context_flags)
 {
-    unit *self = malloc(sizeof *self + binary->kernel_count * sizeof self->kernels[0]);
+    binary_add_flags(&binary, context_flags);
+    unit *self =
+        binary ? malloc(sizeof *self + binary->kernel_count * sizeof self->kernels[0]) : NULL;
     if (!self) {
         binary_free(binary);
         return NULL;

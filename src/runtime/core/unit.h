@@ -26,8 +26,9 @@ typedef struct unit {
     variant_set kernels[]; // one for each of the binary's
 } unit;
 
-// Takes the binary, and starts with one hold. When memory runs out, frees it and returns NULL.
-unit *unit_create(program_binary *binary);
+// Takes the binary, gives it the option flags that its context demands, and starts with one hold.
+// When memory runs out, frees it and returns NULL.
+unit *unit_create(program_binary *binary, uint32_t context_flags);
 
 // Both accept NULL.
 unit *unit_hold(unit *self);

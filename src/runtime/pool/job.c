@@ -321,11 +321,13 @@ static void close_job(job *self)
     atomic_fetch_and(&taken_jobs, ~bit_of(self));
 }
 
-static unsigned useful_threads(const team *workers, const pool_range *range, uint64_t count)
+static unsigned useful_threads(const pool_lane *lane, const pool_range *range, uint64_t count)
 {
     if (count / 2 < grain_of(range))
         return 1;
-    uint64_t threads = min_u64(workers->size, count / grain_of(range));
+    uint64_t threads = min_u64(lane->workers->size, count / grain_of(range));
+    if (lane->is_throttled && !range->may_wait)
+        threads = min_u64(threads, max_u64(lane->workers->size / 2, 1));
     if (!range->may_wait)
         threads = min_u64(threads, machine_cpu_count());
     return min_u64(threads, thread_memory_budget() / max_u64(range->memory_bytes, 1));
@@ -386,7 +388,7 @@ static void lead(job *self, unsigned own, void *memory)
 
 static void run_rest(const pool_task *task, const pool_range *range, uint64_t first, void *memory)
 {
-    unsigned threads = useful_threads(task->lane->workers, range, range->count - first);
+    unsigned threads = useful_threads(task->lane, range, range->count - first);
     job *self = threads > 1 ? take_job() : NULL;
     if (self) {
         lead(self, open_job(self, task, range, first, threads), memory);
@@ -404,7 +406,7 @@ bool pool_run_range(const pool_task *task, const pool_range *range)
     if (!thread_memory_take(range->memory_bytes, &memory))
         return false;
     uint64_t done = 0;
-    if (useful_threads(task->lane->workers, range, range->count) > 1 && looks_short(range))
+    if (useful_threads(task->lane, range, range->count) > 1 && looks_short(range))
         done = run_while_short(task, range, memory.block.data);
     if (done < range->count)
         run_rest(task, range, done, memory.block.data);

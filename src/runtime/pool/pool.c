@@ -23,6 +23,9 @@ typedef struct inbox {
     atomic_uint lined_up;
 } inbox;
 
+// Each priority has a run of the inboxes, up to the next one's first.
+static const unsigned first_inboxes[POOL_PRIORITIES + 1] = {0, 4, INBOX_COUNT - 4, INBOX_COUNT};
+
 static inbox inboxes[INBOX_COUNT];
 static alignas(CPU_SHARING_BYTES) _Atomic uint32_t filled_inboxes;
 
@@ -39,8 +42,16 @@ __attribute__((constructor)) static void watch_forks(void)
 
 void pool_lane_init(pool_lane *lane, const team *workers)
 {
-    static atomic_uint count;
-    *lane = (pool_lane){.workers = workers, .inbox = atomic_fetch_add(&count, 1) % INBOX_COUNT};
+    *lane = (pool_lane){.workers = workers};
+    pool_lane_prioritise(lane, POOL_MEDIUM);
+}
+
+void pool_lane_prioritise(pool_lane *lane, pool_priority priority)
+{
+    static atomic_uint counts[POOL_PRIORITIES];
+    unsigned first = first_inboxes[priority];
+    lane->inbox =
+        first + atomic_fetch_add(&counts[priority], 1) % (first_inboxes[priority + 1] - first);
 }
 
 bool pool_on_worker(void)
@@ -112,16 +123,21 @@ static pool_task *take_task(unsigned index, const pool_interest *interest, unsig
     return task;
 }
 
-// Each search starts one inbox further on, so that none starves.
+// Each search starts one inbox further on, so that none starves among those of one priority.
 static pool_task *find_task(unsigned unit)
 {
-    static _Thread_local unsigned turn;
+    static _Thread_local unsigned turns[POOL_PRIORITIES];
     uint32_t filled = atomic_load(&filled_inboxes);
-    for (unsigned i = 0; filled && i < INBOX_COUNT; i++) {
-        turn = (turn + 1) % INBOX_COUNT;
-        pool_task *task = filled >> turn & 1 ? take_task(turn, NULL, unit) : NULL;
-        if (task)
-            return task;
+    for (unsigned priority = 0; filled && priority < POOL_PRIORITIES; priority++) {
+        unsigned first = first_inboxes[priority], count = first_inboxes[priority + 1] - first;
+        unsigned *turn = &turns[priority];
+        for (unsigned i = 0; i < count; i++) {
+            *turn = *turn + 1 == count ? 0 : *turn + 1;
+            pool_task *task =
+                filled >> (first + *turn) & 1 ? take_task(first + *turn, NULL, unit) : NULL;
+            if (task)
+                return task;
+        }
     }
     return NULL;
 }

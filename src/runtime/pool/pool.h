@@ -13,6 +13,7 @@
 typedef struct pool_lane {
     const team *workers;
     unsigned inbox;
+    bool is_throttled;  // its ranges take at most half of the workers, unless they may wait
     atomic_uint guests; // that are looking for work right now
 } pool_lane;
 
@@ -64,7 +65,17 @@ static inline bool pool_is_of_interest(const pool_interest *interest, const pool
            task->ticket <= interest->last_ticket;
 }
 
+typedef enum pool_priority {
+    POOL_HIGH,
+    POOL_MEDIUM,
+    POOL_LOW,
+    POOL_PRIORITIES
+} pool_priority;
+
+// With medium priority.
 void pool_lane_init(pool_lane *lane, const team *workers);
+// Before the lane's first task. A free worker takes a task of the highest priority that has any.
+void pool_lane_prioritise(pool_lane *lane, pool_priority priority);
 
 // Has a worker run the task. Returns false if the system would not start a thread for it.
 bool pool_submit(pool_task *task);

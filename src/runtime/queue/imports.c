@@ -17,6 +17,7 @@ const kernel_import kernel_imports[] = {
     {WEFT_BAD_ACCESS_SYMBOL, (any_function *)weft_bad_access},
     {WEFT_BARRIER_CHECK_SYMBOL, (any_function *)weft_items_parted},
     {WEFT_TRAP_SYMBOL, (any_function *)weft_trap},
+    {WEFT_ASSERTION_SYMBOL, (any_function *)weft_fail_assertion},
     {WEFT_FOLLOW_TRAP_SYMBOL, (any_function *)weft_follow_trap},
     {WEFT_WINDOW_REVIEW_SYMBOL, (any_function *)weft_window_review},
     {"__weft_launch", (any_function *)reference_launch},

@@ -13,7 +13,7 @@ struct _cl_command_queue {
     object header;
     cl_device_id device; // held
     _Atomic cl_command_queue_properties flags;
-    cl_queue_properties properties[5]; // as given, with the final zero
+    cl_queue_properties properties[7]; // as given, with the final zero
     size_t property_length;
     cl_command_queue next, *link; // in the context's list; `*link` is this queue
     cl_uint device_bytes;         // CL_QUEUE_SIZE of a queue on the device

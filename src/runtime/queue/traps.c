@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <setjmp.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 // Compiled kernels hold no lock and own no memory, so their frames can simply be dropped.
@@ -42,6 +43,16 @@ _Noreturn void weft_trap(const weft_launch *launch, const char *cause, uint64_t 
     if (scope->is_reference)
         reference_abandon();
     longjmp(scope->way_out, 1);
+}
+
+_Noreturn void weft_fail_assertion(const weft_launch *launch, const char *text, const char *file,
+                                   int32_t line, const char *function, uint64_t x, uint64_t y,
+                                   uint64_t z)
+{
+    char cause[2048];
+    snprintf(cause, sizeof cause, "at %.600s:%" PRId32 ": %.600s: Assertion `%.600s` failed.",
+             file ? file : "?", line, function ? function : "?", text ? text : "?");
+    weft_trap(launch, cause, x, y, z);
 }
 
 void weft_follow_trap(const weft_launch *launch)

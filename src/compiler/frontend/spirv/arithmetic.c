@@ -44,6 +44,10 @@ LLVMValueRef spirv_with_math_flags(spirv_reader *reader, LLVMValueRef result)
     for (size_t bit = 0; bit < COUNT_OF(by_bit); bit++)
         if (mask >> bit & 1)
             flags |= by_bit[bit];
+    if (mask & SpvFPFastMathModeAllowContractFastINTELMask)
+        flags |= LLVMFastMathAllowContract;
+    if (mask & SpvFPFastMathModeAllowReassocINTELMask)
+        flags |= LLVMFastMathAllowReassoc;
     LLVMSetFastMathFlags(result, flags);
     return result;
 }
@@ -87,8 +91,10 @@ static LLVMValueRef shift(spirv_reader *reader)
     spirv_bits(reader, count_type);
     LLVMValueRef count = LLVMBuildIntCast2(
         reader->builder, integers(reader, 1, spirv_shaped_like(count_type, type)), type, false, "");
-    count =
-        binary(reader, LLVMAnd, count, spirv_integer(reader, type, spirv_bits(reader, type) - 1));
+    unsigned bits = spirv_bits(reader, type);
+    count = is_power_of_two(bits)
+                ? binary(reader, LLVMAnd, count, spirv_integer(reader, type, bits - 1))
+                : binary(reader, LLVMURem, count, spirv_integer(reader, type, bits));
     return with_wrap_flags(reader, binary(reader, reader->rule->detail, value, count));
 }
 
@@ -193,7 +199,7 @@ static LLVMValueRef pair(spirv_reader *reader, LLVMValueRef low, LLVMValueRef hi
 
 static LLVMValueRef with_carry(spirv_reader *reader)
 {
-    LLVMValueRef a = spirv_operand(reader, 0), b = spirv_operand(reader, 1);
+    LLVMValueRef a = spirv_operand(reader, 0), b = integers(reader, 1, LLVMTypeOf(a));
     LLVMValueRef result = binary(reader, reader->rule->detail, a, b);
     LLVMValueRef carry = LLVMBuildICmp(reader->builder, LLVMIntULT,
                                        reader->rule->detail == LLVMAdd ? result : a, b, "");

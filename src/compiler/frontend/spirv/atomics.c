@@ -23,6 +23,15 @@ static LLVMAtomicOrdering ordering_at(spirv_reader *reader, uint32_t index)
                                                          : LLVMAtomicOrderingMonotonic;
 }
 
+static LLVMValueRef checked(spirv_reader *reader, LLVMValueRef value)
+{
+    LLVMTypeRef type = LLVMTypeOf(value);
+    spirv_require(reader,
+                  !spirv_has_integers(type) || spirv_is_usual_width(spirv_bits(reader, type)),
+                  "integers of this width cannot be atomic");
+    return value;
+}
+
 // An order that means nothing for this kind of access becomes the strongest.
 static LLVMValueRef make_atomic(spirv_reader *reader, LLVMValueRef access, LLVMAtomicOrdering own)
 {
@@ -36,14 +45,15 @@ static LLVMValueRef load(spirv_reader *reader)
 {
     LLVMValueRef access = LLVMBuildLoad2(reader->builder, spirv_result_type(reader),
                                          spirv_operand(reader, POINTER), "");
-    return make_atomic(reader, access, LLVMAtomicOrderingAcquire);
+    return make_atomic(reader, checked(reader, access), LLVMAtomicOrderingAcquire);
 }
 
 // OpAtomicFlagClear has no value.
 static LLVMValueRef store(spirv_reader *reader)
 {
-    LLVMValueRef value =
-        reader->current->count > VALUE ? spirv_operand(reader, VALUE) : LLVMConstNull(reader->i32);
+    LLVMValueRef value = reader->current->count > VALUE
+                             ? checked(reader, spirv_operand(reader, VALUE))
+                             : LLVMConstNull(reader->i32);
     return make_atomic(reader,
                        LLVMBuildStore(reader->builder, value, spirv_operand(reader, POINTER)),
                        LLVMAtomicOrderingRelease);
@@ -52,7 +62,7 @@ static LLVMValueRef store(spirv_reader *reader)
 static LLVMValueRef update_with(spirv_reader *reader, LLVMValueRef value)
 {
     return LLVMBuildAtomicRMW(reader->builder, reader->rule->detail, spirv_operand(reader, POINTER),
-                              value, ordering_at(reader, SEMANTICS), false);
+                              checked(reader, value), ordering_at(reader, SEMANTICS), false);
 }
 
 static LLVMValueRef update(spirv_reader *reader)
@@ -81,7 +91,7 @@ static LLVMValueRef compare_and_exchange(spirv_reader *reader)
         ordering = LLVMAtomicOrderingSequentiallyConsistent;
     LLVMValueRef outcome = LLVMBuildAtomicCmpXchg(
         reader->builder, spirv_operand(reader, POINTER), spirv_operand(reader, EXPECTED),
-        spirv_operand(reader, DESIRED), ordering, ordering, false);
+        checked(reader, spirv_operand(reader, DESIRED)), ordering, ordering, false);
     return LLVMBuildExtractValue(reader->builder, outcome, 0, "");
 }
 

@@ -23,6 +23,8 @@ static const char *mangle_number(mangler *state, LLVMTypeRef type, bool is_signe
         {"h", "t", "j", "m"}, {"c", "s", "i", "l"}, {NULL, "Dh", "f", "d"}};
     spirv_reader *reader = state->reader;
     unsigned bits = spirv_bits(reader, type);
+    spirv_require(reader, bits == 1 || spirv_is_usual_width(bits),
+                  "integers of this width are not supported here");
     const char *code =
         bits == 1 ? "b" : codes[spirv_has_floats(type) ? 2 : is_signed][__builtin_ctz(bits / 8)];
     if (!spirv_lanes(type))
@@ -116,6 +118,25 @@ LLVMValueRef spirv_call(spirv_reader *reader, LLVMTypeRef result, const char *na
         spirv_fail(reader, "%s is not supported for operands of these types (%s)", name, symbol);
     return spirv_call_symbol(reader, symbol, LLVMFunctionType(result, types, count, false), values,
                              count);
+}
+
+LLVMValueRef spirv_call_on_components(spirv_reader *reader, const char *name,
+                                      spirv_argument *arguments, unsigned count)
+{
+    LLVMValueRef given = arguments[0].value;
+    LLVMTypeRef type = LLVMTypeOf(given);
+    bool is_boolean = spirv_bits(reader, type) == 1;
+    LLVMValueRef result = LLVMGetPoison(type);
+    for (unsigned lane = 0; lane == 0 || lane < spirv_lanes(type); lane++) {
+        arguments[0].value = spirv_lane(reader, given, lane);
+        if (is_boolean)
+            arguments[0] = spirv_signed(spirv_resize(reader, arguments[0].value, reader->i32));
+        LLVMValueRef one =
+            spirv_call(reader, LLVMTypeOf(arguments[0].value), name, arguments, count);
+        result =
+            spirv_with_lane(reader, result, lane, is_boolean ? spirv_is_set(reader, one) : one);
+    }
+    return result;
 }
 
 LLVMValueRef spirv_call_intrinsic(spirv_reader *reader, const char *name, LLVMValueRef *values,

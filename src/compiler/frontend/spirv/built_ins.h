@@ -38,6 +38,11 @@ LLVMValueRef spirv_call(spirv_reader *reader, LLVMTypeRef result, const char *na
     spirv_call(reader, result, name, (spirv_argument[]){__VA_ARGS__}, \
                sizeof((spirv_argument[]){__VA_ARGS__}) / sizeof(spirv_argument))
 
+// Calls a built-in whose result has its first argument's type, once for each component of that
+// argument, which this overwrites. Booleans pass as ints.
+LLVMValueRef spirv_call_on_components(spirv_reader *reader, const char *name,
+                                      spirv_argument *arguments, unsigned count);
+
 // Calls a function, which is declared with this type if need be, under its exact name.
 LLVMValueRef spirv_call_symbol(spirv_reader *reader, const char *symbol, LLVMTypeRef type,
                                LLVMValueRef *values, unsigned count);

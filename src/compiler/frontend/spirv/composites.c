@@ -6,13 +6,27 @@ static LLVMValueRef lane_number(spirv_reader *reader, unsigned lane)
     return LLVMConstInt(reader->i32, lane, false);
 }
 
-static void check_member(spirv_reader *reader, LLVMTypeRef type, uint32_t index)
+static uint64_t count_members(LLVMTypeRef type)
 {
     LLVMTypeKind kind = LLVMGetTypeKind(type);
-    uint64_t count = kind == LLVMStructTypeKind  ? LLVMCountStructElementTypes(type)
-                     : kind == LLVMArrayTypeKind ? LLVMGetArrayLength2(type)
-                                                 : spirv_lanes(type);
-    spirv_require(reader, index < count, "an index names no member");
+    return kind == LLVMStructTypeKind  ? LLVMCountStructElementTypes(type)
+           : kind == LLVMArrayTypeKind ? LLVMGetArrayLength2(type)
+                                       : spirv_lanes(type);
+}
+
+static void check_member(spirv_reader *reader, LLVMTypeRef type, uint32_t index)
+{
+    spirv_require(reader, index < count_members(type), "an index names no member");
+}
+
+void spirv_require_all_members(spirv_reader *reader)
+{
+    LLVMTypeRef type = spirv_result_type(reader);
+    spirv_size(reader, type);
+    spirv_require(reader,
+                  reader->current->count == count_members(type) &&
+                      (reader->current->count || LLVMGetTypeKind(type) == LLVMStructTypeKind),
+                  "the operands are not the members of the result");
 }
 
 static LLVMValueRef member_of(spirv_reader *reader, LLVMValueRef whole, uint32_t index)
@@ -42,6 +56,12 @@ LLVMValueRef spirv_lane(spirv_reader *reader, LLVMValueRef vector, unsigned lane
     return spirv_lanes(LLVMTypeOf(vector)) ? member_of(reader, vector, lane) : vector;
 }
 
+LLVMValueRef spirv_with_lane(spirv_reader *reader, LLVMValueRef vector, unsigned lane,
+                             LLVMValueRef scalar)
+{
+    return spirv_lanes(LLVMTypeOf(vector)) ? with_member(reader, vector, lane, scalar) : scalar;
+}
+
 LLVMValueRef spirv_splat(spirv_reader *reader, LLVMTypeRef type, LLVMValueRef scalar)
 {
     if (!spirv_lanes(type))
@@ -51,10 +71,30 @@ LLVMValueRef spirv_splat(spirv_reader *reader, LLVMTypeRef type, LLVMValueRef sc
                                   LLVMConstNull(spirv_shaped_like(reader->i32, type)), "");
 }
 
+// The constants go in at once: LLVM would copy all the members for each of them.
+static LLVMValueRef construct_aggregate(spirv_reader *reader)
+{
+    uint32_t count = reader->current->count;
+    spirv_require_all_members(reader);
+    LLVMValueRef *constants = ARENA_NEW(reader->memory, LLVMValueRef, count);
+    for (uint32_t i = 0; i < count; i++) {
+        LLVMTypeRef type = spirv_type(reader, spirv_member_type(reader, reader->current->type, i));
+        LLVMValueRef member = spirv_operand_of_type(reader, i, type);
+        constants[i] = LLVMIsConstant(member) ? member : LLVMGetUndef(type);
+    }
+    LLVMValueRef whole = spirv_constant_composite(spirv_result_type(reader), constants, count);
+    for (uint32_t i = 0; i < count; i++)
+        if (spirv_operand(reader, i) != constants[i])
+            whole = with_member(reader, whole, i, spirv_operand(reader, i));
+    return whole;
+}
+
 // A vector may be put together from smaller ones.
 static LLVMValueRef construct(spirv_reader *reader)
 {
     LLVMTypeRef type = spirv_result_type(reader);
+    if (reader->current->opcode == SpvOpCompositeConstruct && !spirv_lanes(type))
+        return construct_aggregate(reader);
     LLVMValueRef whole = LLVMGetUndef(type);
     for (uint32_t i = 0, index = 0; i < reader->current->count; i++) {
         LLVMValueRef part = spirv_operand(reader, i);

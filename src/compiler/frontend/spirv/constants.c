@@ -1,11 +1,14 @@
 // Constants. The runtime has already written the values of specialisation constants into them.
+#include "base/numbers.h"
 #include "compiler/frontend/spirv/reader.h"
 #include "weft/image.h"
+
+#include <string.h>
 
 LLVMValueRef spirv_integer(spirv_reader *reader, LLVMTypeRef type, uint64_t number)
 {
     spirv_require(reader, spirv_has_integers(type), "a type is not one of integers");
-    uint64_t mask = UINT64_MAX >> (64 - spirv_bits(reader, type));
+    uint64_t mask = UINT64_MAX >> (64 - min_u64(spirv_bits(reader, type), 64));
     return spirv_splat(reader, type, LLVMConstInt(spirv_scalar(type), number & mask, false));
 }
 
@@ -25,32 +28,38 @@ static LLVMValueRef number(spirv_reader *reader)
 {
     LLVMTypeRef type = spirv_scalar(spirv_result_type(reader));
     unsigned bits = spirv_bits(reader, type);
-    uint64_t value = spirv_word(reader, 0);
-    if (bits > 32)
-        value |= (uint64_t)spirv_word(reader, 1) << 32;
+    spirv_require(reader, reader->current->count == divide_up(bits, 32),
+                  "the number does not suit its type");
+    uint64_t *pieces = ARENA_NEW(reader->memory, uint64_t, divide_up(bits, 64));
+    memcpy(pieces, reader->current->operands, reader->current->count * sizeof(uint32_t));
     LLVMTypeRef integer = LLVMIntTypeInContext(reader->context, bits);
-    return LLVMConstBitCast(spirv_integer(reader, integer, value), type);
+    return LLVMConstBitCast(LLVMConstIntOfArbitraryPrecision(integer, divide_up(bits, 64), pieces),
+                            type);
 }
 
-static LLVMValueRef composite(spirv_reader *reader)
+LLVMValueRef spirv_constant_composite(LLVMTypeRef type, LLVMValueRef *members, unsigned count)
 {
-    uint32_t count = reader->current->count;
-    LLVMValueRef *members = ARENA_NEW(reader->memory, LLVMValueRef, count);
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t type = spirv_member_type(reader, reader->current->type, i);
-        members[i] = spirv_operand_of_type(reader, i, spirv_type(reader, type));
-    }
-    LLVMTypeRef type = spirv_result_type(reader);
     switch (LLVMGetTypeKind(type)) {
     case LLVMVectorTypeKind:
         return LLVMConstVector(members, count);
     case LLVMArrayTypeKind:
         return LLVMConstArray2(LLVMGetElementType(type), members, count);
     default:
-        return LLVMConstStructInContext(reader->context, members, count,
-                                        LLVMGetTypeKind(type) == LLVMStructTypeKind &&
-                                            LLVMIsPackedStruct(type));
+        return LLVMConstNamedStruct(type, members, count);
     }
+}
+
+static LLVMValueRef composite(spirv_reader *reader)
+{
+    uint32_t count = reader->current->count;
+    spirv_require_all_members(reader);
+    LLVMValueRef *members = ARENA_NEW(reader->memory, LLVMValueRef, count);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t type = spirv_member_type(reader, reader->current->type, i);
+        members[i] = spirv_operand_of_type(reader, i, spirv_type(reader, type));
+        spirv_require(reader, LLVMIsConstant(members[i]), "a member is not a constant");
+    }
+    return spirv_constant_composite(spirv_result_type(reader), members, count);
 }
 
 static LLVMValueRef null_or_undefined(spirv_reader *reader)

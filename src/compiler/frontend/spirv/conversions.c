@@ -55,6 +55,23 @@ static LLVMValueRef convert(spirv_reader *reader)
     return SPIRV_CALL(reader, to, name, spirv_argument_at(reader, 0, kind & FROM_SIGNED));
 }
 
+// `detail` is the direction.
+static LLVMValueRef convert_bfloat16(spirv_reader *reader)
+{
+    spirv_require_capability(reader, SPIRV_CAPABILITY_BFLOAT16);
+    LLVMTypeRef type = spirv_result_type(reader);
+    unsigned lanes = spirv_lanes(type);
+    bool widens = reader->rule->detail == TO_FLOAT;
+    spirv_require(reader, spirv_bits(reader, type) == (widens ? 32 : 16),
+                  "the result has the wrong width");
+    const char *name =
+        widens
+            ? arena_printf(reader->memory, "intel_convert_as_bfloat16%.0u_float%.0u", lanes, lanes)
+            : arena_printf(reader->memory, "intel_convert_bfloat16%.0u_as_ushort%.0u", lanes,
+                           lanes);
+    return SPIRV_CALL(reader, type, name, spirv_argument_at(reader, 0, false));
+}
+
 static bool is_pointer(LLVMTypeRef type)
 {
     return LLVMGetTypeKind(type) == LLVMPointerTypeKind;
@@ -119,6 +136,8 @@ const spirv_rule spirv_conversion_rules[] = {
     {SpvOpSConvert, convert, .detail = FROM_SIGNED | TO_SIGNED},
     {SpvOpSatConvertSToU, convert, .detail = FROM_SIGNED | SATURATING},
     {SpvOpSatConvertUToS, convert, .detail = TO_SIGNED | SATURATING},
+    {(SpvOp)SPIRV_OP_TO_BFLOAT16, convert_bfloat16, .detail = FROM_FLOAT},
+    {(SpvOp)SPIRV_OP_FROM_BFLOAT16, convert_bfloat16, .detail = TO_FLOAT},
     {SpvOpBitcast, .translate = reinterpret},
     {SpvOpConvertPtrToU, .translate = reinterpret},
     {SpvOpConvertUToPtr, .translate = reinterpret},

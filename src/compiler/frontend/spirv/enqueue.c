@@ -101,6 +101,13 @@ static LLVMValueRef query_kernel(spirv_reader *reader)
     return spirv_call_plain(reader, reader->rule->name, values, first + 2);
 }
 
+static LLVMValueRef size_for_sub_groups(spirv_reader *reader)
+{
+    LLVMValueRef values[] = {int_at(reader, 0), kernel_at(reader, 1), generic_at(reader, 2)};
+    return spirv_call_plain(reader, "__get_kernel_local_size_for_sub_group_count", values,
+                            COUNT_OF(values));
+}
+
 // Each operand is a size, or an array of two or three.
 static LLVMValueRef build_range(spirv_reader *reader)
 {
@@ -139,6 +146,8 @@ const spirv_rule spirv_enqueue_rules[] = {
      "__get_kernel_sub_group_count_for_ndrange_impl"},
     {SpvOpGetKernelNDrangeMaxSubGroupSize, query_kernel, true,
      "__get_kernel_max_sub_group_size_for_ndrange_impl"},
+    {SpvOpGetKernelMaxNumSubgroups, query_kernel, false, "__get_kernel_max_num_sub_groups"},
+    {SpvOpGetKernelLocalSizeForSubgroupCount, .translate = size_for_sub_groups},
     {SpvOpGetDefaultQueue, spirv_call_named, .name = "_Z17get_default_queuev"},
     {SpvOpCreateUserEvent, spirv_call_named, .name = "_Z17create_user_eventv"},
     {SpvOpIsValidEvent, spirv_call_named, .name = "_Z14is_valid_event12ocl_clkevent"},

@@ -1,7 +1,6 @@
 // The extended instruction set OpenCL.std, whose instructions are the library's built-ins.
 #include "base/numbers.h"
 #include "compiler/frontend/spirv/built_ins.h"
-#include "protocol/spirv_support.h"
 
 #include <spirv/unified1/OpenCL.std.h>
 #include <string.h>
@@ -202,6 +201,46 @@ static LLVMValueRef plain_call(spirv_reader *reader, const struct extended *row)
         reader, spirv_call(reader, spirv_result_type(reader), row->name, arguments, count));
 }
 
+static bool has_odd_width(spirv_reader *reader)
+{
+    LLVMTypeRef type = spirv_result_type(reader);
+    return spirv_has_integers(type) && !spirv_is_usual_width(spirv_bits(reader, type));
+}
+
+// The library has nothing for such integers. These are what LLVM's optimiser makes for them.
+static LLVMValueRef call_for_odd_width(spirv_reader *reader, uint32_t number)
+{
+    static const struct {
+        uint32_t number;
+        const char *intrinsic;
+        unsigned operands;
+        bool has_poison_flag;
+    } forms[] = {
+        {OpenCLstd_SMax, "llvm.smax", 2, false},
+        {OpenCLstd_UMax, "llvm.umax", 2, false},
+        {OpenCLstd_SMin, "llvm.smin", 2, false},
+        {OpenCLstd_UMin, "llvm.umin", 2, false},
+        {OpenCLstd_SAdd_sat, "llvm.sadd.sat", 2, false},
+        {OpenCLstd_UAdd_sat, "llvm.uadd.sat", 2, false},
+        {OpenCLstd_SSub_sat, "llvm.ssub.sat", 2, false},
+        {OpenCLstd_USub_sat, "llvm.usub.sat", 2, false},
+        {OpenCLstd_Popcount, "llvm.ctpop", 1, false},
+        {OpenCLstd_SAbs, "llvm.abs", 1, true},
+        {OpenCLstd_Clz, "llvm.ctlz", 1, true},
+        {OpenCLstd_Ctz, "llvm.cttz", 1, true},
+    };
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        if (forms[i].number != number)
+            continue;
+        LLVMValueRef values[] = {NULL, LLVMConstNull(reader->i1)};
+        for (unsigned n = 0; n < forms[i].operands; n++)
+            values[n] = spirv_operand_of_type(reader, FIRST + n, spirv_result_type(reader));
+        return spirv_call_intrinsic(reader, forms[i].intrinsic, values,
+                                    forms[i].operands + forms[i].has_poison_flag);
+    }
+    spirv_fail(reader, "integers of this width are not supported here");
+}
+
 static const char *with_size(spirv_reader *reader, const char *name, LLVMTypeRef type)
 {
     return spirv_lanes(type) ? arena_printf(reader->memory, "%s%u", name, spirv_lanes(type)) : name;
@@ -232,8 +271,6 @@ static LLVMValueRef store_vector(spirv_reader *reader, const char *name)
 
 static LLVMValueRef print(spirv_reader *reader)
 {
-    spirv_require(reader, reader->function && LLVMGetInsertBlock(reader->builder),
-                  "it is outside any block");
     unsigned count = reader->current->count - FIRST;
     LLVMValueRef *values = ARENA_NEW(reader->memory, LLVMValueRef, count + 1);
     LLVMTypeRef format = LLVMPointerTypeInContext(reader->context, SPACE_CONSTANT);
@@ -244,7 +281,16 @@ static LLVMValueRef print(spirv_reader *reader)
                              values, count);
 }
 
-static bool is_for_debuggers(const char *set)
+const char *spirv_set_name(spirv_reader *reader, const spirv_instruction *instruction)
+{
+    const spirv_instruction *set =
+        instruction->count ? spirv_entity_of(reader, instruction->operands[SET])->definition : NULL;
+    bool has_name = set && set->opcode == SpvOpExtInstImport &&
+                    memchr(set->operands, '\0', set->count * sizeof(uint32_t));
+    return has_name ? (const char *)set->operands : "";
+}
+
+bool spirv_is_for_debuggers(const char *set)
 {
     return strcmp(set, "OpenCL.DebugInfo.100") == 0 || strcmp(set, "DebugInfo") == 0 ||
            strncmp(set, "NonSemantic.", strlen("NonSemantic.")) == 0;
@@ -253,15 +299,18 @@ static bool is_for_debuggers(const char *set)
 static LLVMValueRef import_set(spirv_reader *reader)
 {
     const char *set = spirv_string_of(reader, reader->current, 0);
-    if (strcmp(set, SPIRV_INSTRUCTION_SET) != 0 && !is_for_debuggers(set))
+    if (strcmp(set, SPIRV_INSTRUCTION_SET) != 0 && !spirv_is_for_debuggers(set))
         spirv_fail(reader, "the instruction set %s is not supported", set);
     return NULL;
 }
 
 static LLVMValueRef extended_instruction(spirv_reader *reader)
 {
-    if (is_for_debuggers(
-            spirv_string_of(reader, spirv_definition(reader, spirv_word(reader, SET)), 0)))
+    static const char shader_debug_info[] = "NonSemantic.Shader.DebugInfo.";
+    const char *set = spirv_set_name(reader, reader->current);
+    if (strncmp(set, shader_debug_info, strlen(shader_debug_info)) == 0)
+        spirv_read_debug_information(reader);
+    if (spirv_is_for_debuggers(set))
         return NULL;
     uint32_t number = spirv_word(reader, NUMBER);
     if (number >= COUNT_OF(instructions) || !instructions[number].name)
@@ -277,7 +326,7 @@ static LLVMValueRef extended_instruction(spirv_reader *reader)
     case HINT:
         return NULL;
     default:
-        return plain_call(reader, row);
+        return has_odd_width(reader) ? call_for_odd_width(reader, number) : plain_call(reader, row);
     }
 }
 

@@ -1,6 +1,7 @@
 // Functions, their linkage, and the control flow inside them. No rule adds a block of its own, so
 // each label is one LLVM block.
 #include "compiler/frontend/spirv/reader.h"
+#include "compiler/lower/traps.h"
 
 #include <string.h>
 
@@ -16,8 +17,12 @@ void spirv_set_linkage(spirv_reader *reader, uint32_t id, LLVMValueRef global, b
     }
     if (!name)
         spirv_fail(reader, "a declaration has no linkage");
-    if (strncmp(name, "llvm.", strlen("llvm.")) == 0 ||
-        strncmp(name, "__weft_", strlen("__weft_")) == 0)
+    bool is_llvms = strncmp(name, "llvm.", strlen("llvm.")) == 0;
+    if (is_llvms && !defined && LLVMIsAFunction(global)) {
+        spirv_entity_of(reader, id)->value = spirv_import_intrinsic(reader, name, global);
+        return;
+    }
+    if (is_llvms || strncmp(name, "__weft_", strlen("__weft_")) == 0)
         spirv_fail(reader, "the name %s is reserved", name);
     LLVMValueRef namesake =
         LLVMIsAFunction(global) ? LLVMGetNamedFunction(reader->module, name) : NULL;
@@ -110,6 +115,10 @@ static void link_function(spirv_reader *reader)
     LLVMValueRef function = entity->value;
     spirv_set_linkage(reader, reader->current->id, function,
                       next_in_function(reader->current, SpvOpLabel));
+    // DPC++ links a definition in, which only sets a flag, and counts on drivers to know the name.
+    if (entity->name && strcmp(entity->name, TRAPS_DEVICE_ASSERT) == 0 &&
+        LLVMGetLinkage(function) == LLVMInternalLinkage)
+        LLVMSetValueName2(function, entity->name, strlen(entity->name));
     // A second import of one name stands for the first.
     if (entity->value != function) {
         LLVMReplaceAllUsesWith(function, entity->value);
@@ -148,7 +157,7 @@ static LLVMBasicBlockRef block_of(spirv_reader *reader, uint32_t label)
     return LLVMValueAsBasicBlock(value);
 }
 
-static LLVMBasicBlockRef target(spirv_reader *reader, uint32_t index)
+static LLVMBasicBlockRef block_at(spirv_reader *reader, uint32_t index)
 {
     return block_of(reader, spirv_word(reader, index));
 }
@@ -169,7 +178,7 @@ static void complete_phi(spirv_reader *reader)
     LLVMValueRef phi = spirv_entity_of(reader, reader->current->id)->value;
     for (uint32_t i = 0; i < reader->current->count; i += 2) {
         LLVMValueRef value = spirv_operand_of_type(reader, i, LLVMTypeOf(phi));
-        LLVMBasicBlockRef from = target(reader, i + 1);
+        LLVMBasicBlockRef from = block_at(reader, i + 1);
         LLVMValueRef branch = LLVMGetBasicBlockTerminator(from);
         for (unsigned edge = 0; branch && edge < LLVMGetNumSuccessors(branch); edge++)
             if (LLVMGetSuccessor(branch, edge) == LLVMGetInstructionParent(phi))
@@ -198,7 +207,7 @@ static LLVMValueRef call(spirv_reader *reader)
         arguments[i] = spirv_operand_of_type(reader, i + 1, LLVMTypeOf(LLVMGetParam(function, i)));
     LLVMValueRef result = LLVMBuildCall2(reader->builder, LLVMGlobalGetValueType(function),
                                          function, arguments, count, "");
-    LLVMSetInstructionCallConv(result, LLVMSPIRFUNCCallConv);
+    LLVMSetInstructionCallConv(result, LLVMGetFunctionCallConv(function));
     return result;
 }
 
@@ -217,25 +226,27 @@ static LLVMValueRef phi(spirv_reader *reader)
 
 static LLVMValueRef branch(spirv_reader *reader)
 {
-    return LLVMBuildBr(reader->builder, target(reader, 0));
+    return LLVMBuildBr(reader->builder, block_at(reader, 0));
 }
 
 static LLVMValueRef branch_on_condition(spirv_reader *reader)
 {
     return LLVMBuildCondBr(reader->builder, spirv_operand_of_type(reader, 0, reader->i1),
-                           target(reader, 1), target(reader, 2));
+                           block_at(reader, 1), block_at(reader, 2));
 }
 
 static LLVMValueRef branch_on_number(spirv_reader *reader)
 {
     LLVMValueRef selector = spirv_operand(reader, 0);
-    LLVMValueRef result = LLVMBuildSwitch(reader->builder, selector, target(reader, 1), 0);
+    LLVMValueRef result = LLVMBuildSwitch(reader->builder, selector, block_at(reader, 1), 0);
+    spirv_require(reader, spirv_bits(reader, LLVMTypeOf(selector)) <= 64,
+                  "the selector is too wide");
     bool wide = spirv_bits(reader, LLVMTypeOf(selector)) > 32;
     for (uint32_t i = 2; i < reader->current->count; i += 2 + wide) {
         uint64_t number =
             spirv_word(reader, i) | (wide ? (uint64_t)spirv_word(reader, i + 1) << 32 : 0);
         LLVMAddCase(result, spirv_integer(reader, LLVMTypeOf(selector), number),
-                    target(reader, i + 1 + wide));
+                    block_at(reader, i + 1 + wide));
     }
     return result;
 }
@@ -279,6 +290,7 @@ const spirv_rule spirv_function_rules[] = {
     {SpvOpExpectKHR, .translate = first_operand},
     {.opcode = SpvOpAssumeTrueKHR},
     {.opcode = SpvOpLoopMerge},
+    {.opcode = SpvOpLoopControlINTEL},
     {.opcode = SpvOpSelectionMerge},
     {0},
 };

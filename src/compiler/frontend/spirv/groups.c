@@ -3,7 +3,9 @@
 
 enum {
     SIGNED = 1,
-    NON_UNIFORM = 2
+    NON_UNIFORM = 2,
+    // For sub-groups, the library has only the non-uniform function, which gives the same.
+    RARER = 4,
 };
 
 bool spirv_in_work_group(spirv_reader *reader)
@@ -28,11 +30,26 @@ static spirv_argument lane_at(spirv_reader *reader, uint32_t index)
     return spirv_unsigned(spirv_resize(reader, spirv_operand(reader, index), reader->i32));
 }
 
+static const char *function_for(spirv_reader *reader, const char *operation)
+{
+    return arena_printf(reader->memory, "%s_group_%s", spirv_in_work_group(reader) ? "work" : "sub",
+                        operation);
+}
+
+// For an operation on operand `index` whose result has the same type.
+static LLVMValueRef call_on_value(spirv_reader *reader, const char *operation, uint32_t index,
+                                  spirv_argument *arguments, unsigned count)
+{
+    arguments[0] =
+        (spirv_argument){.value = spirv_operand_of_type(reader, index, spirv_result_type(reader)),
+                         .is_signed = reader->rule->detail & SIGNED};
+    return spirv_call_on_components(reader, function_for(reader, operation), arguments, count);
+}
+
 static LLVMValueRef call(spirv_reader *reader, const char *operation,
                          const spirv_argument *arguments, unsigned count)
 {
-    const char *name = arena_printf(reader->memory, "%s_group_%s",
-                                    spirv_in_work_group(reader) ? "work" : "sub", operation);
+    const char *name = function_for(reader, operation);
     LLVMTypeRef type = spirv_result_type(reader);
     if (type == reader->i1)
         return spirv_is_set(reader, spirv_call(reader, reader->i32, name, arguments, count));
@@ -49,27 +66,34 @@ static LLVMValueRef exchange(spirv_reader *reader)
     return call(reader, reader->rule->name, arguments, count < 2 ? count : 2);
 }
 
+static LLVMValueRef shuffle(spirv_reader *reader)
+{
+    spirv_argument arguments[2] = {[1] = lane_at(reader, 2)};
+    return call_on_value(reader, reader->rule->name, 1, arguments, 2);
+}
+
 static LLVMValueRef broadcast(spirv_reader *reader)
 {
     if (!spirv_in_work_group(reader))
-        return exchange(reader);
+        return shuffle(reader);
     LLVMValueRef id = spirv_operand(reader, 2);
     unsigned dimensions = spirv_lanes(LLVMTypeOf(id)) ? spirv_lanes(LLVMTypeOf(id)) : 1;
     spirv_require(reader, dimensions <= 3, "the local id has too many dimensions");
-    spirv_argument arguments[4] = {value_at(reader, 1)};
+    spirv_argument arguments[4];
     for (unsigned i = 0; i < dimensions; i++)
         arguments[1 + i] =
             spirv_unsigned(spirv_resize(reader, spirv_lane(reader, id, i), reader->i64));
-    return call(reader, "broadcast", arguments, 1 + dimensions);
+    return call_on_value(reader, "broadcast", 1, arguments, 1 + dimensions);
 }
 
 static LLVMValueRef rotate(spirv_reader *reader)
 {
     bool clustered = reader->current->count > 3;
-    spirv_argument arguments[3] = {value_at(reader, 1), spirv_signed(lane_at(reader, 2).value)};
+    spirv_argument arguments[3] = {[1] = spirv_signed(lane_at(reader, 2).value)};
     if (clustered)
         arguments[2] = lane_at(reader, 3);
-    return call(reader, clustered ? "clustered_rotate" : "rotate", arguments, 2 + clustered);
+    return call_on_value(reader, clustered ? "clustered_rotate" : "rotate", 1, arguments,
+                         2 + clustered);
 }
 
 // `forms` has a name for each of the first GroupOperations.
@@ -84,14 +108,15 @@ static LLVMValueRef combine(spirv_reader *reader)
     static const char *const forms[] = {"reduce", "scan_inclusive", "scan_exclusive",
                                         "clustered_reduce"};
     bool clustered = spirv_word(reader, 1) == SpvGroupOperationClusteredReduce;
+    bool non_uniform = reader->rule->detail & NON_UNIFORM ||
+                       (reader->rule->detail & RARER && !spirv_in_work_group(reader));
     const char *name =
-        arena_printf(reader->memory, "%s%s_%s",
-                     reader->rule->detail & NON_UNIFORM && !clustered ? "non_uniform_" : "",
+        arena_printf(reader->memory, "%s%s_%s", non_uniform && !clustered ? "non_uniform_" : "",
                      operation_name(reader, forms, 4), reader->rule->name);
-    spirv_argument arguments[2] = {value_at(reader, 2)};
+    spirv_argument arguments[2];
     if (clustered)
         arguments[1] = lane_at(reader, 3);
-    return call(reader, name, arguments, 1 + clustered);
+    return call_on_value(reader, name, 2, arguments, 1 + clustered);
 }
 
 static LLVMValueRef count_ballot(spirv_reader *reader)
@@ -146,6 +171,14 @@ const spirv_rule spirv_group_rules[] = {
     {SpvOpGroupFMax, combine, .name = "max"},
     {SpvOpGroupUMax, combine, .name = "max"},
     {SpvOpGroupSMax, combine, SIGNED, "max"},
+    {SpvOpGroupIMulKHR, combine, RARER, "mul"},
+    {SpvOpGroupFMulKHR, combine, RARER, "mul"},
+    {SpvOpGroupBitwiseAndKHR, combine, RARER, "and"},
+    {SpvOpGroupBitwiseOrKHR, combine, RARER, "or"},
+    {SpvOpGroupBitwiseXorKHR, combine, RARER, "xor"},
+    {SpvOpGroupLogicalAndKHR, combine, RARER, "logical_and"},
+    {SpvOpGroupLogicalOrKHR, combine, RARER, "logical_or"},
+    {SpvOpGroupLogicalXorKHR, combine, RARER, "logical_xor"},
 
     {SpvOpGroupNonUniformElect, exchange, .name = "elect"},
     {SpvOpGroupNonUniformAll, exchange, .name = "non_uniform_all"},
@@ -159,10 +192,10 @@ const spirv_rule spirv_group_rules[] = {
     {SpvOpGroupNonUniformBallotBitCount, .translate = count_ballot},
     {SpvOpGroupNonUniformBallotFindLSB, exchange, .name = "ballot_find_lsb"},
     {SpvOpGroupNonUniformBallotFindMSB, exchange, .name = "ballot_find_msb"},
-    {SpvOpGroupNonUniformShuffle, exchange, .name = "shuffle"},
-    {SpvOpGroupNonUniformShuffleXor, exchange, .name = "shuffle_xor"},
-    {SpvOpGroupNonUniformShuffleUp, exchange, .name = "shuffle_up"},
-    {SpvOpGroupNonUniformShuffleDown, exchange, .name = "shuffle_down"},
+    {SpvOpGroupNonUniformShuffle, shuffle, .name = "shuffle"},
+    {SpvOpGroupNonUniformShuffleXor, shuffle, .name = "shuffle_xor"},
+    {SpvOpGroupNonUniformShuffleUp, shuffle, .name = "shuffle_up"},
+    {SpvOpGroupNonUniformShuffleDown, shuffle, .name = "shuffle_down"},
     {SpvOpGroupNonUniformRotateKHR, .translate = rotate},
     {SpvOpGroupNonUniformIAdd, combine, NON_UNIFORM, "add"},
     {SpvOpGroupNonUniformFAdd, combine, NON_UNIFORM, "add"},

@@ -1,7 +1,10 @@
 // Variables, loads, stores, copies and address arithmetic.
 #include "base/numbers.h"
 #include "compiler/frontend/spirv/reader.h"
+#include "compiler/frontend/variables.h"
 #include "protocol/capabilities.h"
+
+#include <string.h>
 
 typedef struct access {
     bool is_volatile;
@@ -22,6 +25,8 @@ static access access_at(spirv_reader *reader, uint32_t index, unsigned natural_a
     unsigned alignment = mask & SpvMemoryAccessAlignedMask
                              ? checked_alignment(reader, spirv_word(reader, index++))
                              : natural_alignment;
+    for (int lists = __builtin_popcount(mask & SPIRV_ALIAS_MASKS); lists > 0; lists--)
+        spirv_check_alias_scopes(reader, spirv_word(reader, index++));
     return (access){mask & SpvMemoryAccessVolatileMask, alignment, index};
 }
 
@@ -50,6 +55,27 @@ static bool is_imported(spirv_reader *reader)
     return linkage && spirv_word_of(reader, linkage, linkage->count - 1) == SpvLinkageTypeImport;
 }
 
+// NULL if the host has no access to the variable.
+static const char *host_name(spirv_reader *reader)
+{
+    uint32_t id = reader->current->id;
+    const spirv_instruction *stated =
+        spirv_decoration_of(reader, id, (SpvDecoration)SPIRV_DECORATION_HOST_ACCESS);
+    if (!stated)
+        stated = spirv_decoration_of(reader, id, (SpvDecoration)SPIRV_DECORATION_FIRST_HOST_ACCESS);
+    return stated ? spirv_string_of(reader, stated, 1) : NULL;
+}
+
+static void name_for_host(spirv_reader *reader, LLVMValueRef global, const char *name)
+{
+    LLVMMetadataRef text = LLVMMDStringInContext2(reader->context, name, strlen(name));
+    LLVMGlobalSetMetadata(
+        global,
+        LLVMGetMDKindIDInContext(reader->context, VARIABLES_HOST_NAME, strlen(VARIABLES_HOST_NAME)),
+        LLVMMDNodeInContext2(reader->context, &text, 1));
+    LLVMSetGlobalConstant(global, false);
+}
+
 static LLVMValueRef global_variable(spirv_reader *reader, LLVMTypeRef type, LLVMValueRef initial)
 {
     unsigned space = LLVMGetPointerAddressSpace(spirv_result_type(reader));
@@ -68,6 +94,8 @@ static LLVMValueRef global_variable(spirv_reader *reader, LLVMTypeRef type, LLVM
                                    : initial            ? initial
                                                         : LLVMConstNull(type));
     LLVMSetGlobalConstant(global, constant && space != SPACE_LOCAL);
+    if (space == SPACE_GLOBAL && host_name(reader))
+        name_for_host(reader, global, host_name(reader));
     align_variable(reader, global, type);
     spirv_set_linkage(reader, reader->current->id, global, defined);
     return global;

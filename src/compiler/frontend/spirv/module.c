@@ -13,10 +13,14 @@
     "1024-G1"
 
 static const spirv_rule *const rule_tables[] = {
-    spirv_annotation_rules, spirv_type_rules,       spirv_constant_rules,   spirv_function_rules,
-    spirv_memory_rules,     spirv_arithmetic_rules, spirv_conversion_rules, spirv_composite_rules,
-    spirv_atomic_rules,     spirv_group_rules,      spirv_image_rules,      spirv_extended_rules,
-    spirv_pipe_rules,       spirv_enqueue_rules,    spirv_line_rules,
+    spirv_annotation_rules, spirv_type_rules,
+    spirv_constant_rules,   spirv_function_rules,
+    spirv_memory_rules,     spirv_arithmetic_rules,
+    spirv_conversion_rules, spirv_composite_rules,
+    spirv_atomic_rules,     spirv_group_rules,
+    spirv_image_rules,      spirv_extended_rules,
+    spirv_pipe_rules,       spirv_enqueue_rules,
+    spirv_line_rules,       spirv_intel_sub_group_rules,
 };
 
 static const void *rule_key(SpvOp opcode)
@@ -46,13 +50,11 @@ LLVMValueRef spirv_apply(spirv_reader *reader, const spirv_instruction *instruct
     return value;
 }
 
-static bool translate(spirv_reader *reader)
+static bool translate(spirv_reader *reader, byte_span binary)
 {
     if (setjmp(reader->failure))
         return false;
-    VECTOR_EACH (instruction, &reader->instructions)
-        if (instruction->id)
-            spirv_entity_of(reader, instruction->id)->definition = instruction;
+    spirv_parse(reader, binary);
 
     bool declared = false;
     VECTOR_EACH (instruction, &reader->instructions) {
@@ -89,17 +91,14 @@ LLVMModuleRef spirv_translate(compiler_job *job, byte_span binary, bool uniform_
         .uniform_groups = uniform_groups,
         .may_contract = true,
     };
-    if (!spirv_parse(&reader, binary))
-        return NULL;
-
     reader.module = LLVMModuleCreateWithNameInContext("<spir-v>", context);
     LLVMSetTarget(reader.module, TRIPLE);
     LLVMSetDataLayout(reader.module, DATA_LAYOUT);
     reader.layout = LLVMGetModuleDataLayout(reader.module);
     reader.builder = LLVMCreateBuilderInContext(context);
     index_rules(&reader);
-    bool translated =
-        translate(&reader) && job_verify(job, reader.module, "SPIR-V: the module is invalid");
+    bool translated = translate(&reader, binary) &&
+                      job_verify(job, reader.module, "SPIR-V: the module is invalid");
     if (translated) {
         spirv_attach_places(&reader);
         spirv_restore_indices(&reader);

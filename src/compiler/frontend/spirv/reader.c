@@ -20,6 +20,12 @@ void spirv_fail(spirv_reader *reader, const char *format, ...)
     longjmp(reader->failure, 1);
 }
 
+void spirv_refuse(spirv_reader *reader, const char *fault)
+{
+    job_error(reader->job, NULL, "SPIR-V: the module is invalid: %s", fault);
+    longjmp(reader->failure, 1);
+}
+
 void spirv_require(spirv_reader *reader, bool condition, const char *fault)
 {
     if (!condition)
@@ -84,7 +90,7 @@ LLVMValueRef spirv_value(spirv_reader *reader, uint32_t id)
 uint64_t spirv_number(spirv_reader *reader, uint32_t id)
 {
     LLVMValueRef value = spirv_value(reader, id);
-    if (!LLVMIsAConstantInt(value))
+    if (!LLVMIsAConstantInt(value) || LLVMGetIntTypeWidth(LLVMTypeOf(value)) > 64)
         spirv_fail(reader, "%%%u is not an integer constant", id);
     return LLVMConstIntGetZExtValue(value);
 }

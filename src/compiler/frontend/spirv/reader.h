@@ -11,6 +11,7 @@
 #include "base/vector.h"
 #include "compiler/frontend/job.h"
 #include "protocol/signature.h"
+#include "protocol/spirv_support.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>
@@ -20,7 +21,12 @@
 enum {
     SPIRV_GENERIC_SPACE = SPACE_COUNT,
     SPIRV_MAX_LANES = 16,
+    SPIRV_HEADER_WORDS = 5,
+    SPIRV_ALIAS_MASKS =
+        SpvMemoryAccessAliasScopeINTELMaskMask | SpvMemoryAccessNoAliasINTELMaskMask,
 };
+
+typedef VECTOR(uint32_t) spirv_words;
 
 typedef struct spirv_instruction {
     SpvOp opcode;
@@ -65,7 +71,7 @@ struct spirv_reader {
     LLVMTypeRef i1, i8, i32, i64, none;
 
     VECTOR(spirv_instruction) instructions;
-    map entities, rules;
+    map entities, rules, capabilities;
     const spirv_instruction *current;
     const spirv_rule *rule; // of the current instruction
     jmp_buf failure;
@@ -77,6 +83,7 @@ struct spirv_reader {
 
     const spirv_place *place, *first_place; // now in effect, and of the module; or NULL
     map places;                             // from an LLVM instruction
+    map source_names;                       // from an LLVM function
 };
 
 // Each ends with a rule for OpNop, which is zero.
@@ -84,17 +91,48 @@ extern const spirv_rule spirv_annotation_rules[], spirv_type_rules[], spirv_cons
     spirv_function_rules[], spirv_memory_rules[], spirv_arithmetic_rules[],
     spirv_conversion_rules[], spirv_composite_rules[], spirv_atomic_rules[], spirv_group_rules[],
     spirv_image_rules[], spirv_extended_rules[], spirv_pipe_rules[], spirv_enqueue_rules[],
-    spirv_line_rules[];
+    spirv_line_rules[], spirv_intel_sub_group_rules[];
 
 // module.c
 
 // Applies the instruction's rule, and returns its value.
 LLVMValueRef spirv_apply(spirv_reader *reader, const spirv_instruction *instruction);
 
+// instructions.c
+
+// Fills `reader->instructions`, which point into the words, and records where each id is defined.
+// A composite that is continued becomes one instruction.
+void spirv_split(spirv_reader *reader, uint32_t *words, size_t count);
+// Whether the module has an OpCapability for it.
+bool spirv_declares(const spirv_reader *reader, uint32_t capability);
+
+// stand_ins.c
+
+spirv_words spirv_with_stand_ins(spirv_reader *reader, const uint32_t header[SPIRV_HEADER_WORDS]);
+
+// annotations.c
+
+// Whether the reader checks this decoration, which the validator then does not see.
+bool spirv_checks_decoration(uint32_t kind);
+void spirv_require_capability(spirv_reader *reader, uint32_t capability);
+// Fails unless the id is an OpAliasScopeListDeclINTEL.
+void spirv_check_alias_scopes(spirv_reader *reader, uint32_t id);
+
+// extended.c
+
+// The instruction set of an OpExtInst, which may be malformed. Empty if it names none.
+const char *spirv_set_name(spirv_reader *reader, const spirv_instruction *instruction);
+bool spirv_is_for_debuggers(const char *set);
+
+// intrinsics.c
+
+// LLVM's own declaration for a function that is imported as "llvm.*". Fails if it is not allowed.
+LLVMValueRef spirv_import_intrinsic(spirv_reader *reader, const char *name, LLVMValueRef import);
+
 // tools.c
 
-// Validates the module and fills `reader->instructions`, or fails the job.
-bool spirv_parse(spirv_reader *reader, byte_span binary);
+// Fills `reader->instructions`, and fails if the module is invalid.
+void spirv_parse(spirv_reader *reader, byte_span binary);
 const char *spirv_capability_name(spirv_reader *reader, uint32_t capability);
 // Without its "Op".
 const char *spirv_opcode_name(SpvOp opcode);
@@ -104,6 +142,8 @@ const char *spirv_opcode_name(SpvOp opcode);
 // Logs what is wrong with the current instruction, and abandons the translation.
 _Noreturn void spirv_fail(spirv_reader *reader, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+// The same before the validator has accepted the module.
+_Noreturn void spirv_refuse(spirv_reader *reader, const char *fault);
 void spirv_require(spirv_reader *reader, bool condition, const char *fault);
 
 uint32_t spirv_word_of(spirv_reader *reader, const spirv_instruction *instruction, uint32_t index);
@@ -131,6 +171,8 @@ bool spirv_result_has(spirv_reader *reader, SpvDecoration kind);
 
 // types.c
 
+// Whether integers of so many bits exist without SPV_INTEL_arbitrary_precision_integers.
+bool spirv_is_usual_width(unsigned bits);
 // Zero for a type that is no vector.
 unsigned spirv_lanes(LLVMTypeRef type);
 // A vector's element, or else the type itself.
@@ -165,11 +207,19 @@ LLVMValueRef spirv_to_generic(spirv_reader *reader, LLVMValueRef pointer);
 // A value of `type` with `scalar` in every lane.
 LLVMValueRef spirv_splat(spirv_reader *reader, LLVMTypeRef type, LLVMValueRef scalar);
 LLVMValueRef spirv_lane(spirv_reader *reader, LLVMValueRef vector, unsigned lane);
+// A scalar counts as a vector of one lane, here too.
+LLVMValueRef spirv_with_lane(spirv_reader *reader, LLVMValueRef vector, unsigned lane,
+                             LLVMValueRef scalar);
+// Fails unless the current instruction has an operand for each member of its result.
+void spirv_require_all_members(spirv_reader *reader);
 
 // constants.c
 
 // An integer, or a vector of equal ones.
 LLVMValueRef spirv_integer(spirv_reader *reader, LLVMTypeRef type, uint64_t number);
+
+// A struct, array or vector of constants, which must suit the type.
+LLVMValueRef spirv_constant_composite(LLVMTypeRef type, LLVMValueRef *members, unsigned count);
 
 // Zero-extends or truncates a scalar integer.
 LLVMValueRef spirv_resize(spirv_reader *reader, LLVMValueRef value, LLVMTypeRef type);
@@ -211,9 +261,11 @@ LLVMValueRef spirv_built_in_variable(spirv_reader *reader, uint32_t id);
 
 // lines.c
 
+// Takes the lines and the names of functions from an OpExtInst of NonSemantic.Shader.DebugInfo.
+void spirv_read_debug_information(spirv_reader *reader);
 // Notes the place of what the current instruction has added to its block.
 void spirv_note_place(spirv_reader *reader);
-// Writes the line tables of the whole module, if it has any OpLine.
+// Writes the line tables of the whole module, if it names any line.
 void spirv_attach_places(spirv_reader *reader);
 
 // indices.c

@@ -1,6 +1,15 @@
 // Type declarations, and questions about types.
 #include "compiler/frontend/spirv/reader.h"
 
+enum {
+    MOST_INTEGER_BITS = 4096
+};
+
+bool spirv_is_usual_width(unsigned bits)
+{
+    return bits == 8 || bits == 16 || bits == 32 || bits == 64;
+}
+
 unsigned spirv_lanes(LLVMTypeRef type)
 {
     return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetVectorSize(type) : 0;
@@ -40,8 +49,10 @@ const char *spirv_number_type_name(spirv_reader *reader, LLVMTypeRef type, bool 
                                            {"char", "short", "int", "long"},
                                            {NULL, "half", "float", "double"}};
     unsigned bits = spirv_bits(reader, type);
-    const char *name =
-        bits == 1 ? "bool" : names[spirv_has_floats(type) ? 2 : is_signed][__builtin_ctz(bits / 8)];
+    const char *name = bits == 1 ? "bool"
+                       : spirv_is_usual_width(bits)
+                           ? names[spirv_has_floats(type) ? 2 : is_signed][__builtin_ctz(bits / 8)]
+                           : arena_printf(reader->memory, "_BitInt(%u)", bits);
     return spirv_lanes(type) ? arena_printf(reader->memory, "%s%u", name, spirv_lanes(type)) : name;
 }
 
@@ -89,7 +100,9 @@ static LLVMTypeRef number_type(spirv_reader *reader)
 {
     uint32_t bits = spirv_word(reader, 0);
     bool integer = reader->current->opcode == SpvOpTypeInt;
-    if (bits != 16 && bits != 32 && bits != 64 && !(integer && bits == 8))
+    bool is_free = integer && spirv_declares(reader, SPIRV_CAPABILITY_ANY_WIDTH);
+    if (is_free ? bits == 0 || bits > MOST_INTEGER_BITS
+                : !spirv_is_usual_width(bits) || (bits == 8 && !integer))
         spirv_fail(reader, "a width of %u bits is not supported", bits);
     if (integer)
         return LLVMIntTypeInContext(reader->context, bits);
