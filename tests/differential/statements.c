@@ -135,7 +135,7 @@ static const production statements[] = {
     {6, OWN_SLOT, "tile[lid] $assign $uint;\n"},
     {90, TILE_ATOMICS, "atomic_add(&tile[$uint % $group_size], $uint);\n"},
     {30, TILE_ATOMICS, "atomic_inc(&tile[$small % $group_size]);\n"},
-    {16, ATOMICS, "$atomic"},
+    {32, ATOMICS, "$atomic"},
     {10, FLOATS, "f$bit $float_assign $float;\n"},
     {5, LONGS, "wide $assign $ulong;\n"},
     {4, LONGS | FLOATS, "precise $float_assign $double;\n"},

@@ -14,6 +14,7 @@
 // RUN(DIRECT) -D CASE=legacy --flags small-ids,small-buffers
 // RUN(DIRECT) -D CASE=read_back
 // RUN(DIRECT) -D CASE=mixed
+// RUN(DIRECT) -D CASE=mixed_while_moving
 // RUN(DIRECT) -D CASE=observed --options -cl-std=CL3.0
 // DIRECT-NOT: weft_window_review
 // DIRECT: atomicrmw add
@@ -27,6 +28,15 @@ __attribute__((noinline)) CASE_OF(in_helper) { atomic_or(bins + bin, bin); }
 CASE_OF(fields) { atomic_inc(bins + 2 * bin); atomic_max(bins + 2 * bin + 1, bin); }
 CASE_OF(read_back) { atomic_inc(bins + bin); *others = *bins; }
 CASE_OF(mixed) { atomic_inc(bins + bin); atomic_max(bins + 1, bin); }
+
+CASE_OF(mixed_while_moving)
+{
+    for (; bin; bin /= 2) {
+        atomic_inc(bins);
+        atomic_max(bins + 1, bin);
+        bins = bin & 1 ? bins + 1 : others;
+    }
+}
 
 CASE_OF(retried)
 {

@@ -9,8 +9,8 @@
 // Those that come too late share the last number.
 static object_set new_object(memory_objects *objects)
 {
-    objects->count = min_u64(objects->count + 1, ALIAS_MAX_OBJECTS);
-    return UINT64_C(1) << (objects->count - 1);
+    unsigned number = objects->count < ALIAS_MAX_OBJECTS ? objects->count++ : ALIAS_MAX_OBJECTS - 1;
+    return UINT64_C(1) << number;
 }
 
 static const void *key_of(int64_t offset)

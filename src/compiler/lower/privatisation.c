@@ -78,7 +78,8 @@ static uint64_t common_scale(const affine *place, uint64_t divisor)
 // As different fields of an array of records do.
 static bool never_meet(const ir_unit *ir, const update *a, const update *b)
 {
-    if (a->place.object != b->place.object)
+    // Any base but an argument itself may differ between one update and the next.
+    if (a->place.object != b->place.object || !LLVMIsALoadInst(a->place.object->value))
         return false;
     uint64_t period = common_scale(&a->place, common_scale(&b->place, 0));
     period = period ? period : UINT64_C(1) << 62;

@@ -146,7 +146,7 @@ static LLVMValueRef evaluate(const path *way, LLVMValueRef value)
 
 static bool enter(path *way, const cfg_block *from, const cfg_block *to)
 {
-    LLVMValueRef incoming[MAX_PHIS];
+    LLVMValueRef incoming[MAX_PHIS] = {0};
     unsigned count = 0;
     IR_EACH_PHI (phi, to->llvm) {
         if (count == MAX_PHIS)
@@ -254,8 +254,8 @@ static const struct operation {
     LLVMAtomicRMWBinOp atomic;
     LLVMOpcode opcode;
     const char *intrinsic;
-    // For an extreme: how the old value compares with an operand that replaces it.
-    LLVMIntPredicate strictly, or_equal;
+    // For an extreme: the LLVMIntPredicates of an old value and an operand that replaces it.
+    unsigned strictly, or_equal;
 } operations[] = {
     {LLVMAtomicRMWBinOpAdd, .opcode = LLVMAdd},
     {LLVMAtomicRMWBinOpSub, .opcode = LLVMSub},

@@ -212,7 +212,7 @@ static void initialise(command *self, const kernel_target *target, const ndrange
     uint64_t items = work->run.facts.items;
     work->run.code =
         items <= VARIANT_QUICK_RUNS ? variants_find(target->variants, &work->run.facts) : NULL;
-    self->tiny = !items || execution_is_tiny(&work->run);
+    self->tiny = !items || (work->run.code && execution_is_tiny(&work->run));
     if (items && self->tiny)
         share_out(self);
 }
