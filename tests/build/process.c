@@ -285,6 +285,7 @@ static void build_many(int first, int end)
 
 static void build_a_thousand(void)
 {
+    setenv("WEFT_CODE", "quick", true); // or the heap holds what the background is working on
     build_many(0, 100);
     pid_t compiler = hosts_latest_compiler();
     size_t descriptors = count_descriptors(), heap = mallinfo2().uordblks;

@@ -11,6 +11,11 @@ static bool is_used_only_in(LLVMValueRef value, LLVMBasicBlockRef block)
     return ir_is_used(value);
 }
 
+static bool has_one_use(LLVMValueRef value)
+{
+    return LLVMIsAInstruction(value) && !LLVMGetNextUse(LLVMGetFirstUse(value));
+}
+
 static bool is_apart_from_all(const ir_unit *ir, LLVMValueRef load, const ir_values *writers)
 {
     VECTOR_EACH (writer, writers)
@@ -25,30 +30,50 @@ static void note_writer(const ir_unit *ir, LLVMValueRef instruction, ir_values *
         VECTOR_PUSH(ir->memory, writers, instruction);
 }
 
+// The load of a vector, or of the scalar that it broadcasts. NULL for any other value.
+static LLVMValueRef load_behind(LLVMValueRef value)
+{
+    if (!ir_is_kind(LLVMTypeOf(value), LLVMVectorTypeKind))
+        return NULL;
+    LLVMValueRef first = LLVMIsAShuffleVectorInst(value) ? LLVMGetOperand(value, 0) : NULL;
+    if (first && LLVMIsAInsertElementInst(first) && has_one_use(first) &&
+        has_one_use(LLVMGetOperand(first, 1)))
+        value = LLVMGetOperand(first, 1);
+    return LLVMIsALoadInst(value) && ir_is_plain_access(value) ? value : NULL;
+}
+
+static void sink(LLVMValueRef value, LLVMValueRef user)
+{
+    if (!LLVMIsALoadInst(value)) {
+        ir_move_before(LLVMGetOperand(LLVMGetOperand(value, 0), 1), user);
+        ir_move_before(LLVMGetOperand(value, 0), user);
+    }
+    ir_move_before(value, user);
+}
+
 static void sink_into(ir_unit *ir, LLVMBasicBlockRef before, LLVMBasicBlockRef loop)
 {
     ir_values writers = {0};
     IR_EACH_INSTRUCTION (instruction, loop)
         note_writer(ir, instruction, &writers);
-    map sinkable = {0};
+    map free_to_move = {0}, sinkable = {0};
     for (LLVMValueRef each = LLVMGetLastInstruction(before); each;
          each = LLVMGetPreviousInstruction(each)) {
         note_writer(ir, each, &writers);
-        if (LLVMIsALoadInst(each) && ir_is_plain_access(each) &&
-            ir_is_kind(LLVMTypeOf(each), LLVMVectorTypeKind) && is_used_only_in(each, loop) &&
-            is_apart_from_all(ir, each, &writers))
-            map_put(ir->memory, &sinkable, each, each);
+        if (LLVMIsALoadInst(each) && is_apart_from_all(ir, each, &writers))
+            map_put(ir->memory, &free_to_move, each, each);
     }
+    IR_EACH_INSTRUCTION (each, before)
+        if (load_behind(each) && map_get(&free_to_move, load_behind(each)) &&
+            is_used_only_in(each, loop))
+            map_put(ir->memory, &sinkable, each, each);
     if (sinkable.count < ir->cpu->vector_registers)
         return;
     IR_EACH_INSTRUCTION (user, loop) {
         for (unsigned i = 0; i < ir_input_count(user); i++) {
-            LLVMValueRef load = map_get(&sinkable, LLVMGetOperand(user, i));
-            if (!load || LLVMGetInstructionParent(load) == loop)
-                continue;
-            LLVMInstructionRemoveFromParent(load);
-            LLVMPositionBuilderBefore(ir->builder, user);
-            LLVMInsertIntoBuilder(ir->builder, load);
+            LLVMValueRef value = map_get(&sinkable, LLVMGetOperand(user, i));
+            if (value && LLVMGetInstructionParent(value) != loop)
+                sink(value, user);
         }
     }
 }

@@ -159,6 +159,17 @@ static void store_blended(const transfer *move, const span *memory, LLVMValueRef
     }
 }
 
+// Where the CPU has no masked store, LLVM would branch for every lane, active or not.
+static void store_active_lanes(const transfer *move, const span *memory, LLVMValueRef lanes,
+                               LLVMValueRef vector)
+{
+    ir_unit *ir = move->out->ir;
+    lane_turns turns = simd_begin_turns(move->out, lanes);
+    transfer_store(move, LLVMBuildExtractElement(ir->builder, vector, turns.lane, ""),
+                   ir_scaled_offset(ir, memory->start, turns.lane, move->size));
+    simd_end_turns(move->out, turns);
+}
+
 // Uses ordinary accesses whenever it finds, at run time, that the inactive lanes allow it.
 static void move_avoiding_masks(const transfer *move, const span *memory, LLVMValueRef lanes,
                                 LLVMValueRef *vectors)
@@ -179,7 +190,10 @@ static void move_avoiding_masks(const transfer *move, const span *memory, LLVMVa
     for (unsigned i = 0; !move->stores && i < memory->count; i++)
         results[i] = vectors[i];
     ir_choice some = ir_if(ir, simd_any(move->out, lanes));
-    move_masked(move, memory, lanes, results[0] ? results : vectors);
+    if (move->stores && memory->count == 1 && (move->size < 4 || !ir->cpu->has_masked_memory))
+        store_active_lanes(move, memory, lanes, vectors[0]);
+    else
+        move_masked(move, memory, lanes, results[0] ? results : vectors);
     ir_else(ir, &some);
     ir_end_if_merging(ir, some, results, vectors, move->stores ? 0 : memory->count);
     ir_end_if_merging(ir, choice, whole, vectors, move->stores ? 0 : memory->count);

@@ -95,3 +95,12 @@ LLVMValueRef simd_collective(emitter *out, LLVMValueRef call, unsigned part);
 
 // memory.c: emits a plain load or store of a scalar, all parts of it.
 void simd_emit_access(emitter *out, LLVMValueRef access);
+
+// What is built between these two runs once for each lane of the mask, in order.
+typedef struct lane_turns {
+    ir_loop loop;
+    LLVMValueRef lane;
+} lane_turns;
+
+lane_turns simd_begin_turns(emitter *out, LLVMValueRef mask);
+void simd_end_turns(emitter *out, lane_turns turns);

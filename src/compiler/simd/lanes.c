@@ -48,6 +48,26 @@ static void keep_result(emitter *out, LLVMValueRef variable, LLVMValueRef value,
         ir_write(out->ir, variable, simd_insert(out, ir_read(out->ir, variable), value, lane));
 }
 
+lane_turns simd_begin_turns(emitter *out, LLVMValueRef mask)
+{
+    ir_unit *ir = out->ir;
+    LLVMValueRef remaining = ir_variable(ir, ir->i64);
+    ir_write(ir, remaining,
+             LLVMBuildZExtOrBitCast(out->builder, simd_mask_bits(out, mask), ir->i64, ""));
+    ir_loop loop = ir_repeat(ir);
+    LLVMValueRef bits = ir_read(ir, remaining);
+    ir_leave_unless(ir, loop, LLVMBuildIsNotNull(out->builder, bits, ""));
+    ir_write(ir, remaining,
+             LLVMBuildAnd(out->builder, bits,
+                          LLVMBuildSub(out->builder, bits, ir_integer(ir->i64, 1), ""), ""));
+    return (lane_turns){loop, ir_combine(ir, "llvm.cttz", bits, ir_integer(ir->i1, 1))};
+}
+
+void simd_end_turns(emitter *out, lane_turns turns)
+{
+    ir_forbid_unrolling(out->ir, ir_end_repeat(out->ir, turns.loop));
+}
+
 LLVMValueRef simd_lane_by_lane(emitter *out, LLVMValueRef instruction, unsigned part)
 {
     ir_unit *ir = out->ir;
@@ -64,17 +84,8 @@ LLVMValueRef simd_lane_by_lane(emitter *out, LLVMValueRef instruction, unsigned 
         return ir_get_result(ir, result);
     }
 
-    LLVMValueRef remaining = ir_variable(ir, ir->i64);
-    ir_write(ir, remaining,
-             LLVMBuildZExtOrBitCast(out->builder, simd_mask_bits(out, mask), ir->i64, ""));
-    ir_loop loop = ir_repeat(ir);
-    LLVMValueRef bits = ir_read(ir, remaining);
-    ir_leave_unless(ir, loop, LLVMBuildIsNotNull(out->builder, bits, ""));
-    LLVMValueRef lane = ir_combine(ir, "llvm.cttz", bits, ir_integer(ir->i1, 1));
-    keep_result(out, result, run_lane(out, instruction, &inputs, part, lane), lane);
-    ir_write(ir, remaining,
-             LLVMBuildAnd(out->builder, bits,
-                          LLVMBuildSub(out->builder, bits, ir_integer(ir->i64, 1), ""), ""));
-    ir_forbid_unrolling(ir, ir_end_repeat(ir, loop));
+    lane_turns turns = simd_begin_turns(out, mask);
+    keep_result(out, result, run_lane(out, instruction, &inputs, part, turns.lane), turns.lane);
+    simd_end_turns(out, turns);
     return ir_get_result(ir, result);
 }
