@@ -1,14 +1,20 @@
 #include "compiler/backend/hoisted_loads.h"
 
 #include "compiler/ir/bridge.h"
+#include "compiler/ir/cfg.h"
 #include "compiler/lower/alias.h"
 
-static bool is_used_only_in(LLVMValueRef value, LLVMBasicBlockRef block)
+// The one block in which the value is used, other than by a phi. NULL if there is no such block.
+static LLVMBasicBlockRef block_of_uses(LLVMValueRef value)
 {
-    IR_EACH_USE (use, value)
-        if (LLVMIsAPHINode(LLVMGetUser(use)) || LLVMGetInstructionParent(LLVMGetUser(use)) != block)
-            return false;
-    return ir_is_used(value);
+    LLVMBasicBlockRef block = NULL;
+    IR_EACH_USE (use, value) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (LLVMIsAPHINode(user) || (block && LLVMGetInstructionParent(user) != block))
+            return NULL;
+        block = LLVMGetInstructionParent(user);
+    }
+    return block;
 }
 
 static bool has_one_use(LLVMValueRef value)
@@ -51,11 +57,13 @@ static void sink(LLVMValueRef value, LLVMValueRef user)
     ir_move_before(value, user);
 }
 
-static void sink_into(ir_unit *ir, LLVMBasicBlockRef before, LLVMBasicBlockRef loop)
+static void sink_into(ir_unit *ir, const cfg *graph, const cfg_loop *loop)
 {
+    LLVMBasicBlockRef before = loop->header->dominator->llvm;
     ir_values writers = {0};
-    IR_EACH_INSTRUCTION (instruction, loop)
-        note_writer(ir, instruction, &writers);
+    CFG_EACH_IN_LOOP (block, graph, loop)
+        IR_EACH_INSTRUCTION (instruction, block->llvm)
+            note_writer(ir, instruction, &writers);
     map free_to_move = {0}, sinkable = {0};
     for (LLVMValueRef each = LLVMGetLastInstruction(before); each;
          each = LLVMGetPreviousInstruction(each)) {
@@ -63,36 +71,46 @@ static void sink_into(ir_unit *ir, LLVMBasicBlockRef before, LLVMBasicBlockRef l
         if (LLVMIsALoadInst(each) && is_apart_from_all(ir, each, &writers))
             map_put(ir->memory, &free_to_move, each, each);
     }
-    IR_EACH_INSTRUCTION (each, before)
-        if (load_behind(each) && map_get(&free_to_move, load_behind(each)) &&
-            is_used_only_in(each, loop))
+    IR_EACH_INSTRUCTION (each, before) {
+        LLVMValueRef load = load_behind(each);
+        LLVMBasicBlockRef user = load && map_get(&free_to_move, load) ? block_of_uses(each) : NULL;
+        if (user && cfg_find(graph, user) && cfg_contains(loop, cfg_find(graph, user)))
             map_put(ir->memory, &sinkable, each, each);
+    }
     if (sinkable.count < ir->cpu->vector_registers)
         return;
-    IR_EACH_INSTRUCTION (user, loop) {
-        for (unsigned i = 0; i < ir_input_count(user); i++) {
-            LLVMValueRef value = map_get(&sinkable, LLVMGetOperand(user, i));
-            if (value && LLVMGetInstructionParent(value) != loop)
-                sink(value, user);
+    CFG_EACH_IN_LOOP (block, graph, loop) {
+        IR_EACH_INSTRUCTION (user, block->llvm) {
+            for (unsigned i = 0; i < ir_input_count(user); i++) {
+                LLVMValueRef value = map_get(&sinkable, LLVMGetOperand(user, i));
+                if (value && LLVMGetInstructionParent(value) == before)
+                    sink(value, user);
+            }
         }
     }
 }
 
-static bool repeats_itself(LLVMBasicBlockRef block)
+// Whether nothing runs between the header's dominator and the loop, and the former has many loads.
+static bool follows_many_loads(const ir_unit *ir, const cfg_loop *loop)
 {
-    LLVMValueRef jump = LLVMGetBasicBlockTerminator(block);
-    return ir_condition(block) &&
-           (LLVMGetSuccessor(jump, 0) == block || LLVMGetSuccessor(jump, 1) == block);
+    const cfg_block *before = loop->header->dominator;
+    VECTOR_EACH (from, &loop->header->predecessors)
+        if (*from != before && !cfg_contains(loop, *from))
+            return false;
+    unsigned loads = 0;
+    IR_EACH_INSTRUCTION (each, before->llvm)
+        loads += LLVMIsALoadInst(each) != NULL;
+    return loads >= ir->cpu->vector_registers;
 }
 
 void hoisted_loads_sink(ir_unit *ir)
 {
     IR_EACH_FUNCTION (function, ir->module) {
-        IR_EACH_BLOCK (loop, function) {
-            LLVMValueRef phi = LLVMIsAPHINode(LLVMGetFirstInstruction(loop));
-            if (phi && LLVMCountIncoming(phi) == 2 && repeats_itself(loop))
-                sink_into(ir, LLVMGetIncomingBlock(phi, LLVMGetIncomingBlock(phi, 0) == loop),
-                          loop);
-        }
+        const cfg *graph = LLVMIsDeclaration(function) ? NULL : cfg_as_it_is(ir->memory, function);
+        if (!graph)
+            continue;
+        for (const cfg_block *block = graph->blocks; block < graph->blocks + graph->count; block++)
+            if (cfg_is_header(block) && follows_many_loads(ir, block->loop))
+                sink_into(ir, graph, block->loop);
     }
 }

@@ -4,5 +4,5 @@
 
 #include "compiler/ir/ir.h"
 
-// Moves such loads back into straight-line loops. Runs after the last of LLVM's passes.
+// Moves such loads back to their users. Runs after the last of LLVM's passes.
 void hoisted_loads_sink(ir_unit *ir);

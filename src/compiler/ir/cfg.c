@@ -176,12 +176,20 @@ static void normalise(ir_unit *ir, LLVMValueRef function)
                         "fix-irreducible,mem2reg,loop-simplify,lcssa");
 }
 
+cfg *cfg_as_it_is(arena *memory, LLVMValueRef function)
+{
+    cfg *graph = order_with_dominators(memory, function);
+    if (!is_reducible(graph))
+        return NULL;
+    find_loops(memory, graph);
+    return graph;
+}
+
 cfg *cfg_build(ir_unit *ir, LLVMValueRef function)
 {
     normalise(ir, function);
-    cfg *graph = order_with_dominators(ir->memory, function);
-    assert(is_reducible(graph));
-    find_loops(ir->memory, graph);
+    cfg *graph = cfg_as_it_is(ir->memory, function);
+    assert(graph);
     return graph;
 }
 

@@ -45,6 +45,8 @@ const cfg_block *cfg_next_in_loop(const cfg *graph, const cfg_loop *loop, const 
 // all values that leave them.
 cfg *cfg_build(ir_unit *ir, LLVMValueRef function);
 
+// Without that rewriting. NULL if a loop has two entries.
+cfg *cfg_as_it_is(arena *memory, LLVMValueRef function);
 void cfg_measure_loops(const cfg *graph);
 
 // Leaves the function as it is.
