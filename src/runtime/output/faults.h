@@ -12,7 +12,7 @@
 typedef struct fault_list {
     lock guard;
     bool any;
-    unsigned count;
+    uint16_t count;
     struct launch_fault *faults;
 } fault_list;
 

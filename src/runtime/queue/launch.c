@@ -13,6 +13,7 @@
 #include "runtime/queue/execution.h"
 #include "runtime/queue/imports.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdalign.h>
 #include <string.h>
@@ -22,14 +23,26 @@ enum {
 };
 
 typedef struct launch {
-    unit *executable; // held
-    ndrange range;
+    unit *executable;    // held
+    unsigned dimensions; // the rest of the NDRange is among the facts of `run`
     execution run;
     printf_output output;
     weft_parent parent;
     fault_list faults;
     alignas(WEFT_ALIGNMENT) char arguments[]; // followed by the overlaps, if there are any
 } launch;
+
+static_assert(sizeof(launch) <= 512, "a longer command would miss malloc's cache for each thread");
+
+static ndrange range_of(const launch *work)
+{
+    const variant_range *sizes = &work->run.facts.range;
+    ndrange range = {.dimensions = work->dimensions};
+    memcpy(range.offset, sizes->offset, sizeof range.offset);
+    memcpy(range.global, sizes->global, sizeof range.global);
+    memcpy(range.local, sizes->local, sizeof range.local);
+    return range;
+}
 
 static const char *name_of(const launch *work)
 {
@@ -39,7 +52,8 @@ static const char *name_of(const launch *work)
 static void share_out(command *self)
 {
     launch *work = self->payload;
-    execution_share_out(&work->run, &work->range, self->event.queue->device->workers.size);
+    ndrange range = range_of(work);
+    execution_share_out(&work->run, &range, self->event.queue->device->workers.size);
 }
 
 static cl_int run_constructor(command *root, unit *executable);
@@ -93,7 +107,7 @@ static cl_int prepare(command *self)
 
 static void log_launch(const launch *work)
 {
-    const uint64_t *global = work->range.global, *local = work->range.local;
+    const uint64_t *global = work->run.facts.range.global, *local = work->run.facts.range.local;
     log_print(LOG_INFO,
               "launch %s: global %" PRIu64 "x%" PRIu64 "x%" PRIu64 ", local %" PRIu64 "x%" PRIu64
               "x%" PRIu64 ": %s%s",
@@ -131,7 +145,8 @@ static cl_int run_items(command *self)
     printf_output_open(&work->output, context);
     cl_int status = run_timed(self);
     printf_output_close(&work->output);
-    if (faults_close(&work->faults, &work->range, name_of(work)))
+    ndrange range = range_of(work);
+    if (faults_close(&work->faults, &range, name_of(work)))
         work->run.failure = FINDINGS_FAILURE;
     if (traps_failure(&work->run.traps))
         work->run.failure = traps_failure(&work->run.traps);
@@ -196,7 +211,7 @@ static void initialise(command *self, const kernel_target *target, const ndrange
     work->executable = target->executable;
     work->run.variants = target->variants;
     work->parent = (weft_parent){0};
-    work->range = *range;
+    work->dimensions = range->dimensions;
     work->run.facts = gather_facts(memory_facts, range, work->arguments);
     if (overlaps)
         work->run.facts.overlaps = memcpy(work->arguments + signature->block_bytes, overlaps,
