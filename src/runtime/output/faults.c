@@ -207,10 +207,8 @@ static bool is_news(const char *kernel, const launch_fault *found)
     return !known;
 }
 
-bool faults_close(fault_list *list, const ndrange *range, const char *kernel)
+void faults_close(fault_list *list, const ndrange *range, const char *kernel)
 {
-    if (!list->any)
-        return false;
     weft_launch enqueued; // the code's own record may describe tiles instead of groups
     ndrange_describe(range, &enqueued);
     byte_buffer text = {0};
@@ -220,5 +218,4 @@ bool faults_close(fault_list *list, const ndrange *range, const char *kernel)
     findings_publish(&text);
     bytes_free(&text);
     free(list->faults);
-    return true;
 }

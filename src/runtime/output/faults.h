@@ -17,5 +17,5 @@ typedef struct fault_list {
 } fault_list;
 
 // Prints the faults that this process has not yet printed for the kernel, and frees the list.
-// Returns whether there were any. No work-item may still be running.
-bool faults_close(fault_list *list, const ndrange *range, const char *kernel);
+// No work-item may still be running.
+void faults_close(fault_list *list, const ndrange *range, const char *kernel);

@@ -49,11 +49,10 @@ static const char *name_of(const launch *work)
     return work->run.variants->signature->name;
 }
 
-static void share_out(command *self)
+static void share_out(command *self, const ndrange *range)
 {
     launch *work = self->payload;
-    ndrange range = range_of(work);
-    execution_share_out(&work->run, &range, self->event.queue->device->workers.size);
+    execution_share_out(&work->run, range, self->event.queue->device->workers.size);
 }
 
 static cl_int run_constructor(command *root, unit *executable);
@@ -101,7 +100,8 @@ static cl_int prepare(command *self)
     if (status != BUILD_OK)
         return status == BUILD_NO_MEMORY ? CL_OUT_OF_HOST_MEMORY : CL_OUT_OF_RESOURCES;
     self->tiny = execution_is_tiny(&work->run);
-    share_out(self);
+    ndrange range = range_of(work);
+    share_out(self, &range);
     return CL_SUCCESS;
 }
 
@@ -145,9 +145,11 @@ static cl_int run_items(command *self)
     printf_output_open(&work->output, context);
     cl_int status = run_timed(self);
     printf_output_close(&work->output);
-    ndrange range = range_of(work);
-    if (faults_close(&work->faults, &range, name_of(work)))
+    if (work->faults.any) {
+        ndrange range = range_of(work);
+        faults_close(&work->faults, &range, name_of(work));
         work->run.failure = FINDINGS_FAILURE;
+    }
     if (traps_failure(&work->run.traps))
         work->run.failure = traps_failure(&work->run.traps);
     if (!work->run.failure)
@@ -229,7 +231,7 @@ static void initialise(command *self, const kernel_target *target, const ndrange
         items <= VARIANT_QUICK_RUNS ? variants_find(target->variants, &work->run.facts) : NULL;
     self->tiny = !items || (work->run.code && execution_is_tiny(&work->run));
     if (items && self->tiny)
-        share_out(self);
+        share_out(self, range);
 }
 
 command *launch_create(const command_request *request, cl_kernel kernel,
