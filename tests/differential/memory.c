@@ -128,6 +128,7 @@ static const production loads[] = {
     {8, VARYING | UNALIGNED, "(*(uint *)((uchar *)array + $uint % (4 * $array_length - 3)))"},
     {2, VARYING | ARRAYS | VECTORS, "vload2(0, array + $uint % ($array_length - 1)).s$bit"},
     {1, 0, "primes[$uint & 7]"},
+    {2, 0, "(uint)*(global const uchar *)((ulong)in + ($index))"},
     {0},
 };
 
@@ -141,6 +142,8 @@ static const production indices[] = {
     {1, VARYING, "$axis * (key & 3)"},
     {1, VARYING, "get_global_size(0) - x"},
     {1, VARYING, "abs((int)$axis - $small)"},
+    {2, VARYING, "max((int)$axis - $small, 0)"},
+    {1, VARYING, "sub_sat((uint)$axis, (uint)key >> 28)"},
     {1, VARYING, "$axis / $stride"},
     {1, VARYING, "$axis ^ $small"},
     {1, VARYING, "$axis % $small"},

@@ -17,6 +17,7 @@ static const char prelude[] =
     "#define MIRROR(index) ({ int at = index; while (at < 0 || at >= n) "
     "at = at < 0 ? -1 - at : 2 * n - 1 - at; at; })\n"
     "typedef struct { uint2 pair; uint word; ushort narrow_word; uchar bytes[2]; } record;\n"
+    "typedef struct { uint first, second, third; } words;\n"
     "constant uint primes[8] = {2, 3, 5, 7, 11, 13, 17, 19};\n";
 
 // A function declares the variables that its statements name, and sums them up at its end.

@@ -118,6 +118,7 @@ static const production wide_values[] = {
     {3, DEEPER, "(($wide_value * $wide_factor) & $wide_mask)"},
     {4, DEEPER, "($wide_value $divide $wide_factor)"},
     {2, DEEPER, "($wide_value $divide ($wide_value | 1))"},
+    {2, DEEPER, "($wide_value $divide (size_t)$wide_divisor)"},
     {3, DEEPER, "($wide_value $shift $small)"},
     {2, DEEPER, "$extremum($wide_value, (size_t)$wide_factor)"},
     {2, DEEPER, "(size_t)$extremum((long)$wide_value, (long)$wide_value)"},
@@ -241,6 +242,8 @@ static const production row_steps[] = {
     {3, 0, "if (source[k] > v1) {\nv1 = source[k] / 2;\nv2 += in[v1 & 63];\n}\nv0 += row[k];\n"},
     {2, 0, "if (source[k] & 4)\n    row[k] = v0;\nv0 += other[k];\n"},
     {1, 0, "if (source[k] & 4)\n    row[min((int)k + 1, length - 1)] = v0;\nv0 += row[k];\n"},
+    {2, 0, "{\nwords moved = *(global const words *)(source + k);\nmoved.first += v0++;\n"
+           "*(global words *)(row + k / 3 * 3 % 36) = moved;\n}\n"},
     {1, 0, "if (v0 & 2)\n    v1 += source[k];\nv0 += v1 + k;\n"},
     {1, 0, "v0 += source[k];\nif (v0 % 16 == 0)\n    break;\n"},
     {0},
@@ -265,6 +268,27 @@ static const production divergent_loops[] = {
     {2, 0, UNIT("if ($guard) {\nint k = 0;\ndo {\n$lane_work} while (++k < 9 && (v0 + k) % 8);\nv1 ^= k;\n}\n")},
     {2, 0, UNIT("for (int j = 0; j < 2 + ($axis & 1); j++)\nfor (int k = j; k < 4 + ($uint & 3); k++) {\n$lane_work}\n")},
     {1, 0, UNIT("for (int k = 0; k < 9; k++) {\n$lane_work if ($uint % 32 == 0)\n    return;\n}\n")},
+    {0},
+};
+
+// Loops whose ends both move with the item. `k` is from 0 to 17.
+static const production spans[] = {
+    {4, 0, "int first = $span_start;\nfor (int at = first; at $span_compare first + $span_length; at += $span_step) {\n"
+           "int k = at - first;\n$span_work}\n"},
+    {2, 0, "int first = $span_start;\nfor (int at = first + $span_length; at > first; at -= $span_step) {\n"
+           "int k = at - first;\n$span_work}\n"},
+    {3, 0, "for (int at = max((int)$axis=1 - 2, 0); at <= min((int)$1 + 2, w - 1); at++) {\n"
+           "int k = at - (int)$1 + 2;\n$span_work}\n"},
+    {3, 0, "$unsigned_type=1 first = ($1)$span_start + $span_edge, end = first + $span_length;\n"
+           "for ($1 at = first; at < end; at++) {\nint k = at - first;\n$span_work}\n"},
+    {2, 0, "global const uint *first = in + $axis * $stride, *end = first + $span_length;\n"
+           "for (global const uint *at = first; at < end; at += $span_step) {\nint k = at - first;\nv2 ^= *at;\n$span_work}\n"},
+    {1, 0, "uint first = (uint)$axis * key;\nfor (uint at = first; at != first + $span_length; at++) {\n"
+           "int k = at - first;\n$span_work}\n"},
+    {1, 0, "int first = (int)$axis - $small;\nfor (int at = first; at < first + 9; at++) {\n"
+           "int k = (uint)at < (uint)(first + 4);\n$span_work}\n"},
+    {1, 0, "int first = $span_start;\nfor (int at = first; at < first + $span_length + ($axis & 1); at++) {\n"
+           "int k = at - first;\n$span_work}\n"},
     {0},
 };
 
@@ -315,6 +339,7 @@ const symbol theme_symbols[] = {
                          {1, 0, "0x1ffffffffUL"}), NULL},
     {"wide_factor", ONE_OF({3, 0, "$small"}, {1, 0, "65537"}, {1, 0, "0x7fffffff"}, {1, 0, "0x80000001UL"},
                            {1, 0, "0x100000003UL"}), NULL},
+    {"wide_divisor", ONE_OF({2, 0, "w"}, {1, 0, "(key | 1)"}, {1, 0, "(zero + 0x100000003L)"}), NULL},
     {"extremum", ONE_OF({1, 0, "min"}, {1, 0, "max"}), NULL},
 
     {"recurrences", ONE_OF({1, 0, ROWS "$recurrence$extra"}, {1, 0, ROWS SOME("recurrence")}), NULL},
@@ -377,6 +402,18 @@ const symbol theme_symbols[] = {
     {"divergent_loop", divergent_loops, enter_guarded},
     {"lane_work", ONE_OF({3, 0, "v0 = v0 * 3 + $uint;\n"}, {1, 0, "$store"}, {3, FLOATS, "f0 = f0 * 0.5f + $float;\n"},
                          {1, 0, "if ($condition)\n    v1 += v0;\n"}), NULL},
+
+    {"spans", ONE_OF({1, 0, SOME("span_loop")}), NULL},
+    {"span_loop", ONE_OF({1, 0, UNIT("{\n$any_span}\n")}), enter_guarded},
+    {"any_span", spans, NULL},
+    {"span_start", ONE_OF({2, 0, "(int)$axis * $slope"}, {1, 0, "((int)$axis - $small)"}, {1, 0, "(int)($uint >> 2)"}), NULL},
+    {"span_length", ONE_OF({3, 0, "(key & 15)"}, {1, 0, "(2 + (key & 1))"}, {2, 0, "$stride"}, {1, 0, "zero"}), NULL},
+    {"span_compare", ONE_OF({2, 0, "<"}, {1, 0, "<="}), NULL},
+    {"span_step", ONE_OF({4, 0, "1"}, {1, 0, "3"}, {1, 0, "1 + (key >> 4 & 1)"}), NULL},
+    {"span_edge", ONE_OF({2, 0, "0"}, {1, 0, "-20"}, {1, 0, "0x7fffffe0"}), NULL},
+    {"unsigned_type", ONE_OF({1, 0, "uint"}, {1, 0, "size_t"}), NULL},
+    {"span_work", ONE_OF({4, 0, "v0 = v0 * 3 + in[id + k];\n"}, {1, 0, "v0 += k;\n$lane_work"},
+                         {1, 0, "v1 += k;\nif ((v1 + in[id + k]) % 8 == 0)\n    break;\n"}), NULL},
 
     {"accumulators", ONE_OF({1, 0, accumulators}), NULL},
     {"accumulation", accumulations, NULL},

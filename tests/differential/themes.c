@@ -70,6 +70,7 @@ static const theme themes[] = {
     {"small_elements", 0, GROUPS, shrink_elements},
     {"sub_group_blocks", GROUPS | SUB_GROUPS, FLOATS | BARRIERS, require_sub_groups},
     {"divergent_loops", 0, FLOATS | DIVISIONS, NULL},
+    {"spans", 0, GROUPS | LONGS, NULL},
     {"accumulators", 0, GROUPS | BARRIERS, NULL},
 };
 

@@ -21,6 +21,11 @@ bool canonical_may_fold(const item *work, int64_t row_length);
 // NDRange. A block of several rows then loads the table once. Defined in shared_loads.c.
 bool canonical_shared_loads(item *work);
 
+// A test or a sum whose varying terms cancel is computed without them, so loops become uniform.
+// The second form takes any function with the item's parameters. Defined in differences.c.
+bool canonical_differences(item *work);
+bool canonical_uniform_loops(ir_unit *ir, LLVMValueRef function);
+
 // A pointer or an index that moves by uniform steps becomes its first value plus a uniform offset.
 // Only the offset then has to be carried round a loop or across a barrier. Defined in inductions.c.
 bool canonical_inductions(item *work);
@@ -31,3 +36,11 @@ bool canonical_forwarding(item *work);
 
 // 64-bit arithmetic whose results fit 31 bits is done in 32. Defined in narrowing.c.
 bool canonical_narrowing(item *work);
+
+// Where LLVM copies two fields of a struct as one 64-bit integer, each gets an access of its own,
+// so that all the fields can be moved together. Defined in spellings.c, like the next.
+bool canonical_fields(item *work);
+
+// LLVM writes `max(x - 1, 0)` as a saturating subtraction. This gives it back its maximum, until
+// instructions are next combined. It leaves the control flow as it is.
+void canonical_clamps(ir_unit *ir, LLVMValueRef function);

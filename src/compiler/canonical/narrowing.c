@@ -47,10 +47,12 @@ static bool narrows(const narrower *state, LLVMValueRef value)
     case LLVMLShr:
         return ir_is_integer(LLVMGetOperand(value, 1), &count) && count >= 0 && count < 32 &&
                (ir_opcode(value) == LLVMShl || fits(state, LLVMGetOperand(value, 0)));
+    case LLVMUDiv:
+    case LLVMURem:
+        return fits(state, LLVMGetOperand(value, 0));
     default:
-        return (ir_opcode(value) == LLVMUDiv || ir_opcode(value) == LLVMURem ||
-                is_extremum(value)) &&
-               fits(state, LLVMGetOperand(value, 0)) && fits(state, LLVMGetOperand(value, 1));
+        return is_extremum(value) && fits(state, LLVMGetOperand(value, 0)) &&
+               fits(state, LLVMGetOperand(value, 1));
     }
 }
 
@@ -82,9 +84,30 @@ static LLVMValueRef narrow_phi(narrower *state, LLVMValueRef wide)
     return phi;
 }
 
+static bool is_division(LLVMValueRef value)
+{
+    return ir_opcode(value) == LLVMUDiv || ir_opcode(value) == LLVMURem;
+}
+
+// The dividend is below 2^31, so any greater divisor acts like that one.
+static LLVMValueRef narrow_by_wide_divisor(narrower *state, LLVMValueRef wide)
+{
+    ir_unit *ir = state->ir;
+    LLVMValueRef dividend = low_word(state, LLVMGetOperand(wide, 0));
+    LLVMPositionBuilderBefore(ir->builder, wide);
+    LLVMValueRef divisor =
+        ir_combine(ir, "llvm.umin", LLVMGetOperand(wide, 1), ir_integer(ir->i64, INT64_C(1) << 31));
+    // Seen to be at least one, it lets the division run for any item.
+    divisor = ir_combine(ir, "llvm.umax", LLVMBuildTrunc(ir->builder, divisor, ir->i32, ""),
+                         ir_integer(ir->i32, 1));
+    return LLVMBuildBinOp(ir->builder, ir_opcode(wide), dividend, divisor, "");
+}
+
 static LLVMValueRef narrow_operation(narrower *state, LLVMValueRef wide)
 {
     ir_unit *ir = state->ir;
+    if (is_division(wide) && !fits(state, LLVMGetOperand(wide, 1)))
+        return narrow_by_wide_divisor(state, wide);
     unsigned first = LLVMIsASelectInst(wide) ? 1 : 0;
     LLVMValueRef a = low_word(state, LLVMGetOperand(wide, first));
     LLVMValueRef b = low_word(state, LLVMGetOperand(wide, first + 1));
@@ -145,7 +168,8 @@ bool canonical_narrowing(item *work)
     evolution *ranges = evolution_open(work->function);
     for (const cfg_block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
         IR_EACH_INSTRUCTION (value, block->llvm) {
-            if (LLVMTypeOf(value) != ir->i64 || evolution_greatest(ranges, value) > INT32_MAX)
+            if (LLVMTypeOf(value) != ir->i64 || (!(is_division(value) && narrows(&state, value)) &&
+                                                 evolution_greatest(ranges, value) > INT32_MAX))
                 continue;
             map_put(ir->memory, &state.fits, value, value);
             if (!is_linear(value) && narrows(&state, value))

@@ -2,6 +2,7 @@
 #include "compiler/group/guards.h"
 
 #include "base/numbers.h"
+#include "compiler/canonical/canonical.h"
 #include "compiler/ir/bridge.h"
 
 enum {
@@ -349,8 +350,11 @@ guard_list guards_find(const ir_unit *ir, const cfg *graph, unsigned first_dimen
 LLVMValueRef guards_assume(ir_unit *ir, LLVMValueRef function, const guard_list *guards)
 {
     map assumed = {0};
-    VECTOR_EACH (each, guards)
+    bool drops_clamps = false;
+    VECTOR_EACH (each, guards) {
         map_put(ir->memory, &assumed, each->test, each->assumed);
+        drops_clamps |= !LLVMIsAConstant(each->assumed);
+    }
 
     LLVMValueRef copy = bridge_clone_function(function);
     LLVMValueRef twin = ir_first_instruction(copy);
@@ -363,6 +367,9 @@ LLVMValueRef guards_assume(ir_unit *ir, LLVMValueRef function, const guard_list 
         twin = ir_next_instruction(twin);
     }
     ir_run_passes(ir, copy, "simplifycfg,early-cse,instcombine<no-verify-fixpoint>,simplifycfg");
+    // A loop whose bounds were clamped may now have the same length for all items.
+    if (drops_clamps)
+        canonical_uniform_loops(ir, copy);
     return copy;
 }
 

@@ -169,7 +169,9 @@ LLVMValueRef affine_build(ir_unit *ir, affine form, LLVMTypeRef type,
         LLVMValueRef value = term->factor == 1 ? NULL : ir_integer(type, term->factor);
         for (unsigned i = 0; i < term->degree; i++) {
             LLVMValueRef atom = term->atoms[i]->value;
-            assert(atom);
+            assert(atom || value_of);
+            if (!atom)
+                atom = LLVMBasicBlockAsValue(term->atoms[i]->loop->header->llvm);
             atom = LLVMBuildIntCast2(ir->builder, value_of ? value_of(data, atom) : atom, type,
                                      true, "");
             value = value ? LLVMBuildMul(ir->builder, atom, value, "") : atom;

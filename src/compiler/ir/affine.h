@@ -69,7 +69,8 @@ bool affine_stride(const affine_analysis *analysis, affine form, LLVMValueRef pa
 // By how much it grows in each iteration. False unless that is the same in all of them.
 bool affine_step(const affine_analysis *analysis, affine form, const cfg_loop *loop, affine *step);
 
-// Builds the form's value as an integer of `type`. It must have no iteration number. `value_of`
-// gives the value to use for each atom; if it is NULL, the atom's own is used.
+// Builds the form's value as an integer of `type`. `value_of` gives the value to use for each
+// atom, and is passed the loop's header for an iteration number. If it is NULL, each atom's own
+// value is used, and the form must have no iteration number.
 LLVMValueRef affine_build(ir_unit *ir, affine form, LLVMTypeRef type,
                           LLVMValueRef (*value_of)(void *data, LLVMValueRef atom), void *data);

@@ -272,6 +272,12 @@ static shape infer_arithmetic(const shapes *known, LLVMValueRef instruction)
     case LLVMAddrSpaceCast:
     case LLVMFreeze: // where a lane's operand is poison, the strided value is as good as any other
         return scaled(operand(known, instruction, 0), 1, 0);
+    case LLVMPtrToInt:
+    case LLVMIntToPtr:
+        return ir_bits(known->ir, LLVMTypeOf(instruction)) ==
+                       ir_bits(known->ir, LLVMTypeOf(LLVMGetOperand(instruction, 0)))
+                   ? scaled(operand(known, instruction, 0), 1, 0)
+                   : shape_varying(false);
     case LLVMGetElementPtr:
         return infer_step(known, instruction);
     case LLVMLoad:
@@ -282,6 +288,9 @@ static shape infer_arithmetic(const shapes *known, LLVMValueRef instruction)
         if (ir_calls(instruction, "llvm.abs."))
             return either(operand(known, instruction, 0),
                           scaled(operand(known, instruction, 0), -1, 0));
+        if (ir_calls(instruction, "llvm.usub.sat."))
+            return likely(
+                sum(operand(known, instruction, 0), operand(known, instruction, 1), -1, 0));
         if (is_minimum_or_maximum(instruction))
             return either(operand(known, instruction, 0), operand(known, instruction, 1));
         return shape_varying(false);
