@@ -1,8 +1,9 @@
-// CLBlast's SGEMM and SGEMV, called as its own clients call them. The library is loaded at run
-// time, so that the other cases do not need it.
+// CLBlast's SGEMM and SGEMV, called as its own clients call them, and OpenBLAS's as their limit.
+// The libraries are loaded at run time, so that the other cases do not need them.
 #include "harness/bench.h"
 
 #include <dlfcn.h>
+#include <stdlib.h>
 
 enum {
     ROW_MAJOR = 101,
@@ -20,9 +21,16 @@ static int (*sgemv)(int layout, int transpose_a, size_t m, size_t n, float alpha
                     const cl_command_queue *, cl_event *);
 static cl_mem a, b, product;
 
-static void *routine(const char *name)
+static void (*native_sgemm)(int layout, int transpose_a, int transpose_b, int m, int n, int k,
+                            float alpha, const float *, int, const float *, int, float beta,
+                            float *, int);
+static void (*native_sgemv)(int layout, int transpose_a, int m, int n, float alpha, const float *,
+                            int, const float *, int, float beta, float *, int);
+static float *left, *right, *result;
+
+static void *routine(const char *file, const char *name)
 {
-    void *library = dlopen("libclblast.so.1", RTLD_NOW);
+    void *library = dlopen(file, RTLD_NOW);
     void *found = library ? dlsym(library, name) : NULL;
     if (!found)
         host_fail("%s", dlerror());
@@ -45,19 +53,36 @@ static void run_gemv(void)
     CHECK(clFinish(bench_host()->queue));
 }
 
+static void run_native_gemm(void)
+{
+    const int n = GEMM_SIDE;
+    native_sgemm(ROW_MAJOR, NOT_TRANSPOSED, NOT_TRANSPOSED, n, n, n, 1, left, n, right, n, 0,
+                 result, n);
+}
+
+static void run_native_gemv(void)
+{
+    const int n = GEMV_SIDE;
+    native_sgemv(ROW_MAJOR, NOT_TRANSPOSED, n, n, 1, left, n, right, 1, 0, result, 1);
+}
+
 // Measures the product of a square matrix and one with `columns` columns.
-static void measure_product(void (*run)(void), size_t side, size_t columns)
+static void measure_product(void (*run)(void), size_t side, size_t columns, bool is_native)
 {
     size_t count = side * columns, bytes = count * sizeof(float);
-    float *left = data_floats(side * side, 0, 1), *right = data_floats(count, 0, 1);
-    float *result = data_zeros(count, sizeof *result);
-    a = host_buffer(bench_host(), CL_MEM_READ_WRITE, side * side * sizeof *left, left);
-    b = host_buffer(bench_host(), CL_MEM_READ_WRITE, bytes, right);
-    product = host_buffer(bench_host(), CL_MEM_READ_WRITE, bytes, result);
+    left = data_floats(side * side, 0, 1);
+    right = data_floats(count, 0, 1);
+    result = data_zeros(count, sizeof *result);
+    if (!is_native) {
+        a = host_buffer(bench_host(), CL_MEM_READ_WRITE, side * side * sizeof *left, left);
+        b = host_buffer(bench_host(), CL_MEM_READ_WRITE, bytes, right);
+        product = host_buffer(bench_host(), CL_MEM_READ_WRITE, bytes, result);
+    }
     bench_measure(NULL, run, 1);
 
-    CHECK(clEnqueueReadBuffer(bench_host()->queue, product, CL_TRUE, 0, bytes, result, 0, NULL,
-                              NULL));
+    if (!is_native)
+        CHECK(clEnqueueReadBuffer(bench_host()->queue, product, CL_TRUE, 0, bytes, result, 0, NULL,
+                                  NULL));
     for (size_t i = 0; i < count; i = next_sample(i, count)) {
         double sum = 0;
         for (size_t k = 0; k < side; k++)
@@ -68,18 +93,43 @@ static void measure_product(void (*run)(void), size_t side, size_t columns)
 
 static void gemm(void)
 {
-    sgemm = routine("CLBlastSgemm");
-    measure_product(run_gemm, GEMM_SIDE, GEMM_SIDE);
+    sgemm = routine("libclblast.so.1", "CLBlastSgemm");
+    measure_product(run_gemm, GEMM_SIDE, GEMM_SIDE, false);
 }
 
 static void gemv(void)
 {
-    sgemv = routine("CLBlastSgemv");
-    measure_product(run_gemv, GEMV_SIDE, 1);
+    sgemv = routine("libclblast.so.1", "CLBlastSgemv");
+    measure_product(run_gemv, GEMV_SIDE, 1, false);
+}
+
+// By default its threads spin for long after a call, and would slow the next driver's round.
+static void *native_routine(const char *name)
+{
+    setenv("OPENBLAS_THREAD_TIMEOUT", "18", true);
+    return routine("libopenblas.so.0", name);
+}
+
+static void native_gemm(void)
+{
+    native_sgemm = native_routine("cblas_sgemm");
+    measure_product(run_native_gemm, GEMM_SIDE, GEMM_SIDE, true);
+}
+
+static void native_gemv(void)
+{
+    native_sgemv = native_routine("cblas_sgemv");
+    measure_product(run_native_gemv, GEMV_SIDE, 1, true);
 }
 
 const bench_case clblast_cases[] = {
     {"sgemm", gemm},
     {"sgemv", gemv},
+    {0},
+};
+
+const bench_case openblas_cases[] = {
+    {"native_sgemm", native_gemm},
+    {"native_sgemv", native_gemv},
     {0},
 };

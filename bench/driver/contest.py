@@ -12,6 +12,17 @@ from .processes import Driver, interleave
 from .program_list import Program
 from .results import NATIVE, Row
 
+KERNEL_CLASSES = [
+    "streaming",
+    "dense",
+    "barriers",
+    "divergent",
+    "math",
+    "private",
+    "histograms",
+    "images",
+]
+
 Rows = Iterator[tuple[str, *tuple[Row, ...]]]
 """Each case's name, and its row in each of the suite's tables."""
 

@@ -33,7 +33,7 @@ def parse_arguments() -> argparse.Namespace:
     add("drivers", nargs="+", metavar="NAME=VENDORS", help="a folder with one driver's .icd file")
     add("--suite", action="append", choices=[*SUITES, "all"], help="repeatable; default: kernels")
     add("--programs", type=Path, metavar="LIST", help="for that suite, then the default")
-    add("--by-kernel", action="store_true", help="also print each program's time by kernel")
+    add("--by-kernel", action="store_true", help="also print each kernel's or rewrite's time")
     add("--filter", default="", type=re.compile, metavar="REGEX", help="of cases or their classes")
     add("--rounds", default=3, type=int, help="timed rounds for each case and driver; default: 3")
     add("--env", action="append", default=[], metavar="NAME:VARIABLE=VALUE", help="for one driver")

@@ -9,21 +9,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from . import large, probe, programs
-from .contest import Contest, Rows, scaled
+from . import large, probe, programs, rewrites
+from .contest import KERNEL_CLASSES, Contest, Rows, scaled
 from .processes import Driver, interleave
 from .results import NATIVE, Row
-
-KERNEL_CLASSES = [
-    "streaming",
-    "dense",
-    "barriers",
-    "divergent",
-    "math",
-    "private",
-    "histograms",
-    "images",
-]
 
 
 def timed_cases(classes: Sequence[str], factor: float) -> Callable[[Contest], Rows]:
@@ -155,6 +144,20 @@ def openmm(contest: Contest) -> Rows:
         yield case, row, {subject.name: row[subject.name], NATIVE: native}
 
 
+def clblast(contest: Contest) -> Rows:
+    for case in contest.cases(["clblast"]):
+        row = scaled(contest.time_case(case, f"native_{case}"), 1e3)
+        native, subject = row.pop(NATIVE), contest.drivers[0].name
+        yield case, row, {subject: row[subject], NATIVE: native}
+
+
+def loopy(contest: Contest) -> Rows:
+    for case in filter(contest.wants, ("dg_derivative", "helmholtz", "dgemm")):
+        command = [sys.executable, str(Path(__file__).parents[1] / "loopy_kernels.py"), case]
+        entrants = {driver.name: (command, driver) for driver in contest.drivers}
+        yield case, scaled(interleave(entrants, contest.rounds), 1e3)
+
+
 @dataclass
 class Suite:
     title: str
@@ -181,6 +184,7 @@ SUITES = {
         kernels,
         further={"kernels-first": ("Kernels: the first launch, with a warm cache", "ms")},
     ),
+    "rewrites": Suite("The slowest rewrite of each kernel", "ms", rewrites.measure),
     "latency": Suite("Small commands", "µs", timed_cases(["latency"], 1e6)),
     "replay": Suite("Command buffers", "µs", timed_cases(["replay"], 1e6)),
     "first-result": Suite("New source to first result", "ms", timed_cases(["first-result"], 1e3)),
@@ -198,7 +202,13 @@ SUITES = {
     "bandwidth": Suite("Bandwidth, against a native threaded loop", "ms", bandwidth),
     "scaling": Suite("Efficiency from one core to all", "%", scaling, higher_is_better=True),
     "clpeak": Suite("clpeak, against a native FMA loop", "GFLOP/s", clpeak, higher_is_better=True),
-    "clblast": Suite("CLBlast", "ms", timed_cases(["clblast"], 1e3)),
+    "clblast": Suite(
+        "CLBlast",
+        "ms",
+        clblast,
+        further={"clblast-native": ("CLBlast on Weft, against OpenBLAS", "ms")},
+    ),
+    "loopy": Suite("Kernels that loopy generates", "ms", loopy),
     "hashcat": Suite("hashcat's own benchmark", "MH/s", hashcat, higher_is_better=True),
     "hashcat-cold": Suite("hashcat, from a cold cache to a recovered word", "s", hashcat_cold),
     "openmm": Suite(

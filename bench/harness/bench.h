@@ -14,7 +14,8 @@ typedef struct bench_case {
 // Each list ends with an empty case.
 extern const bench_case streaming_cases[], dense_cases[], barrier_cases[], divergent_cases[],
     math_cases[], private_cases[], histogram_cases[], image_cases[], latency_cases[],
-    replay_cases[], first_result_cases[], transfer_cases[], clblast_cases[], native_cases[];
+    replay_cases[], first_result_cases[], transfer_cases[], clblast_cases[], openblas_cases[],
+    native_cases[];
 
 // Inputs (data.c): the same in every run.
 
@@ -57,6 +58,7 @@ void bench_measure(void (*prepare)(void), void (*run)(void), unsigned repeats);
 typedef struct argument {
     size_t size;
     const void *value;
+    bool is_svm; // `value` is then the pointer itself
 } argument;
 
 // The global size is rounded up to whole groups. A local size of zero leaves it to the driver.
@@ -64,10 +66,10 @@ typedef struct range {
     size_t global[3], local[3];
 } range;
 
-#define INT(value) ((argument){sizeof(cl_int), &(cl_int){value}})
-#define FLOAT(value) ((argument){sizeof(cl_float), &(cl_float){value}})
-#define DOUBLE(value) ((argument){sizeof(cl_double), &(cl_double){value}})
-#define LOCAL(size) ((argument){size, NULL})
+#define INT(value) ((argument){sizeof(cl_int), &(cl_int){value}, false})
+#define FLOAT(value) ((argument){sizeof(cl_float), &(cl_float){value}, false})
+#define DOUBLE(value) ((argument){sizeof(cl_double), &(cl_double){value}, false})
+#define LOCAL(size) ((argument){size, .value = NULL})
 #define ARGUMENTS(...) ((const argument[]){__VA_ARGS__, {0}})
 
 extern const char *bench_name;

@@ -1,4 +1,5 @@
 #include "harness/bench.h"
+#include "harness/rewrite.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,7 +10,7 @@ enum {
 };
 
 typedef struct result {
-    cl_mem buffer;
+    argument memory;
     void *data;
     size_t size;
     bool is_updated;
@@ -40,7 +41,9 @@ char *bench_source(const char *name)
 void bench_set_arguments(cl_kernel kernel, const argument *arguments)
 {
     for (cl_uint i = 0; arguments[i].size; i++)
-        CHECK(clSetKernelArg(kernel, i, arguments[i].size, arguments[i].value));
+        CHECK(arguments[i].is_svm
+                  ? clSetKernelArgSVMPointer(kernel, i, arguments[i].value)
+                  : clSetKernelArg(kernel, i, arguments[i].size, arguments[i].value));
 }
 
 void bench_enqueue(cl_kernel kernel, range items)
@@ -57,21 +60,54 @@ static argument memory_argument(cl_mem memory)
 {
     cl_mem *handle = data_zeros(1, sizeof *handle);
     *handle = memory;
-    return (argument){sizeof *handle, handle};
+    return (argument){sizeof *handle, .value = handle};
+}
+
+static void write_memory(argument memory, const void *data, size_t size)
+{
+    cl_command_queue queue = bench_host()->queue;
+    if (memory.is_svm)
+        CHECK(clEnqueueSVMMemcpy(queue, CL_TRUE, (void *)memory.value, data, size, 0, NULL, NULL));
+    else
+        CHECK(clEnqueueWriteBuffer(queue, *(const cl_mem *)memory.value, CL_TRUE, 0, size, data, 0,
+                                   NULL, NULL));
+}
+
+static void read_memory(argument memory, void *data, size_t size)
+{
+    cl_command_queue queue = bench_host()->queue;
+    if (memory.is_svm)
+        CHECK(clEnqueueSVMMemcpy(queue, CL_TRUE, data, memory.value, size, 0, NULL, NULL));
+    else
+        CHECK(clEnqueueReadBuffer(queue, *(const cl_mem *)memory.value, CL_TRUE, 0, size, data, 0,
+                                  NULL, NULL));
+}
+
+// `data` may be NULL.
+static argument allocate(cl_mem_flags flags, const void *data, size_t size)
+{
+    if (!rewrite_uses_svm())
+        return memory_argument(host_buffer(bench_host(), flags, size, data));
+    argument memory = {size, clSVMAlloc(bench_host()->context, flags, size, 0), .is_svm = true};
+    if (!memory.value)
+        host_fail("clSVMAlloc failed");
+    if (data)
+        write_memory(memory, data, size);
+    return memory;
 }
 
 static argument add_result(void *data, size_t size, bool is_updated)
 {
     if (launch.result_count == MAX_RESULTS)
         host_fail("%s has too many results", bench_name);
-    cl_mem buffer = host_buffer(bench_host(), CL_MEM_READ_WRITE, size, NULL);
-    launch.results[launch.result_count++] = (result){buffer, data, size, is_updated};
-    return memory_argument(buffer);
+    argument memory = allocate(CL_MEM_READ_WRITE, NULL, size);
+    launch.results[launch.result_count++] = (result){memory, data, size, is_updated};
+    return memory;
 }
 
 argument input(const void *data, size_t size)
 {
-    return memory_argument(host_buffer(bench_host(), CL_MEM_READ_ONLY, size, data));
+    return allocate(CL_MEM_READ_ONLY, data, size);
 }
 
 argument output(void *data, size_t size)
@@ -100,8 +136,7 @@ static void write_results(bool updated_only)
 {
     for (result *r = launch.results; r < launch.results + launch.result_count; r++)
         if (r->is_updated || !updated_only)
-            CHECK(clEnqueueWriteBuffer(bench_host()->queue, r->buffer, CL_TRUE, 0, r->size, r->data,
-                                       0, NULL, NULL));
+            write_memory(r->memory, r->data, r->size);
 }
 
 static void restore_updated(void)
@@ -115,10 +150,13 @@ static void launch_and_finish(void)
     CHECK(clFinish(bench_host()->queue));
 }
 
-// With BENCH_SPIRV, from the module of the kernel's name in that folder.
-static cl_program build_program(const host *cl)
+// With BENCH_SPIRV, from the module of the kernel's name in that folder. With BENCH_SOURCE, from
+// that file.
+static cl_program build_program(const host *cl, range items)
 {
-    const char *folder = getenv("BENCH_SPIRV");
+    const char *folder = getenv("BENCH_SPIRV"), *rewritten = getenv("BENCH_SOURCE");
+    if (rewritten)
+        return host_build(cl, host_read_file(rewritten, NULL), rewrite_options(items));
     if (!folder)
         return host_build(cl, bench_source(bench_name), NULL);
     char path[4096];
@@ -135,8 +173,8 @@ static cl_program build_program(const host *cl)
 void bench_kernel(range items, const argument *arguments)
 {
     const host *cl = bench_host();
-    launch.kernel = host_kernel(build_program(cl), bench_name);
-    launch.items = items;
+    launch.kernel = host_kernel(build_program(cl, items), bench_name);
+    launch.items = rewrite_range(items);
     bench_set_arguments(launch.kernel, arguments);
     write_results(false);
     bench_measure(restore_updated, launch_and_finish, 1);
@@ -147,6 +185,5 @@ void bench_kernel(range items, const argument *arguments)
         launch_and_finish();
     }
     for (result *r = launch.results; r < launch.results + launch.result_count; r++)
-        CHECK(
-            clEnqueueReadBuffer(cl->queue, r->buffer, CL_TRUE, 0, r->size, r->data, 0, NULL, NULL));
+        read_memory(r->memory, r->data, r->size);
 }

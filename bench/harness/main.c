@@ -29,6 +29,7 @@ static const struct {
     {"transfer", transfer_cases},
     {"clblast", clblast_cases},
     {"native", native_cases},
+    {"native", openblas_cases},
     {"replay", replay_cases},
 };
 

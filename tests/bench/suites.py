@@ -2,6 +2,7 @@
 """Runs bench/run on the examples, with Weft standing in for right and faulty drivers."""
 
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -122,6 +123,14 @@ class Suites(unittest.TestCase):
         done = self.bench({"weft": None}, "--filter=^scan$")
         self.assertEqual(done.returncode, 0, done.stderr)
         self.assertEqual(self.timed("kernels-first", "scan"), {"weft"})
+
+    def test_the_slowest_rewrite_is_reported(self):
+        done = self.bench({"weft": None}, "--suite=rewrites", "--filter=^transpose$", "--by-kernel")
+        self.assertEqual(done.returncode, 0, done.stderr)
+        times = re.findall(r"\| transpose +\| +(\w+) \| +([\d.]+)", done.stdout)
+        self.assertLessEqual({"svm", "exchanged", "long_ids"}, {name for name, _ in times})
+        ((_, row),) = self.saved["rewrites"]["rows"].items()
+        self.assertAlmostEqual(row["weft"] / max(float(time) for _, time in times), 1, delta=0.01)
 
     def test_large_kernels_report_their_growth(self):
         self.bench({"weft": None, "peer": "crash"}, "--suite=large", "--filter=hash_rounds, small")
