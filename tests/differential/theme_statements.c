@@ -176,6 +176,12 @@ static const production moving_sides[] = {
 static const production moving_guards[] = {
     {8, 0, "($moving_side $any_compare $bound)"},
     {2, 0, "($bound $any_compare $moving_side)"},
+    {3, 0, "((((int)$axis - $small) | (int)$moving_side) $any_compare $merged_limit)"},
+    {2, 0, "((uint)$axis < 16 && (uint)$moving_side < 16)"},
+    {2, 0, "(($moving_side & $high_mask) $any_compare 8 * ($small & 3))"},
+    {2, 0, "$any_or_all((int2)((int)$moving_side, (int)$axis) $any_compare (int2)((int)$bound, $bound_offset))"},
+    {2, 0, "(clamp((int4)((int)$axis, (int)$axis, key & 7, (int)$axis).$swizzle * $small - (int4)(1, 2, 3, 4), "
+           "(int4)(0), (int4)(w)).$component $any_compare $bound)"},
     {6, 0, "($moving_side $any_compare $moving_side)"},
     {2, 0, "($moving_side $any_compare $moving_side && $moving_side $any_compare $bound)"},
     {2, 0, "($moving_side $any_compare $bound || $moving_side $any_compare $bound)"},
@@ -356,6 +362,9 @@ const symbol theme_symbols[] = {
     ROUND_WITH("moving_guard"),
     {"slope", ONE_OF({3, 0, "1"}, {3, 0, "-1"}, {2, 0, "$small"}, {2, 0, "-$small"}, {3, 0, "((key & 7) - 3)"},
                      {1, 0, "zero"}, {1, 0, "(w & 255)"}, {1, 0, "-(h & 255)"}), NULL},
+    {"high_mask", ONE_OF({2, 0, "~7"}, {1, 0, "~15"}, {1, 0, "56"}, {1, 0, "248"}, {1, 0, "~23"}), NULL},
+    {"merged_limit", ONE_OF({4, 0, "0"}, {1, 0, "-1"}, {1, 0, "16u"}, {1, 0, "15u"}, {1, 0, "$small"}), NULL},
+    {"any_or_all", ONE_OF({1, 0, "any"}, {1, 0, "all"}), NULL},
     {"bound_offset", ONE_OF({2, 0, "$small"}, {2, 0, "w"}, {1, 0, "(key & 63)"}), NULL},
     {"any_compare", ONE_OF({3, 0, "$compare"}, {1, 0, "=="}, {1, 0, "!="}), NULL},
     {"guarded_work", ONE_OF({1, 0, "v0 += in[$index] * $uint;\n"}, {1, 0, "v0 += $uint;\n$store"}), enter_guarded},

@@ -41,6 +41,11 @@ bool canonical_narrowing(item *work);
 // so that all the fields can be moved together. Defined in spellings.c, like the next.
 bool canonical_fields(item *work);
 
-// LLVM writes `max(x - 1, 0)` as a saturating subtraction. This gives it back its maximum, until
-// instructions are next combined. It leaves the control flow as it is.
-void canonical_clamps(ir_unit *ir, LLVMValueRef function);
+// LLVM writes `max(x - 1, 0)` as a saturating subtraction, `x >= 8 && x < 16` as a test under a
+// mask, and `x >= 0 && y >= 0` as a test of `x | y`. This makes them maxima and comparisons again,
+// which can become bounds, until instructions are next combined. It leaves the control flow as it
+// is.
+void canonical_guards(ir_unit *ir, LLVMValueRef function);
+
+// Arithmetic on short vectors of ids is done on each component. Defined in coordinates.c.
+bool canonical_coordinates(item *work);

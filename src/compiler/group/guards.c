@@ -176,6 +176,17 @@ static void expect_extremum(finder *find, LLVMValueRef call)
     }
 }
 
+// Only a mask such as n - 1 has a period. With `id & bit`, runs of neighbours pass together.
+static bool may_keep_low_bits(LLVMValueRef mask)
+{
+    int64_t number;
+    if (ir_is_integer(mask, &number))
+        return (number & 1) != 0;
+    if (LLVMIsACastInst(mask))
+        return may_keep_low_bits(LLVMGetOperand(mask, 0));
+    return ir_opcode(mask) == LLVMAdd || ir_opcode(mask) == LLVMXor || ir_opcode(mask) == LLVMOr;
+}
+
 static bool add_periodic(finder *find, LLVMValueRef test, unsigned side)
 {
     LLVMValueRef remainder = LLVMGetOperand(test, side), wanted = LLVMGetOperand(test, 1 - side);
@@ -185,6 +196,8 @@ static bool add_periodic(finder *find, LLVMValueRef test, unsigned side)
         !is_fixed(find, wanted) || (type != find->ir->i32 && type != find->ir->i64))
         return false;
     unsigned dividend = opcode == LLVMAnd && is_fixed(find, LLVMGetOperand(remainder, 0));
+    if (opcode == LLVMAnd && !may_keep_low_bits(LLVMGetOperand(remainder, 1 - dividend)))
+        return false;
     guard rule = {.moving = affine_of(find->forms, LLVMGetOperand(remainder, dividend))};
     const affine_term *id = rule.moving.terms;
     // Ids of 32 bits are small ones, so the dividend is not negative and does not wrap.

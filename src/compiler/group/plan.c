@@ -80,14 +80,14 @@ static const cfg *find_guards(const planner *state, region_plan *plan, const cfg
 {
     // The lanes of a sub-group keep their places.
     unsigned first_dimension = state->work->kernel->sub_group_size != 0;
-    canonical_clamps(state->ir, plan->function);
+    canonical_guards(state->ir, plan->function);
     plan->guards = guards_find(state->ir, graph, first_dimension, &plan->periodic);
     if (!plan->periodic.test || !is_worth_stepping(state, plan)) {
         plan->periodic = (periodic_guard){0};
         return graph;
     }
     plan->function = guards_assume_period(state->ir, plan->function, &plan->periodic);
-    canonical_clamps(state->ir, plan->function);
+    canonical_guards(state->ir, plan->function);
     graph = cfg_build(state->ir, plan->function);
     plan->guards = guards_find(state->ir, graph, first_dimension, &(periodic_guard){0});
     return graph;

@@ -37,6 +37,11 @@ unsigned bridge_trailing_zeros(LLVMValueRef value)
     return known_bits(value).countMinTrailingZeros();
 }
 
+uint64_t bridge_possible_bits(LLVMValueRef value)
+{
+    return known_bits(value).getMaxValue().getZExtValue();
+}
+
 bool bridge_fits_31_bits(LLVMValueRef value)
 {
     return known_bits(value).countMaxActiveBits() <= 31;

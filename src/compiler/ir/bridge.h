@@ -3,6 +3,7 @@
 
 #include <llvm-c/Types.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -15,6 +16,8 @@ bool bridge_reads_memory(LLVMValueRef instruction);
 
 // How many of an integer's lowest bits are sure to be zero.
 unsigned bridge_trailing_zeros(LLVMValueRef value);
+// The bits of an integer of up to 64 that are not sure to be zero.
+uint64_t bridge_possible_bits(LLVMValueRef value);
 // Whether an integer is sure to lie in [0, 2^31).
 bool bridge_fits_31_bits(LLVMValueRef value);
 
