@@ -19,6 +19,39 @@ DEFINE_SLOTS(uint)
 DEFINE_SLOTS(ulong)
 #define SLOTS(T) ((__local T *)PASTE(slots_of_, UNSIGNED(T, ))())
 
+// Combines the lanes that the numbers from 8 up choose with the earlier lanes that `sources` names.
+#define SCAN_STEP(row, combine, sources, ...) \
+    row = __builtin_shufflevector(row, combine(row.sources, row), __VA_ARGS__)
+
+// Replaces each slot with the total of those before it. After the first eight, it takes eight at a
+// time: it scans pairs, then fours, then all, so that only one step a row waits for the last row.
+#define DEFINE_SCAN(T, name, combine, identity)                                            \
+    static T scan_singly_##name##_##T(__local T *slots, size_t first, size_t end, T total) \
+    {                                                                                      \
+        for (size_t i = first; i < end; i++) {                                             \
+            T next = slots[i];                                                             \
+            slots[i] = total;                                                              \
+            total = combine(total, next);                                                  \
+        }                                                                                  \
+        return total;                                                                      \
+    }                                                                                      \
+    static void scan_##name##_##T(__local T *slots, size_t count)                          \
+    {                                                                                      \
+        typedef T##8 unaligned __attribute__((aligned(sizeof(T))));                        \
+        T total = scan_singly_##name##_##T(slots, 1, count < 8 ? count : 8, slots[0]);     \
+        slots[0] = identity;                                                               \
+        for (size_t i = 1; i < count / 8; i++) {                                           \
+            T##8 row = ((__local unaligned *)slots)[i], before = total;                    \
+            SCAN_STEP(row, combine, s00224466, 0, 9, 2, 11, 4, 13, 6, 15);                 \
+            SCAN_STEP(row, combine, s11115555, 0, 1, 10, 11, 4, 5, 14, 15);                \
+            SCAN_STEP(row, combine, s33333333, 0, 1, 2, 3, 12, 13, 14, 15);                \
+            ((__local unaligned *)slots)[i] = __builtin_shufflevector(                     \
+                before, combine(before, row), 0, 8, 9, 10, 11, 12, 13, 14);                \
+            total = combine(total, row.s7);                                                \
+        }                                                                                  \
+        scan_singly_##name##_##T(slots, count < 8 ? count : count / 8 * 8, count, total);  \
+    }
+
 // A reduction takes the slots 16 at a time, combines the halves of that, and then what is left
 // over.
 #define DEFINE_COMBINING(T, name, combine, identity)                   \
@@ -53,20 +86,14 @@ DEFINE_SLOTS(ulong)
         __weft_barrier();                                              \
         return slots[count];                                           \
     }                                                                  \
+    DEFINE_SCAN(T, name, combine, identity)                            \
     OVERLOAD T work_group_scan_exclusive_##name(T x)                   \
     {                                                                  \
         __local T *slots = SLOTS(T);                                   \
         slots[item_in_group()] = x;                                    \
         __weft_barrier();                                              \
-        if (item_in_group() == 0) {                                    \
-            T total = slots[0];                                        \
-            slots[0] = identity;                                       \
-            for (size_t i = 1; i < items_in_group(); i++) {            \
-                T next = slots[i];                                     \
-                slots[i] = total;                                      \
-                total = combine(total, next);                          \
-            }                                                          \
-        }                                                              \
+        if (item_in_group() == 0)                                      \
+            scan_##name##_##T(slots, items_in_group());                \
         __weft_barrier();                                              \
         return slots[item_in_group()];                                 \
     }                                                                  \

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from . import large, probe, programs, rewrites
+from . import large, probe, programs, rewrites, sycl
 from .contest import KERNEL_CLASSES, Contest, Rows, scaled
 from .processes import Driver, interleave
 from .results import NATIVE, Row
@@ -211,6 +211,8 @@ SUITES = {
     "loopy": Suite("Kernels that loopy generates", "ms", loopy),
     "hashcat": Suite("hashcat's own benchmark", "MH/s", hashcat, higher_is_better=True),
     "hashcat-cold": Suite("hashcat, from a cold cache to a recovered word", "s", hashcat_cold),
+    "sycl": Suite("SYCL kernels, oneDPL and dpnp", "ms", sycl.measure),
+    "sycl-cold": Suite("SYCL, with a cold cache", "ms", sycl.measure_cold),
     "openmm": Suite(
         "OpenMM: one step",
         "ms",

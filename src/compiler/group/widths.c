@@ -10,6 +10,7 @@
 enum {
     LANE_BYTES = 4,
     FEW_ITEMS_SHARE = 16,       // one item in so many is taken to pass a guard that few do
+    LONG_ROW = 1 << 16,         // a flat range that is folded into such rows may have only one
     MAX_LANE_SCRATCH = 1 << 20, // bytes of private arrays, of which each lane needs a copy
 };
 
@@ -192,7 +193,7 @@ const verdict *planner_choose_widths(planner *state)
     group_plan *plan = state->plan;
     const verdict *best = judge_all(state, plan->lane_dimension, &plan->item_cost);
     // Rival schedules take turns on the same tiles, so they keep the favourite's dimensions.
-    if (plan->departs || state->work->kernel->sub_group_size)
+    if (plan->departs || state->work->kernel->sub_group_size || state->work->row_length >= LONG_ROW)
         return best;
 
     // Kernels that call dimension 0 the row have their contiguous accesses along another.
