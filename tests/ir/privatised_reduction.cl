@@ -21,13 +21,39 @@
 // DIRECT-NOT: weft_window_review
 #define CASE_OF(name) static void name(global int *bins, global int *others, int bin)
 
-CASE_OF(legacy) { atomic_inc(bins + bin); }
-CASE_OF(fenced) { atomic_dec(bins + bin); mem_fence(CLK_GLOBAL_MEM_FENCE); atomic_add(bins, 3); }
-CASE_OF(chosen) { atomic_inc((bin & 1 ? bins : others) + bin); }
-__attribute__((noinline)) CASE_OF(in_helper) { atomic_or(bins + bin, bin); }
-CASE_OF(fields) { atomic_inc(bins + 2 * bin); atomic_max(bins + 2 * bin + 1, bin); }
-CASE_OF(read_back) { atomic_inc(bins + bin); *others = *bins; }
-CASE_OF(mixed) { atomic_inc(bins + bin); atomic_max(bins + 1, bin); }
+CASE_OF(legacy)
+{
+    atomic_inc(bins + bin);
+}
+CASE_OF(fenced)
+{
+    atomic_dec(bins + bin);
+    mem_fence(CLK_GLOBAL_MEM_FENCE);
+    atomic_add(bins, 3);
+}
+CASE_OF(chosen)
+{
+    atomic_inc((bin & 1 ? bins : others) + bin);
+}
+__attribute__((noinline)) CASE_OF(in_helper)
+{
+    atomic_or(bins + bin, bin);
+}
+CASE_OF(fields)
+{
+    atomic_inc(bins + 2 * bin);
+    atomic_max(bins + 2 * bin + 1, bin);
+}
+CASE_OF(read_back)
+{
+    atomic_inc(bins + bin);
+    *others = *bins;
+}
+CASE_OF(mixed)
+{
+    atomic_inc(bins + bin);
+    atomic_max(bins + 1, bin);
+}
 
 CASE_OF(mixed_while_moving)
 {
@@ -53,8 +79,15 @@ CASE_OF(retried_maximum)
 }
 
 #if __OPENCL_C_VERSION__ >= 300
-CASE_OF(ordered) { atomic_fetch_add((global atomic_int *)bins + bin, 1); }
-CASE_OF(observed) { ordered(bins, others, bin); others[1] = atomic_load((global atomic_int *)others); }
+CASE_OF(ordered)
+{
+    atomic_fetch_add((global atomic_int *)bins + bin, 1);
+}
+CASE_OF(observed)
+{
+    ordered(bins, others, bin);
+    others[1] = atomic_load((global atomic_int *)others);
+}
 #endif
 
 kernel void k(global int *bins, global int *others, global const uchar *data)

@@ -62,13 +62,14 @@ static double count_instructions(ir_unit *ir, LLVMValueRef function)
     cfg_measure_loops(graph);
     double *runs = ARENA_NEW(ir->memory, double, graph->count), total = 0;
     for (const cfg_block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
-        const cfg_loop *around = cfg_is_header(block) ? block->loop->parent : block->loop;
+        const cfg_loop *begun = cfg_is_header(block) ? block->loop : NULL;
+        const cfg_loop *around = begun ? begun->parent : block->loop;
         double *own = &runs[block->index];
         *own = around ? runs[around->header->index] : 1;
         if (cfg_is_rare(ir, block) || (block->dominator && runs[block->dominator->index] == 0))
             *own = 0;
-        else if (cfg_is_header(block))
-            *own *= (double)block->loop->most_trips;
+        else if (begun)
+            *own *= (double)begun->most_trips;
         IR_EACH_INSTRUCTION (instruction, block->llvm)
             total += *own;
     }

@@ -33,9 +33,11 @@ static LLVMValueRef first_value(const forwarder *state, LLVMValueRef value, LLVM
     if (depth == 0 || bridge_reads_memory(value) || !bridge_is_speculatable(value))
         return NULL;
     LLVMValueRef *inputs = ARENA_NEW(state->ir->memory, LLVMValueRef, ir_input_count(value));
-    for (unsigned i = 0; i < ir_input_count(value); i++)
-        if (!(inputs[i] = first_value(state, LLVMGetOperand(value, i), builder, depth - 1)))
+    for (unsigned i = 0; i < ir_input_count(value); i++) {
+        inputs[i] = first_value(state, LLVMGetOperand(value, i), builder, depth - 1);
+        if (!inputs[i])
             return NULL;
+    }
     return builder ? ir_copy(state->ir, value, inputs) : value;
 }
 

@@ -205,7 +205,7 @@ static bool fills_its_vectors(const planner *state, unsigned width)
 {
     const uint32_t *size = state->work->local_size;
     if (state->work->kernel->sub_group_size)
-        return size[0] && size[0] * size[1] * size[2] % width == 0;
+        return size[0] && size[0] * size[1] * size[2] % state->work->kernel->sub_group_size == 0;
     return divides(state, state->plan->lane_dimension, width);
 }
 

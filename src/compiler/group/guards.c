@@ -198,7 +198,8 @@ static bool add_periodic(finder *find, LLVMValueRef test, unsigned side)
     unsigned dividend = opcode == LLVMAnd && is_fixed(find, LLVMGetOperand(remainder, 0));
     if (opcode == LLVMAnd && !may_keep_low_bits(LLVMGetOperand(remainder, 1 - dividend)))
         return false;
-    guard rule = {.moving = affine_of(find->forms, LLVMGetOperand(remainder, dividend))};
+    guard rule = {.moving = affine_of(find->forms, LLVMGetOperand(remainder, dividend)),
+                  .holds = LLVMIntEQ};
     const affine_term *id = rule.moving.terms;
     // Ids of 32 bits are small ones, so the dividend is not negative and does not wrap.
     if (!is_fixed(find, LLVMGetOperand(remainder, 1 - dividend)) || rule.moving.count != 1 ||
@@ -292,7 +293,8 @@ static bool corrects_index(const finder *find, const cfg_block *block, const cfg
     IR_EACH_PHI (phi, other->llvm) {
         if (LLVMTypeOf(phi) != find->ir->i32 && LLVMTypeOf(phi) != find->ir->i64)
             continue;
-        guard index = {.moving = affine_of(find->interior_forms, ir_incoming(phi, block->llvm))};
+        guard index = {.moving = affine_of(find->interior_forms, ir_incoming(phi, block->llvm)),
+                       .holds = LLVMIntEQ};
         if (find_strides(find, find->interior_forms, &index))
             return true;
     }
@@ -389,7 +391,8 @@ LLVMValueRef guards_assume(ir_unit *ir, LLVMValueRef function, const guard_list 
 LLVMValueRef guards_assume_period(ir_unit *ir, LLVMValueRef function, const periodic_guard *rule)
 {
     guard only = {rule->test,
-                  .assumed = ir_integer(ir->i1, LLVMGetICmpPredicate(rule->test) == LLVMIntEQ)};
+                  .assumed = ir_integer(ir->i1, LLVMGetICmpPredicate(rule->test) == LLVMIntEQ),
+                  .holds = LLVMIntEQ};
     return guards_assume(ir, function,
                          &(guard_list){&only, .count = ir_opcode(rule->remainder) != LLVMAnd});
 }

@@ -30,7 +30,7 @@ bool execution_is_tiny(const execution *self);
 uint64_t execution_estimate_nanoseconds(const execution *self);
 
 // Fills `record` and `groups` for the code.
-void execution_share_out(execution *self, const ndrange *range, unsigned workers);
+void execution_share_out(execution *self, const ndrange *enqueued, unsigned workers);
 
 // Each run of `groups` lies between these. `now` is zero for a run that is not timed.
 void execution_begin(execution *self, uint64_t now);
