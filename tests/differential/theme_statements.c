@@ -289,6 +289,10 @@ static const production spans[] = {
            "for ($1 at = first; at < end; at++) {\nint k = at - first;\n$span_work}\n"},
     {2, 0, "global const uint *first = in + $axis * $stride, *end = first + $span_length;\n"
            "for (global const uint *at = first; at < end; at += $span_step) {\nint k = at - first;\nv2 ^= *at;\n$span_work}\n"},
+    {5, 0, "for (int k = 0; k < $span_length=1; k++) {\nif ((int)$axis * $1 + k $compare $run_limit) {\n$span_work}\n}\n"},
+    {3, 0, "for (int k = 0; k < $span_length=1; k++) {\nif ($run_limit $compare (int)$axis * $1 + k)\n    break;\n$span_work}\n"},
+    {1, 0, "int k = 0;\ndo {\nif ((int)$axis * ((key & 7) - 4) + k $compare $run_limit - 50)\n    v1 += in[id];\n"
+           "} while (++k < (key & 7) - 4);\n"},
     {1, 0, "uint first = (uint)$axis * key;\nfor (uint at = first; at != first + $span_length; at++) {\n"
            "int k = at - first;\n$span_work}\n"},
     {1, 0, "int first = (int)$axis - $small;\nfor (int at = first; at < first + 9; at++) {\n"
@@ -417,6 +421,7 @@ const symbol theme_symbols[] = {
     {"any_span", spans, NULL},
     {"span_start", ONE_OF({2, 0, "(int)$axis * $slope"}, {1, 0, "((int)$axis - $small)"}, {1, 0, "(int)($uint >> 2)"}), NULL},
     {"span_length", ONE_OF({3, 0, "(key & 15)"}, {1, 0, "(2 + (key & 1))"}, {2, 0, "$stride"}, {1, 0, "zero"}), NULL},
+    {"run_limit", ONE_OF({2, 0, "(key >> 8 & 127)"}, {2, 0, "w"}, {1, 0, "(count * 3 - 1)"}), NULL},
     {"span_compare", ONE_OF({2, 0, "<"}, {1, 0, "<="}), NULL},
     {"span_step", ONE_OF({4, 0, "1"}, {1, 0, "3"}, {1, 0, "1 + (key >> 4 & 1)"}), NULL},
     {"span_edge", ONE_OF({2, 0, "0"}, {1, 0, "-20"}, {1, 0, "0x7fffffe0"}), NULL},

@@ -157,6 +157,36 @@ static bool add_guard(finder *find, LLVMValueRef test, LLVMIntPredicate holds, L
     return true;
 }
 
+// In a loop over an item's own stretch, `id * length + k < n` holds throughout if it does at both
+// ends. Other tests that move with a loop are left alone, since few items may pass all of them.
+static void add_run(finder *find, LLVMValueRef test, bool result)
+{
+    LLVMValueRef left = LLVMGetOperand(test, 0), right = LLVMGetOperand(test, 1);
+    LLVMIntPredicate holds = LLVMGetICmpPredicate(test);
+    if (LLVMTypeOf(left) != find->ir->i32 || holds < LLVMIntSGT || map_get(&find->tested, test) ||
+        find->guards.count + 2 > MAX_GUARDS)
+        return;
+    bool swaps = is_fixed(find, left);
+    affine moving = affine_of(find->forms, swaps ? right : left);
+    affine limit = affine_of(find->forms, swaps ? left : right), length;
+    holds = result ? holds : negated(holds);
+    guard first = {test, ir_integer(find->ir->i1, result), find->ir->i64,
+                   .holds = swaps ? swapped(holds) : holds};
+    int64_t gap;
+    if (!moving.exact || !limit.exact ||
+        !affine_run(find->forms, affine_add(find->forms, moving, limit, -1), &first.moving,
+                    &length) ||
+        !find_strides(find, find->forms, &first) ||
+        !affine_distance(first.strides[first.dimension], length, &gap) || gap != 0)
+        return;
+    guard last = first;
+    last.moving = affine_add(find->forms, first.moving, length, 1);
+    last.moving.constant--;
+    map_put(find->ir->memory, &find->tested, test, test);
+    VECTOR_PUSH(find->ir->memory, &find->guards, first);
+    VECTOR_PUSH(find->ir->memory, &find->guards, last);
+}
+
 bool guard_admits_one_item(const guard *rule, unsigned dimension)
 {
     return rule->holds == LLVMIntEQ && rule->dimension == dimension;
@@ -240,7 +270,8 @@ static void expect(finder *find, LLVMValueRef condition, bool result, bool neces
         if (holds == LLVMIntEQ &&
             (add_periodic(find, condition, 0) || add_periodic(find, condition, 1)))
             return;
-        add_guard(find, condition, holds, ir_integer(find->ir->i1, result), necessary);
+        if (!add_guard(find, condition, holds, ir_integer(find->ir->i1, result), necessary))
+            add_run(find, condition, result);
     } else if (ir_opcode(condition) == LLVMXor &&
                LLVMGetOperand(condition, 1) == ir_integer(find->ir->i1, 1)) {
         expect(find, LLVMGetOperand(condition, 0), !result, necessary, depth);
@@ -306,8 +337,10 @@ static bool corrects_index(const finder *find, const cfg_block *block, const cfg
 static void expect_branch(finder *find, const cfg_block *block)
 {
     const cfg_block *yes = block->successors.items[0], *no = block->successors.items[1];
-    if (!cfg_contains(block->loop, yes) || !cfg_contains(block->loop, no) ||
-        work_behind(find, yes) == work_behind(find, no))
+    bool leaves = !cfg_contains(block->loop, yes) || !cfg_contains(block->loop, no);
+    if (leaves && block != cfg_latch(block->loop) && LLVMIsAICmpInst(ir_condition(block->llvm)))
+        add_run(find, ir_condition(block->llvm), cfg_contains(block->loop, yes));
+    if (leaves || work_behind(find, yes) == work_behind(find, no))
         return;
     const cfg_block *taken = work_behind(find, yes) > work_behind(find, no) ? yes : no;
     const cfg_block *other = taken == yes ? no : yes;

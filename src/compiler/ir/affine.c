@@ -390,6 +390,33 @@ affine affine_of(affine_analysis *analysis, LLVMValueRef value)
     return *form;
 }
 
+bool affine_run(affine_analysis *analysis, affine form, affine *first, affine *length)
+{
+    const affine_term *term = form.terms;
+    while (term < form.terms + form.count &&
+           (term->degree > 1 || term->factor != 1 || term->atoms[0]->value))
+        term++;
+    if (term == form.terms + form.count)
+        return false;
+    const cfg_block *latch = cfg_latch(term->atoms[0]->loop);
+    LLVMValueRef test = ir_condition(latch->llvm);
+    if (!test || !LLVMIsAICmpInst(test) ||
+        latch->successors.items[0] != term->atoms[0]->loop->header)
+        return false;
+    LLVMValueRef next = LLVMGetOperand(test, 0), end = LLVMGetOperand(test, 1);
+    LLVMIntPredicate holds = LLVMGetICmpPredicate(test);
+    if (LLVMTypeOf(end) != analysis->ir->i32 ||
+        (holds != LLVMIntSLT && (holds != LLVMIntULT || !bridge_fits_31_bits(end))))
+        return false;
+    affine from = affine_of(analysis, next), to = affine_of(analysis, end);
+    affine counter = of_atom(analysis, term->atoms[0]);
+    *first = affine_add(analysis, form, counter, -1);
+    *length = affine_add(analysis, affine_add(analysis, to, from, -1), counter, 1);
+    length->constant++;
+    return from.exact && to.exact && !changes_otherwise(*first, term->atoms[0]->loop, NULL) &&
+           !changes_otherwise(*length, term->atoms[0]->loop, NULL);
+}
+
 void affine_assume_equal(affine_analysis *analysis, LLVMValueRef value, LLVMValueRef same)
 {
     affine *form = ARENA_NEW(analysis->ir->memory, affine, 1);

@@ -69,6 +69,10 @@ bool affine_stride(const affine_analysis *analysis, affine form, LLVMValueRef pa
 // By how much it grows in each iteration. False unless that is the same in all of them.
 bool affine_step(const affine_analysis *analysis, affine form, const cfg_loop *loop, affine *step);
 
+// For a form that grows by one in each iteration of a loop: its value in the first, and how many
+// iterations there are at most, if that is more than one. False unless the loop's latch tells.
+bool affine_run(affine_analysis *analysis, affine form, affine *first, affine *length);
+
 // Builds the form's value as an integer of `type`. `value_of` gives the value to use for each
 // atom, and is passed the loop's header for an iteration number. If it is NULL, each atom's own
 // value is used, and the form must have no iteration number.
