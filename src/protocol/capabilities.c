@@ -78,7 +78,7 @@ const capability capabilities[] = {
     {"__opencl_c_generic_address_space", CAPABILITY_FEATURE, V3},
     {"__opencl_c_program_scope_global_variables", CAPABILITY_FEATURE, V3},
     {"__opencl_c_work_group_collective_functions", CAPABILITY_FEATURE, V3},
-    {"cl_khr_work_group_uniform_arithmetic", CAPABILITY_LANGUAGE_EXTENSION, V1},
+    {"cl_khr_work_group_uniform_arithmetic", CAPABILITY_MACRO_ONLY, V1},
     {"cl_intel_bfloat16_conversions", CAPABILITY_LANGUAGE_EXTENSION, V1},
     {"cl_khr_extended_async_copies", CAPABILITY_LANGUAGE_EXTENSION, V1},
     {"cl_khr_extended_bit_ops", CAPABILITY_LANGUAGE_EXTENSION, V1},

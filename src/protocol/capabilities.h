@@ -14,6 +14,7 @@
 typedef enum capability_kind {
     CAPABILITY_API_EXTENSION,      // listed by the device; kernels do not see it
     CAPABILITY_LANGUAGE_EXTENSION, // listed by the device, and a macro in kernels
+    CAPABILITY_MACRO_ONLY,         // an extension whose name the CTS does not let a device list
     CAPABILITY_FEATURE,            // an optional feature of OpenCL C 3.0, and its macro
     CAPABILITY_UNLISTED,           // has no name in OpenCL; only a device query shows it
 } capability_kind;

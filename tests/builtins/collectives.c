@@ -112,19 +112,22 @@ TEST(collectives)
 // Programs see these functions only once they name one.
 TEST(products_bits_and_bfloat16)
 {
-    cl_kernel kernel =
-        fixture_kernel("kernel void test(global int *out) {\n"
-                       "    int i = get_local_id(0);\n"
-                       "    out += 6 * i;\n"
-                       "    out[0] = work_group_reduce_mul(i % 8 == 3 ? 3.0f : 1.0f);\n"
-                       "    out[1] = work_group_reduce_xor(i * i);\n"
-                       "    out[2] = work_group_scan_inclusive_or(1L << i) >> 8;\n"
-                       "    out[3] = work_group_scan_exclusive_logical_and(i - 20);\n"
-                       "    out[4] = work_group_reduce_logical_xor(i * 2);\n"
-                       "    out[5] = intel_convert_as_bfloat162_float2(\n"
-                       "        intel_convert_bfloat162_as_ushort2((float2)(0, 256 + i))).y;\n"
-                       "}\n",
-                       "-cl-std=CL3.0", "test");
+    cl_kernel kernel = fixture_kernel(
+        "#if !cl_khr_work_group_uniform_arithmetic || !cl_intel_bfloat16_conversions\n"
+        "#error a macro is missing\n"
+        "#endif\n"
+        "kernel void test(global int *out) {\n"
+        "    int i = get_local_id(0);\n"
+        "    out += 6 * i;\n"
+        "    out[0] = work_group_reduce_mul(i % 8 == 3 ? 3.0f : 1.0f);\n"
+        "    out[1] = work_group_reduce_xor(i * i);\n"
+        "    out[2] = work_group_scan_inclusive_or(1L << i) >> 8;\n"
+        "    out[3] = work_group_scan_exclusive_logical_and(i - 20);\n"
+        "    out[4] = work_group_reduce_logical_xor(i * 2);\n"
+        "    out[5] = intel_convert_as_bfloat162_float2(\n"
+        "        intel_convert_bfloat162_as_ushort2((float2)(0, 256 + i))).y;\n"
+        "}\n",
+        "-cl-std=CL3.0", "test");
     enum {
         ITEMS = 38
     };

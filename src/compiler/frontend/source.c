@@ -79,8 +79,7 @@ static void add_capabilities(compilation *state, unsigned version)
             continue;
         add_argument(state, arena_printf(memory, "-cl-ext=+%s", row->name));
         // Clang defines only the macros that it knows.
-        if (row->kind == CAPABILITY_LANGUAGE_EXTENSION || version >= 300 ||
-            is_part_of_extension(row->name))
+        if (row->kind != CAPABILITY_FEATURE || version >= 300 || is_part_of_extension(row->name))
             add_argument(state, arena_printf(memory, "-D%s", row->name));
     }
     if (capability_present("__opencl_c_images"))
