@@ -43,7 +43,7 @@ OVERLOAD real rsqrt(real x)
 // Beyond seven, the rounding errors of short_power could add up to more than 16 ulps.
 HELPER bool is_short_exponent(real y)
 {
-    return (magnitude(y) <= 7) & is_whole(2 * y);
+    return magnitude(y) <= 7 && is_whole(2 * y);
 }
 
 // The exponent's value chooses this form, not what the compiler knows of it, so every variant gives
@@ -134,20 +134,20 @@ OVERLOAD real hypot(real x, real y)
 }
 
 // As VECTORISE_LONG_2, but short exponents need no call.
-#define VECTORISE_POWER(name, B)                  \
-    NOINLINE HELPER real name##_lane(real a, B b) \
-    {                                             \
-        return name(a, b);                        \
-    }                                             \
-    HELPER real name##_mixed_lane(real a, B b)    \
-    {                                             \
+#define VECTORISE_POWER(name, B)                                             \
+    NOINLINE HELPER real name##_lane(real a, B b)                            \
+    {                                                                        \
+        return name(a, b);                                                   \
+    }                                                                        \
+    HELPER real name##_mixed_lane(real a, B b)                               \
+    {                                                                        \
         return is_short_exponent(b) ? short_power(a, b) : name##_lane(a, b); \
-    }                                             \
+    }                                                                        \
     DEFINE_POWERS(real, name, B)
-#define DEFINE_POWERS(T, name, B)                 \
-    DEFINE_LONG_2(2, name, T, name, B)            \
-    DEFINE_LONG_2(3, name, T, name, B)            \
-    DEFINE_LONG_2(4, name, T, name, B)            \
+#define DEFINE_POWERS(T, name, B)                   \
+    DEFINE_LONG_2(2, name, T, name, B)              \
+    DEFINE_LONG_2(3, name, T, name, B)              \
+    DEFINE_LONG_2(4, name, T, name, B)              \
     DEFINE_LONG_2(8, name##_mixed_lane, T, name, B) \
     DEFINE_LONG_2(16, name##_mixed_lane, T, name, B)
 

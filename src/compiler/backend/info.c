@@ -13,6 +13,9 @@ enum {
     ROOMY_ROWS = 8,
 };
 
+// Of a region, in the kernels on which the runtime's price was measured.
+static const double usual_copies = 1.5;
+
 void info_summarise(const group_plan *plan, weft_info *info)
 {
     simd_layout layout = plan->main_layout;
@@ -27,6 +30,20 @@ void info_summarise(const group_plan *plan, weft_info *info)
                  plan->lane_dimension, layout.columns, layout.rows);
 }
 
+// A region is emitted once for each vector of its block, and once for its edge.
+static uint32_t instructions_to_compile(const group_plan *plan)
+{
+    uint64_t emitted = 0;
+    for (unsigned i = 0; i < plan->split->regions.count; i++) {
+        const region_plan *part = &plan->regions[i];
+        unsigned copies =
+            (part->interior ? part->layout.columns * part->layout.rows : 0) + part->has_edge;
+        emitted += (uint64_t)copies * ir_instruction_count(part->function);
+    }
+    return max_u64(ir_instruction_count(plan->split->work->function),
+                   (uint64_t)((double)emitted / usual_copies));
+}
+
 void info_export(const group_plan *plan)
 {
     const item *work = plan->split->work;
@@ -39,7 +56,7 @@ void info_export(const group_plan *plan)
                  (plan->simd.quick ? WEFT_INFO_QUICK : 0) |
                  (!plan->bounded && waits_across_groups(work) ? WEFT_INFO_MAY_WAIT : 0),
         .item_cost = plan->item_cost < UINT32_MAX ? (uint32_t)plan->item_cost + 1 : UINT32_MAX,
-        .instructions = ir_instruction_count(work->function),
+        .instructions = instructions_to_compile(plan),
         .width = plan->main_layout.width,
         .block = {1, 1, 1},
         .order = {plan->lane_dimension, plan->row_dimension, plan->outer_dimension},

@@ -11,6 +11,7 @@ enum {
     SPARE_REGISTERS = 4, // for what one iteration computes
     // Beyond this, more parts cost too much compile time and instruction cache.
     MAX_BLOCK_INSTRUCTIONS = 2400,
+    MAX_STRAIGHT_INSTRUCTIONS = 400, // without a loop, where the gain is smaller
     MAX_INTERLEAVED_INSTRUCTIONS = 8000,
     MAX_BLOCK_SCRATCH = 32 * 1024, // bytes of private arrays, so that they stay in the first cache
     MAX_DIVERGENT_PARTS = 4,       // whose lanes all wait for the slowest
@@ -61,8 +62,10 @@ static unsigned choose_part_count(const planner *state, region_traits traits, un
                          : traits.rows_share_loads ? SIMD_MAX_PARTS
                                                    : 8);
     }
+    unsigned most = traits.has_loop || traits.rows_share_loads ? MAX_BLOCK_INSTRUCTIONS
+                                                               : MAX_STRAIGHT_INSTRUCTIONS;
     unsigned parts = traits.has_loop ? parts_to_hide_latency(state, traits, width) : 1;
-    while (2 * parts <= wanted && 2 * parts * traits.instructions <= MAX_BLOCK_INSTRUCTIONS &&
+    while (2 * parts <= wanted && 2 * parts * traits.instructions <= most &&
            scratch_fits(state, 2 * parts * width))
         parts *= 2;
     return parts;

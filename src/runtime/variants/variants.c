@@ -249,9 +249,12 @@ void variants_count_turn(const kernel_code *code, const kernel_code *runner, uin
     trial_count(edition_of(code), edition_of(runner), items, nanoseconds);
 }
 
-// Code for images depends on their formats, which only a launch can tell.
+// Code for images depends on their formats, which only a launch can tell. With barriers, code for
+// any local size takes twice as long to make as the right code, and is slower.
 static bool can_be_guessed(const kernel_signature *kernel)
 {
+    if (kernel->flags & KERNEL_USES_BARRIERS && !kernel->required_local_size[0])
+        return false;
     for (uint32_t i = 0; i < kernel->argument_count; i++)
         if (kernel->arguments[i].kind == ARGUMENT_IMAGE ||
             kernel->arguments[i].kind == ARGUMENT_SAMPLER)
