@@ -220,9 +220,11 @@ void effects_mark_streams(const item *work, const effects *found)
     for (unsigned i = 0; i < work->objects.count; i++)
         if (work->objects.overlaps[i] & found->written)
             unfit |= UINT64_C(1) << i;
+    // Such a store may announce the others, and would overtake them.
     IR_EACH_IN_FUNCTION (store, work->function)
-        if (LLVMIsAStoreInst(store) && !ir_is_plain_access(store))
-            unfit |= effects_origins(work, ir_accessed_address(store));
+        if (LLVMIsAStoreInst(store) && !ir_is_plain_access(store) &&
+            effects_may_be_global(work, store))
+            return;
     IR_EACH_IN_FUNCTION (store, work->function)
         if (LLVMIsAStoreInst(store) && !(effects_origins(work, ir_accessed_address(store)) & unfit))
             ir_tag(work->ir, store, BUFFERS_STREAMING_TAG);
