@@ -203,6 +203,20 @@ TEST(pointers_inside_a_value_and_in_memory)
     clSVMFree(fixture.context, cell);
 }
 
+TEST(lock_without_fences_loses_no_update)
+{
+    static const char *const bodies[] = {
+        "for (uint j = 0; j < n; j++) {"
+        "    while (atomic_xchg(out, 1)); out[1]++; atomic_xchg(out, 0); }",
+        "for (uint j = 0; j < n; j++) {"
+        "    while (atomic_cmpxchg(out, 0, 1)); out[1]++; atomic_xchg(out, 0); }",
+    };
+    for (size_t i = 0; i < sizeof bodies / sizeof *bodies; i++) {
+        run(bodies[i], 20);
+        assert_int_equal(out[1], 20 * ITEMS);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -217,6 +231,7 @@ int main(void)
         cmocka_unit_test(exponent_gives_the_same_bits_however_it_is_known),
         cmocka_unit_test(pointers_that_overlap_in_some_launches),
         cmocka_unit_test(pointers_inside_a_value_and_in_memory),
+        cmocka_unit_test(lock_without_fences_loses_no_update),
     };
     return cmocka_run_group_tests(tests, fixture_open, fixture_close);
 }

@@ -90,6 +90,7 @@ static void lower(const backend_job *job, item *work)
     effects_number_objects(work);
     retry_loops_simplify(ir, work->function);
     polling_mark(work);
+    polling_order_locks(work);
     volatile_drop_shared(work);
     lower_unused_sub_groups(work);
     lower_aliasing(work);

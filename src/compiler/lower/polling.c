@@ -129,3 +129,50 @@ void polling_mark(const item *work)
         if (ir_polls(access) && !map_get(&polls, access))
             ir_tag(ir, access, IR_NEVER_POLLS_TAG);
 }
+
+static bool may_try_lock(LLVMValueRef access)
+{
+    if (LLVMIsAAtomicCmpXchgInst(access))
+        return LLVMIsConstant(LLVMGetOperand(access, 1));
+    return LLVMIsAAtomicRMWInst(access) && LLVMGetAtomicRMWBinOp(access) == LLVMAtomicRMWBinOpXchg;
+}
+
+// A lock is waited for, or else tried in one place and given back in another.
+static object_set find_locks(const item *work)
+{
+    object_set polled = 0, tried = 0, written = 0, written_again = 0;
+    IR_EACH_IN_FUNCTION (access, work->function) {
+        if (!ir_accessed_address(access) || ir_is_plain_access(access) ||
+            !effects_may_be_global(work, access))
+            continue;
+        object_set objects = reach_of(work, access);
+        polled |= ir_polls(access) ? objects : 0;
+        tried |= may_try_lock(access) ? objects : 0;
+        if (!LLVMIsALoadInst(access)) {
+            written_again |= written & objects;
+            written |= objects;
+        }
+    }
+    return polled | (tried & written_again);
+}
+
+static void make_ordered(LLVMValueRef access)
+{
+    if (LLVMIsAAtomicCmpXchgInst(access)) {
+        if (LLVMGetCmpXchgSuccessOrdering(access) == LLVMAtomicOrderingMonotonic)
+            LLVMSetCmpXchgSuccessOrdering(access, LLVMAtomicOrderingAcquireRelease);
+    } else if (LLVMGetOrdering(access) == LLVMAtomicOrderingMonotonic) {
+        LLVMSetOrdering(access, LLVMIsALoadInst(access)    ? LLVMAtomicOrderingAcquire
+                                : LLVMIsAStoreInst(access) ? LLVMAtomicOrderingRelease
+                                                           : LLVMAtomicOrderingAcquireRelease);
+    }
+}
+
+void polling_order_locks(const item *work)
+{
+    object_set locks = find_locks(work);
+    IR_EACH_IN_FUNCTION (access, work->function)
+        if (locks && ir_accessed_address(access) && LLVMIsAtomic(access) &&
+            effects_may_be_global(work, access) && reach_of(work, access) & locks)
+            make_ordered(access);
+}
