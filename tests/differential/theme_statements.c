@@ -64,6 +64,8 @@ static const production group_id_uses[] = {
     {1, 0, UNIT("v0 += (uint)(get_group_id($dimension=1) * (get_local_size($1) $sign 1) + get_local_id($1));\n")},
     {1, 0, UNIT("v0 += (uint)(get_group_id($dimension) * get_local_size($dimension) + get_local_id($dimension));\n")},
     {1, 0, UNIT("v0 += (uchar)(get_group_id($dimension=1) * get_local_size($1)) + (uint)get_local_id($1);\n")},
+    {6, 0, UNIT("for (int k = 0; k < 2 + (key & 1); k++)\n"
+                "    v1 += in[k * 200 + get_local_id(0)] * in[get_group_id(0) + k];\n")},
     {1, 0, UNIT("v0 += (uint)(get_num_groups($size_dimension) * 5 + get_local_size($size_dimension));\n")},
     {1, 0, UNIT("v0 += (uint)$rebuilt_id * (uint)get_local_id($dimension);\n")},
     {0},
@@ -392,8 +394,10 @@ const symbol theme_symbols[] = {
                             "    v0 += in[(x * h + y) * d + z + k] * in[k * d + z];\n$store$extra"},
                      {1, 0, "$leave_unless_moving_guard for (int k = 0; k < 2 + (key & 7); k++)\n"
                             "    v0 = v0 * 3 + in[(y * w + x + k) * d + z];\n$store$store"},
-                     {1, 0, "$leave_unless_periodic_guard for (int k = 0; k < 2 + (key & 7); k++)\n"
+                     {1, 0, "$leave_unless_deep_guard for (int k = 0; k < 2 + (key & 7); k++)\n"
                             "    v0 = v0 * 3 + in[(y * w + x + k) * d + z];\n$fill_tile$store"}), NULL},
+    {"deep_guard", ONE_OF({2, 0, "(z % $period == $residue)"}, {1, 0, "$periodic_guard"}), NULL},
+    LEAVE_UNLESS("deep_guard"),
 
     {"small_elements", ONE_OF({1, 0, "if ($inside) {\n$small_store$small_store$small_store}\n"},
                               {2, 0, "if ($inside) {\n$small_store$small_store}\nreturn;\n"}), NULL},

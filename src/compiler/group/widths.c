@@ -137,6 +137,9 @@ static verdict judge(const planner *state, const candidate *forms, unsigned dime
     }
     verdict lanes = {width,
                      .cycles = vector.cycles * (size ? (double)round_up(size, width) / size : 1)};
+    // Lanes cannot skip items, so a forced width must lay them along another dimension.
+    if (plan_steps_along(forms->plan, dimension))
+        lanes.cycles = INFINITY;
     // The edge runs in lanes too, so what counts here is the code for any item. Not even a forced
     // width may leave the lane that holds a lock waiting for those that spin.
     region_traits anywhere =
