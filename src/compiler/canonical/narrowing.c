@@ -123,13 +123,22 @@ static LLVMValueRef narrow_operation(narrower *state, LLVMValueRef wide)
     return LLVMBuildBinOp(ir->builder, ir_opcode(wide), a, b, "");
 }
 
+static bool is_linear(LLVMValueRef value)
+{
+    LLVMOpcode opcode = ir_opcode(value);
+    return opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMMul || opcode == LLVMShl ||
+           (opcode == LLVMOr && LLVMGetIsDisjoint(value));
+}
+
 static LLVMValueRef low_word(narrower *state, LLVMValueRef value)
 {
     ir_unit *ir = state->ir;
     LLVMValueRef low = map_get(&state->low_words, value);
     if (low)
         return low;
-    if (++state->depth <= MAX_DEPTH && narrows(state, value)) {
+    // Data that needs all its bits, such as a generator's state, would be computed twice.
+    bool is_index = fits(state, value) || is_linear(value);
+    if (++state->depth <= MAX_DEPTH && is_index && narrows(state, value)) {
         low = LLVMIsAPHINode(value) ? narrow_phi(state, value) : narrow_operation(state, value);
     } else {
         if (!LLVMIsAConstant(value))
@@ -139,13 +148,6 @@ static LLVMValueRef low_word(narrower *state, LLVMValueRef value)
     state->depth--;
     map_put(ir->memory, &state->low_words, value, low);
     return low;
-}
-
-static bool is_linear(LLVMValueRef value)
-{
-    LLVMOpcode opcode = ir_opcode(value);
-    return opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMMul || opcode == LLVMShl ||
-           (opcode == LLVMOr && LLVMGetIsDisjoint(value));
 }
 
 static bool may_gain(const ir_unit *ir, LLVMValueRef function)

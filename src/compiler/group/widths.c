@@ -17,6 +17,8 @@ enum {
 // Vectors must promise a clear gain, since the estimates are rough.
 static const double required_gain = 0.85;
 static const double half_width_slack = 1.3;
+// At half the width, 32-bit code takes twice the registers for each item, and 64-bit code as many.
+static const double most_half_empty = 1.7;
 static const double wider_gain = 0.75;
 // Between lanes and scalar code, an estimate may well be off by this factor.
 static const double uncertainty = 2.2;
@@ -105,7 +107,7 @@ static unsigned cheapest_width(const planner *state, const shapes *known, unsign
         return width;
     if (width * sizeof(double) > state->ir->cpu->vector_bytes && width > 2) {
         vector_cost half = cost_of_vector(known, width / 2);
-        if (half.registers < half_width_slack * cost->registers &&
+        if (half.registers < most_half_empty * cost->registers &&
             half.cycles < half_width_slack * cost->cycles) {
             *cost = half;
             return width / 2;
