@@ -1,4 +1,4 @@
-// Both ends of the loop move with the item, and are clamped. In the interior it is five plain loads.
+// Both ends of the loop move with the item, and are clamped. The interior is five plain loads.
 // RUN(CHECK) --local-size 64
 // CHECK-COUNT-5: load <8 x float>
 kernel void k(global float *out, global const float *in, int n)
