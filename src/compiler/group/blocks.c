@@ -17,7 +17,7 @@ enum {
     MAX_DIVERGENT_PARTS = 4,       // whose lanes all wait for the slowest
     MAX_INTERLEAVED_PARTS = 8,
     MAX_SPILLING_PARTS = 4, // beyond which what a loop carries must stay in registers
-    MAX_UNCUT_ROW = 128,    // in a longer one, what blocks leave over matters little
+    FIT_SHARE = 8,          // the edge may be left with one part in so many
     BATCH_SIZES = 4,        // 8, 4, 2 and 1
     MAX_MODELLED_INSTRUCTIONS = 6000,
     MIN_LATENCY_BOUND = 24, // instructions: shorter code overlaps with the next vector's anyway
@@ -71,13 +71,13 @@ static unsigned choose_part_count(const planner *state, region_traits traits, un
     return parts;
 }
 
-// The largest power of two, up to `wanted`, of `unit`s that fit a dimension without a remainder.
+// The largest power of two, up to `wanted`, of `unit`s that leaves little of a dimension over.
 static unsigned fit(const planner *state, unsigned dimension, unsigned unit, unsigned wanted)
 {
     unsigned size = state->plan->extent[dimension];
-    if (dimension == 0 && state->work->row_length && state->work->row_length <= MAX_UNCUT_ROW)
+    if (dimension == 0 && state->work->row_length)
         size = state->work->row_length;
-    while (size && wanted > 1 && size / unit % wanted)
+    while (size && wanted > 1 && size / unit % wanted * FIT_SHARE > size / unit)
         wanted /= 2;
     return size && size < unit ? 1 : wanted;
 }
