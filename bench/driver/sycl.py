@@ -73,7 +73,8 @@ def measure_cold(contest: Contest) -> Rows:
     }
     for name, command in commands.items():
         if contest.wants(name):
-            yield name, {
+            row = {
                 driver.name: cold_milliseconds(driver, command, contest.rounds)
                 for driver in contest.drivers
             }
+            yield name, row

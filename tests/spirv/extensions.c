@@ -40,7 +40,7 @@
                   "= OpLabel OpReturn OpFunctionEnd"}
 #define VARIABLE(decoration)                                                 \
     {.capabilities = USES("!6146", "SPV_INTEL_global_variable_decorations"), \
-     .decorations = decoration,                                              \
+     .decorations = (decoration),                                            \
      .globals = "%counter = OpVariable %global_int CrossWorkgroup %two"}
 #define COPY "%r = OpCopyObject %int %a"
 

@@ -270,8 +270,6 @@ cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags,
         !REQUIRE(&call, num_entries > 0 || !image_formats, CL_INVALID_VALUE,
                  "image_formats is given, but num_entries is zero"))
         return call.error;
-    if (flags & CL_MEM_KERNEL_READ_AND_WRITE)
-        flags = CL_MEM_READ_WRITE;
     cl_uint count = image_format_list(image_type, image_formats, image_formats ? num_entries : 0);
     if (num_image_formats)
         *num_image_formats = count;

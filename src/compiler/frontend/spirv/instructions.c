@@ -5,7 +5,7 @@
 #include <string.h>
 
 // The header defines it only for inlining.
-extern inline void SpvHasResultAndType(SpvOp opcode, bool *has_id, bool *has_type);
+extern inline void SpvHasResultAndType(SpvOp opcode, bool *hasResult, bool *hasResultType);
 
 static spirv_instruction instruction_at(spirv_reader *reader, const uint32_t *words, size_t left)
 {

@@ -84,7 +84,7 @@ static bool holds(LLVMTypeRef type, numbers kind)
 // Returns NULL if the row's intrinsic has no form for this type's result and first parameter.
 static LLVMValueRef declare(spirv_reader *reader, const struct intrinsic *row, LLVMValueRef import)
 {
-    LLVMTypeRef overloads[2];
+    LLVMTypeRef overloads[2] = {0};
     unsigned count = 0;
     if (row->result)
         overloads[count++] = LLVMGetReturnType(LLVMGlobalGetValueType(import));
