@@ -67,6 +67,17 @@ TEST(the_next_call_that_waits_returns_an_error_once)
     assert_cl(clFinish(fixture.queue));
 }
 
+TEST(a_later_failure_does_not_hide_an_earlier_one)
+{
+    fail_unseen(fixture.queue);
+    cl_event between = enqueue_marker(fixture.queue, NULL);
+    fail_unseen(fixture.queue);
+    assert_cl_error(clWaitForEvents(1, &between), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    finish_event(between);
+    assert_cl_error(clFinish(fixture.queue), CL_OUT_OF_RESOURCES);
+    assert_cl(clFinish(fixture.queue));
+}
+
 TEST(queues_hear_of_it_if_they_depend_on_it)
 {
     cl_command_queue dependent = fixture_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
@@ -121,6 +132,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_cause_is_printed_once),
         cmocka_unit_test(the_next_call_that_waits_returns_an_error_once),
+        cmocka_unit_test(a_later_failure_does_not_hide_an_earlier_one),
         cmocka_unit_test(queues_hear_of_it_if_they_depend_on_it),
         cmocka_unit_test(what_the_host_cancels_is_no_failure_of_the_queue),
     };

@@ -138,6 +138,8 @@ static void note_failure(cl_command_queue queue, const command *failed)
         earlier_failure_matters ? min_u64(queue->failed_after, failed->ticket) : failed->ticket;
     queue->failed_through = queue->last_ticket;
     if (failed->event.failure) {
+        queue->untold_from =
+            queue->untold_failure ? min_u64(queue->untold_from, failed->ticket) : failed->ticket;
         queue->untold_failure = failed->event.failure;
         queue->untold_through = max_u64(queue->untold_through, failed->ticket);
     }
@@ -171,9 +173,11 @@ cl_int queue_take_failure(cl_command_queue queue, uint64_t last_ticket)
     if (!queue->untold_failure)
         return CL_SUCCESS;
     lock_acquire(&queue->order_lock);
-    cl_int error = queue->untold_through <= last_ticket
-                       ? atomic_exchange(&queue->untold_failure, CL_SUCCESS)
-                       : CL_SUCCESS;
+    cl_int error = queue->untold_from <= last_ticket ? queue->untold_failure : CL_SUCCESS;
+    if (queue->untold_through <= last_ticket)
+        queue->untold_failure = CL_SUCCESS;
+    else if (error)
+        queue->untold_from = queue->untold_through;
     lock_release(&queue->order_lock);
     return error;
 }

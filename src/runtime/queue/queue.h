@@ -30,7 +30,7 @@ struct _cl_command_queue {
     struct command *barrier; // the newest unfinished one, if the queue is out of order
     uint64_t last_ticket;
     uint64_t failed_after, failed_through; // the tickets that stood behind a failed command
-    uint64_t untold_through;               // the newest ticket that untold_failure stands for
+    uint64_t untold_from, untold_through;  // the tickets that untold_failure stands for
 };
 
 // Returns NULL when memory runs out.
@@ -57,8 +57,7 @@ void queue_append(struct command *self);
 // the oldest, if there is one.
 struct command *queue_remove(struct command *self, cl_int status);
 // Returns the error of the commands that have failed since the last such call, other than through a
-// user event, or CL_SUCCESS. If one of them has a ticket above `last_ticket`, the error is left for
-// a later call.
+// user event, or CL_SUCCESS. Those with a ticket above `last_ticket` are left for a later call.
 cl_int queue_take_failure(cl_command_queue queue, uint64_t last_ticket);
 // Lowers `*last_ticket` to the newest ticket issued. Returns, held, an unfinished command with a
 // ticket up to that, or NULL if there is none.
