@@ -3,6 +3,8 @@
 #include "base/log.h"
 #include "runtime/build/process.h"
 #include "runtime/host/clock.h"
+#include "runtime/host/fork.h"
+#include "runtime/host/lock.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,6 +21,54 @@ enum {
 };
 
 static digest root_key;
+
+// The entries whose ledger is open.
+static struct {
+    lock guard;
+    cache_entry *first;
+} claims;
+
+// A claim lasts until every copy of its descriptor is closed. A child's copy would keep others
+// waiting for a parent that has ended.
+static void drop_claims_in_child(void)
+{
+    for (; claims.first; claims.first = claims.first->next_claim)
+        close(claims.first->ledger);
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, drop_claims_in_child);
+}
+
+static void open_ledger(cache_entry *entry)
+{
+    lock_acquire(&claims.guard);
+    fork_defer();
+    entry->ledger = openat(entry->folder, CACHE_LEDGER_NAME,
+                           O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, S_IRUSR | S_IWUSR);
+    if (entry->ledger >= 0) {
+        entry->next_claim = claims.first;
+        claims.first = entry;
+    }
+    fork_allow();
+    lock_release(&claims.guard);
+}
+
+static void close_ledger(cache_entry *entry)
+{
+    lock_acquire(&claims.guard);
+    fork_defer();
+    cache_entry **link = &claims.first;
+    while (*link && *link != entry)
+        link = &(*link)->next_claim;
+    if (*link) {
+        *link = entry->next_claim;
+        close(entry->ledger);
+    }
+    fork_allow();
+    lock_release(&claims.guard);
+}
 
 // The compiler's file stands for the whole build: it holds the built-in library, and it changes
 // whenever anything that the runtime shares with kernels does.
@@ -59,9 +109,9 @@ static off_t claim_byte(const cache_entry *entry)
 void cache_close(cache_entry *entry)
 {
     if (entry->ledger >= 0) {
-        // Closing would not unlock it while a forked child has the descriptor too.
+        // Closing would not unlock it while a child that is just starting has the descriptor too.
         cache_ledger_unlock(entry->ledger, claim_byte(entry));
-        close(entry->ledger);
+        close_ledger(entry);
     }
     if (entry->folder >= 0)
         close(entry->folder);
@@ -103,8 +153,7 @@ void cache_claim(cache_entry *entry)
 {
     if (entry->folder < 0)
         return;
-    entry->ledger = openat(entry->folder, CACHE_LEDGER_NAME,
-                           O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, S_IRUSR | S_IWUSR);
+    open_ledger(entry);
     if (entry->ledger >= 0)
         cache_ledger_lock(entry->ledger, claim_byte(entry), CLAIM_MILLISECONDS);
 }

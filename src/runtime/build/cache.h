@@ -10,6 +10,7 @@ typedef struct cache_entry {
     digest key;
     char name[CACHE_KEY_LETTERS + 16];
     int folder, ledger; // -1 when not open
+    struct cache_entry *next_claim;
 } cache_entry;
 
 // The key that covers this build of Weft. Every other extends it.
