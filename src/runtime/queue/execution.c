@@ -25,10 +25,6 @@ enum {
     QUICK_CODE_PIECES = 1024,
 };
 
-enum {
-    TAKES_TILES = WEFT_INFO_IGNORES_GROUPS | WEFT_INFO_MERGES_GROUPS
-};
-
 // Running
 
 typedef struct chunk {
@@ -101,21 +97,15 @@ static bool run_with_new_code(chunk groups, const kernel_code *code)
     return true;
 }
 
-static bool can_take_over(const execution *self, const weft_info *info)
-{
-    return (!self->has_tiles || info->flags & TAKES_TILES) &&
-           info->row_length == self->code->info->row_length;
-}
-
 static void look_for_better_code(execution *self)
 {
     uint64_t running = clock_nanoseconds() - self->start;
     if (running < REVIEW_NANOSECONDS)
         return;
     const kernel_code *latest = atomic_load(&self->latest);
-    const kernel_code *best = variants_review(self->variants, &self->facts, latest, running);
-    if (best && can_take_over(self, best->info) &&
-        atomic_compare_exchange_strong(&self->latest, &latest, best))
+    const kernel_code *best =
+        variants_review(self->variants, &self->facts, latest, self->has_tiles, running);
+    if (best && atomic_compare_exchange_strong(&self->latest, &latest, best))
         log_print(LOG_INFO, "the launch of %s goes on with better code: %s",
                   self->variants->signature->name, best->info->summary);
 }
@@ -185,7 +175,7 @@ uint64_t execution_estimate_nanoseconds(const execution *self)
 // Groups that may wait for each other must not share a tile, if each could have a worker.
 static bool runs_in_tiles(const weft_info *info, const ndrange *range, unsigned workers)
 {
-    if (!(info->flags & TAKES_TILES))
+    if (!variants_takes_tiles(info))
         return false;
     if (!(info->flags & WEFT_INFO_MAY_WAIT))
         return true;

@@ -119,6 +119,11 @@ specialisation policy_full(const kernel_usage *usage, const launch_facts *facts)
                                                        : general(usage, facts, true);
 }
 
+specialisation policy_general(const kernel_usage *usage, const launch_facts *facts)
+{
+    return general(usage, facts, true);
+}
+
 static specialisation earned_by(const kernel_usage *usage, const launch_facts *facts, uint64_t now)
 {
     uint64_t price = policy_compile_nanoseconds(PEEK(usage->instructions)) / FULL_CODE_DIVISOR;

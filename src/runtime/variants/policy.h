@@ -68,6 +68,8 @@ specialisation policy_earned(const kernel_usage *usage, const kernel_signature *
 specialisation policy_earned_at_least(const kernel_usage *usage, const launch_facts *facts);
 // What a launch gets that has too much work for quick code.
 specialisation policy_full(const kernel_usage *usage, const launch_facts *facts);
+// Full code that relies on no more than quick code does, and so can take over from any.
+specialisation policy_general(const kernel_usage *usage, const launch_facts *facts);
 
 // A rough guess at the time that full code takes to make.
 uint64_t policy_compile_nanoseconds(uint32_t instructions);

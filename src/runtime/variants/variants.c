@@ -226,13 +226,37 @@ static edition *edition_of(const kernel_code *code)
     return (edition *)((const char *)code - offsetof(edition, code));
 }
 
-const kernel_code *variants_review(variant_set *set, const launch_facts *facts,
-                                   const kernel_code *running_code, uint64_t running)
+static bool can_take_over(const edition *next, const edition *current, bool has_tiles)
 {
-    edition *best = find_best(set, facts, LOADED);
+    return (!has_tiles || variants_takes_tiles(next->code.info)) &&
+           next->code.info->row_length == current->code.info->row_length;
+}
+
+// Returns general code if it is ready, and otherwise asks for it.
+static edition *find_general(variant_set *set, const launch_facts *facts)
+{
+    specialisation level = policy_general(&set->usage, facts);
+    edition *general = edition_at(set, &level, facts);
+    if (general && atomic_load(&general->state) == EDITION_LOADED)
+        return general;
+    if (general && !atomic_load(&set->settled) && !settings_force_code())
+        edition_order(general, ERRAND_EARNED);
+    return NULL;
+}
+
+const kernel_code *variants_review(variant_set *set, const launch_facts *facts,
+                                   const kernel_code *running_code, bool has_tiles,
+                                   uint64_t running)
+{
+    edition *best = find_best(set, facts, LOADED), *current = edition_of(running_code);
+    bool is_stranded =
+        !current->level.full && best->level.full && !can_take_over(best, current, has_tiles);
+    edition *next = is_stranded ? find_general(set, facts) : best;
     order_earned(set, facts, best, running);
-    specialisation ready = edition_level(best), current = edition_level(edition_of(running_code));
-    return specialisation_rank(&ready) > specialisation_rank(&current) ? &best->code : NULL;
+    if (!next || !can_take_over(next, current, has_tiles))
+        return NULL;
+    specialisation ready = edition_level(next), reached = edition_level(current);
+    return specialisation_rank(&ready) > specialisation_rank(&reached) ? &next->code : NULL;
 }
 
 const kernel_code *variants_next_turn(const kernel_code *code)

@@ -16,6 +16,7 @@
 // What a kernel's variants belong to. Code that is being made in the background holds it.
 typedef struct variant_owner {
     atomic_uint holds;
+    atomic_uint orders; // how many of those holds are the background's
     void (*destroy)(struct variant_owner *self);
 } variant_owner;
 
@@ -61,10 +62,16 @@ build_status variants_obtain(variant_set *set, const launch_facts *facts,
                              byte_buffer *log);
 
 // For a launch that has been running for so many nanoseconds: asks for the code that it has earned
-// by now. Returns the best that is ready if that is better than `running_code`, or else NULL. Never
-// waits for the compiler.
+// by now. Returns ready code that is better than `running_code` and can go on with its groups or
+// tiles, or else NULL. Never waits for the compiler.
 const kernel_code *variants_review(variant_set *set, const launch_facts *facts,
-                                   const kernel_code *running_code, uint64_t running);
+                                   const kernel_code *running_code, bool has_tiles,
+                                   uint64_t running);
+
+static inline bool variants_takes_tiles(const weft_info *info)
+{
+    return info->flags & (WEFT_INFO_IGNORES_GROUPS | WEFT_INFO_MERGES_GROUPS);
+}
 
 // The code that is to run the next few groups in place of `code`, while its schedules are on trial.
 // NULL at any other time.
