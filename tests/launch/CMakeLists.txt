@@ -1,5 +1,11 @@
 weft_add_test_programs(${CMAKE_CURRENT_SOURCE_DIR})
 
+add_library(test-launch-plugin MODULE support/plugin.c)
+add_dependencies(test-launch-variants test-launch-plugin)
+target_compile_definitions(test-launch-variants PRIVATE
+  PLUGIN_PATH="$<TARGET_FILE:test-launch-plugin>")
+target_link_options(test-launch-variants PRIVATE LINKER:--export-dynamic-symbol=plugin_is_starting)
+
 # These topics also run on the reference executor, and on full code, which launches as small as
 # theirs would not earn.
 foreach(topic ndrange printf shapes)

@@ -1,10 +1,12 @@
 // Which code a launch gets, as WEFT_LOG reports it, and that code is never used beyond its facts.
 // Each case has a process of its own, and starts with an empty cache.
 #include "support/child.h"
-#include "support/fixture.h"
+#include "support/commands.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <glob.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -229,6 +231,29 @@ static void a_running_launch_changes_to_better_code(void)
     check_quotients(5, 60000, LARGE);
 }
 
+// Full code folds this range into rows, so it cannot go on with the tiles of quick code.
+static void a_running_launch_leaves_quick_code_whatever_its_ids(void)
+{
+    cl_kernel kernel = open_kernel("kernel void k(global int *out, int rounds) {"
+                                   "  uint i = get_global_id(0), row = i / 256, sum = 0;"
+                                   "  for (int r = 0; r < rounds; r++) sum += (row + r) / 5;"
+                                   "  out[i] = sum + i % 256;"
+                                   "}");
+    set_int(kernel, 1, 2);
+    launch(kernel, 0, 64, 64);
+    const cl_int rounds = 150000;
+    set_int(kernel, 1, rounds);
+    launch(kernel, 0, LARGE, 64);
+    assert_int_equal(logged("(quick code)"), 2);
+    assert_in_range(logged("goes on with better code"), 1, 2);
+    for (cl_int i = 0; i < LARGE; i += 997) {
+        cl_uint sum = i % 256;
+        for (cl_int r = 0; r < rounds; r++)
+            sum += (i / 256 + r) / 5;
+        assert_int_equal((cl_uint)element(i), sum);
+    }
+}
+
 // Leaves a kernel with quick code, and its full code on order from a compiler that is stopped.
 static cl_kernel stall_better_code(pid_t *stopped)
 {
@@ -270,6 +295,43 @@ static void a_forked_child_makes_its_own_code(void)
 {
     inherited = stall_better_code(&parents_compiler);
     child_run(earn_code_in_a_child);
+}
+
+static bool cache_has_claims(void)
+{
+    char path[sizeof cache + 32];
+    snprintf(path, sizeof path, "%s/ledger", cache);
+    int ledger = open(path, O_RDWR);
+    struct flock whole = {.l_type = F_WRLCK};
+    assert_int_equal(fcntl(ledger, F_OFD_GETLK, &whole), 0);
+    close(ledger);
+    return whole.l_type != F_UNLCK;
+}
+
+static int daemon_lifeline[2];
+
+static void become_a_daemon_while_code_is_made(void)
+{
+    pid_t stopped;
+    stall_better_code(&stopped);
+    while (!cache_has_claims())
+        usleep(1000);
+    int started[2];
+    assert_int_equal(pipe(started), 0);
+    bool is_daemon = fork() == 0;
+    close(started[1]);
+    close(daemon_lifeline[1]);
+    assert_int_equal(read(is_daemon ? daemon_lifeline[0] : started[0], &(char){0}, 1), 0);
+    if (is_daemon)
+        kill(stopped, SIGKILL);
+}
+
+// Whoever needed that code would wait for a process that has ended.
+static void a_daemon_does_not_keep_its_parents_claims(void)
+{
+    assert_int_equal(pipe(daemon_lifeline), 0);
+    child_run(become_a_daemon_while_code_is_made);
+    assert_false(cache_has_claims());
 }
 
 static void end_before_better_code(void)
@@ -398,6 +460,61 @@ static void kernels_are_compiled_while_the_program_sets_up(void)
     assert_int_equal(element(70), 9);
 }
 
+static void a_released_program_is_not_compiled_ahead(void)
+{
+    open_driver();
+    cl_uint units;
+    assert_cl(
+        clGetDeviceInfo(fixture.device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL));
+    if (units == 1)
+        return; // there is no idle core
+    cl_program kept = fixture_program("kernel void kept(global int *out) { *out = 1; }", NULL);
+    cl_program released =
+        fixture_program("#define K(n) kernel void gone##n(global int *out) { *out = n; }\n"
+                        "K(0) K(1) K(2) K(3) K(4) K(5) K(6) K(7) K(8) K(9) K(10) K(11)",
+                        NULL);
+    pid_t stopped = compiler();
+    kill(stopped, SIGSTOP);
+    cl_kernel kernels[12];
+    assert_cl(clCreateKernelsInProgram(released, 12, kernels, NULL));
+    for (int i = 0; i < 12; i++)
+        assert_cl(clReleaseKernel(kernels[i]));
+    assert_cl(clReleaseProgram(released));
+    kill(stopped, SIGCONT);
+    assert_non_null(clCreateKernel(kept, "kept", NULL));
+    await("of kept: full", 1);
+    // Each idle core may have begun one.
+    assert_in_range(logged(" of gone"), 0, units - 1);
+}
+
+// The workers are kept busy, so that this thread runs the launch.
+__attribute__((visibility("default"))) void plugin_is_starting(void);
+void plugin_is_starting(void)
+{
+    cl_kernel kernel = open_kernel(local_sizes);
+    cl_uint units;
+    assert_cl(
+        clGetDeviceInfo(fixture.device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL));
+    char pattern[sizeof cache + 8];
+    snprintf(pattern, sizeof pattern, "%s/*.so", cache);
+    for (glob_t found; units > 1 && glob(pattern, 0, NULL, &found) != 0;)
+        usleep(1000);
+    static atomic_int go;
+    cl_command_queue other = fixture_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    for (cl_uint i = 0; i < units; i++)
+        for (cl_event busy = enqueue_call(other, await_flag, &go, NULL);
+             fixture_status(busy) != CL_RUNNING;)
+            usleep(100);
+    launch(kernel, 0, LARGE, 64);
+    go = 1;
+}
+
+static void a_librarys_constructor_can_launch_what_was_compiled_ahead(void)
+{
+    assert_non_null(dlopen(PLUGIN_PATH, RTLD_NOW));
+    assert_int_equal(element(100), 64);
+}
+
 // The kernel copies `r.from` to `to`. `spare` is what it never looks at.
 static void pointers_reach_their_allocations(void)
 {
@@ -468,13 +585,17 @@ int main(void)
         CASE(overlap_is_decided_on_addresses),
         CASE(pointers_reach_their_allocations),
         CASE(a_running_launch_changes_to_better_code),
+        CASE(a_running_launch_leaves_quick_code_whatever_its_ids),
         CASE(no_launch_waits_for_better_code),
+        CASE(a_daemon_does_not_keep_its_parents_claims),
         CASE(a_forked_child_makes_its_own_code),
         CASE(a_later_process_finishes_what_was_earned),
         CASE(a_warm_process_starts_on_the_best_code),
         CASE(a_long_task_does_not_run_on_a_guess),
         CASE(the_cache_remembers_the_fastest_schedule),
         CASE(kernels_are_compiled_while_the_program_sets_up),
+        CASE(a_released_program_is_not_compiled_ahead),
+        CASE(a_librarys_constructor_can_launch_what_was_compiled_ahead),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

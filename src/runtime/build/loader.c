@@ -15,22 +15,22 @@
 #include "runtime/build/symbols.h"
 #include "runtime/host/clock.h"
 #include "runtime/host/library.h"
-#include "runtime/host/lock.h"
 #include "runtime/host/profile.h"
 #include "runtime/host/trace.h"
 
 #include <dlfcn.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
 // From the cache's file where possible: perf and gdb then find the kernel's symbols unaided.
-static void *open_from_cache(const cache_entry *entry)
+static void *open_from_cache(const char *name)
 {
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%s", cache_folder_path(), entry->name);
-    if (!cache_folder_path_is_safe())
+    snprintf(path, sizeof path, "%s/%s", cache_folder_path(), name);
+    if (!name[0] || !cache_folder_path_is_safe())
         return NULL;
     byte_buffer why = {0};
     void *library = library_open(path, RTLD_NOW, &why);
@@ -51,23 +51,22 @@ static import_address find_import(const kernel_import *imports, const char *name
 // Several programs may have one file open, so the table may be filled and in use already.
 static bool fill_imports(const kernel_code *code, const kernel_import *imports, byte_buffer *log)
 {
-    static lock filling;
-    import_address *slot = loader_symbol(code, IMPORT_TABLE_SYMBOL);
+    _Atomic import_address *slot = loader_symbol(code, IMPORT_TABLE_SYMBOL);
     const char *name = loader_symbol(code, IMPORT_NAMES_SYMBOL);
     if (!slot || !name)
         return true;
-    lock_acquire(&filling);
-    while (*name && (*slot || (*slot = find_import(imports, name, log)))) {
-        name += strlen(name) + 1;
-        slot++;
+    for (; *name; name += strlen(name) + 1, slot++) {
+        import_address address = *slot ? *slot : find_import(imports, name, log);
+        import_address empty = NULL;
+        if (!address)
+            return false;
+        atomic_compare_exchange_strong(slot, &empty, address);
     }
-    lock_release(&filling);
-    return !*name;
+    return true;
 }
 
-static build_status generate(const cache_entry *entry, byte_buffer *request,
-                             const program_binary *binary, const loader_terms *terms,
-                             void **library, byte_buffer *log)
+static build_status generate(byte_buffer *request, const program_binary *binary,
+                             const loader_terms *terms, byte_buffer *output, byte_buffer *log)
 {
     if (terms->only_cached)
         return BUILD_DECLINED;
@@ -84,17 +83,16 @@ static build_status generate(const cache_entry *entry, byte_buffer *request,
     byte_span contents = record_get(bytes_span(&reply), REPLY_OUTPUT);
     if (status == BUILD_OK && !contents.size)
         status = BUILD_DECLINED;
-    if (status == BUILD_OK) {
-        *library = cache_write(entry, contents) ? open_from_cache(entry) : NULL;
-        if (!*library)
-            *library = anonymous_open(contents, log);
-    }
+    if (status == BUILD_OK)
+        bytes_append(output, contents.data, contents.size);
     bytes_free(&reply);
-    return status;
+    return output->failed ? BUILD_NO_MEMORY : status;
 }
 
-static void report_loaded(const char *kernel, bool cached, uint64_t start)
+void loader_report(const kernel_signature *signature, const kernel_file *file, uint64_t start)
 {
+    const char *kernel = signature->name;
+    bool cached = !file->is_new;
     uint64_t time = clock_nanoseconds() - start;
     profile_add_kernel_build(kernel, time);
     char what[512];
@@ -114,30 +112,23 @@ digest loader_kernel_key(const program_binary *binary, const kernel_signature *k
 }
 
 // `request` lacks only the binary, whose checksum stands for it in the key.
-static build_status open_library(byte_buffer *request, const program_binary *binary,
-                                 const kernel_signature *kernel, const loader_terms *terms,
-                                 void **library, byte_buffer *log)
+static build_status find_or_generate(byte_buffer *request, const program_binary *binary,
+                                     const kernel_signature *kernel, const loader_terms *terms,
+                                     kernel_file *file, byte_buffer *log)
 {
-    uint64_t start = clock_nanoseconds();
     digest key = loader_kernel_key(binary, kernel);
     cache_entry entry;
     cache_open(&entry, digest_extend(key, bytes_span(request)), "so");
-    byte_buffer contents = {0};
-    bool cached = cache_read(&entry, &contents);
+    bool cached = cache_read(&entry, &file->contents);
     if (!cached && !terms->only_cached) {
         cache_claim(&entry);
-        cached = cache_read(&entry, &contents);
+        cached = cache_read(&entry, &file->contents);
     }
-    build_status status = BUILD_OK;
-    if (!cached)
-        status = generate(&entry, request, binary, terms, library, log);
-    else
-        *library = open_from_cache(&entry);
-    if (cached && !*library)
-        *library = anonymous_open(bytes_span(&contents), log);
-    if (*library)
-        report_loaded(kernel->name, cached, start);
-    bytes_free(&contents);
+    file->is_new = !cached;
+    build_status status =
+        cached ? BUILD_OK : generate(request, binary, terms, &file->contents, log);
+    if (status == BUILD_OK && (cached || cache_write(&entry, bytes_span(&file->contents))))
+        memcpy(file->name, entry.name, sizeof file->name);
     cache_close(&entry);
     return status;
 }
@@ -172,11 +163,11 @@ static void request_sources(byte_buffer *request, const program_binary *binary,
     }
 }
 
-build_status loader_open(const program_binary *binary, const kernel_signature *kernel,
-                         const variant *facts, const loader_terms *terms,
-                         const kernel_import *imports, kernel_code *code, byte_buffer *log)
+build_status loader_fetch(const program_binary *binary, const kernel_signature *kernel,
+                          const variant *facts, const loader_terms *terms, kernel_file *file,
+                          byte_buffer *log)
 {
-    *code = (kernel_code){0};
+    *file = (kernel_file){0};
     const char *cpu = settings_get()->cpu;
     if (cpu && *cpu && !host_cpu_runs(cpu)) {
         bytes_printf(log, "error: WEFT_CPU is %s, which this CPU cannot run\n", cpu);
@@ -188,13 +179,20 @@ build_status loader_open(const program_binary *binary, const kernel_signature *k
     record_put_string(&request, REQUEST_TAG_CPU, process_target_cpu());
     record_put(&request, REQUEST_TAG_VARIANT, SPAN_OF_OBJECT(*facts));
     request_sources(&request, binary, facts);
-    build_status status =
-        request.failed ? BUILD_NO_MEMORY
-                       : open_library(&request, binary, kernel, terms ? terms : &(loader_terms){0},
-                                      &code->library, log);
+    build_status status = request.failed
+                              ? BUILD_NO_MEMORY
+                              : find_or_generate(&request, binary, kernel,
+                                                 terms ? terms : &(loader_terms){0}, file, log);
     bytes_free(&request);
-    if (status != BUILD_OK)
-        return status;
+    return status;
+}
+
+build_status loader_link(const kernel_file *file, const kernel_import *imports, kernel_code *code,
+                         byte_buffer *log)
+{
+    *code = (kernel_code){.library = open_from_cache(file->name)};
+    if (!code->library)
+        code->library = anonymous_open(bytes_span(&file->contents), log);
     if (code->library && fill_imports(code, imports, log)) {
         code->entry = (weft_entry *)loader_symbol(code, WEFT_ENTRY_SYMBOL);
         code->info = loader_symbol(code, WEFT_INFO_SYMBOL);

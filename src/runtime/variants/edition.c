@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/settings.h"
 #include "protocol/options.h"
+#include "runtime/host/clock.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -129,23 +130,69 @@ static void publish(edition *self)
     atomic_store(&self->state, EDITION_LOADED);
 }
 
+static build_status copy_file(const kernel_file *original, kernel_file *copy)
+{
+    *copy = *original;
+    copy->contents = (byte_buffer){0};
+    bytes_append(&copy->contents, original->contents.data, original->contents.size);
+    return copy->contents.failed ? BUILD_NO_MEMORY : BUILD_OK;
+}
+
+// With the load lock held.
+static build_status fetch(edition *self, const loader_terms *terms, kernel_file *file,
+                          byte_buffer *log)
+{
+    if (edition_is_being_made(self))
+        return copy_file(self->fetched, file);
+    self->fetched = file;
+    atomic_store(&self->started_in, this_generation());
+    return loader_fetch(self->set->binary, self->set->signature, &self->facts, terms, file, log);
+}
+
+// Each thread that needs the code links it for itself, and the first to finish publishes it. One
+// that is in a library's constructor would wait for ever for another to do so.
 build_status edition_load(edition *self, const loader_terms *terms, byte_buffer *log)
 {
-    const variant_set *set = self->set;
-    build_status status = BUILD_OK;
+    kernel_file file = {0};
+    kernel_code code = {0};
+    uint64_t start = clock_nanoseconds();
     lock_acquire(&self->load_lock);
-    if (atomic_load(&self->state) != EDITION_LOADED) {
-        atomic_store(&self->started_in, this_generation());
-        status = loader_open(set->binary, set->signature, &self->facts, terms,
-                             atomic_load(&set->imports), &self->code, log);
-        if (status == BUILD_OK)
-            publish(self);
-        else
-            atomic_store(&self->state, status == BUILD_DECLINED ? EDITION_WANTED : EDITION_FAILED);
-        atomic_store(&self->started_in, 0);
+    bool is_needed = atomic_load(&self->state) != EDITION_LOADED;
+    build_status status = is_needed ? fetch(self, terms, &file, log) : BUILD_OK;
+    bool has_fetched = is_needed && self->fetched == &file;
+    if (is_needed && status == BUILD_OK) {
+        lock_release(&self->load_lock);
+        status = loader_link(&file, atomic_load(&self->set->imports), &code, log);
+        lock_acquire(&self->load_lock);
     }
+    if (atomic_load(&self->state) == EDITION_LOADED) {
+        status = BUILD_OK;
+    } else if (status == BUILD_OK) {
+        self->code = code;
+        code = (kernel_code){0};
+        loader_report(self->set->signature, &file, start);
+        publish(self);
+    } else {
+        atomic_store(&self->state, status == BUILD_DECLINED ? EDITION_WANTED : EDITION_FAILED);
+    }
+    if (has_fetched)
+        atomic_store(&self->started_in, 0);
     lock_release(&self->load_lock);
+    loader_close(&code);
+    bytes_free(&file.contents);
     return status;
+}
+
+static void hold_for_order(variant_owner *owner)
+{
+    variant_owner_hold(owner);
+    atomic_fetch_add(&owner->orders, 1);
+}
+
+static void drop_for_order(variant_owner *owner)
+{
+    atomic_fetch_sub(&owner->orders, 1);
+    variant_owner_drop(owner);
 }
 
 static void carry_out(errand *task)
@@ -153,7 +200,7 @@ static void carry_out(errand *task)
     variant_order *order = (variant_order *)task;
     variant_set *set = order->subject->set;
     bool is_earned = order == &set->orders[ERRAND_EARNED];
-    bool is_released = atomic_load(&set->owner->holds) == 1;
+    bool is_released = atomic_load(&set->owner->holds) == atomic_load(&set->owner->orders);
     byte_buffer log = {0};
     // Failing to improve on code that works is no reason to fail a launch, or to try again. If a
     // guess fails, the launch that needs code meets the failure too, and reports it.
@@ -165,7 +212,7 @@ static void carry_out(errand *task)
     }
     bytes_free(&log);
     atomic_store(&order->placed_in, 0);
-    variant_owner_drop(set->owner);
+    drop_for_order(set->owner);
 }
 
 bool edition_is_on_order(const variant_set *set, errand_urgency urgency)
@@ -183,10 +230,10 @@ void edition_order(edition *self, errand_urgency urgency)
         edition_record(self, 0);
     order->task.run = carry_out;
     order->subject = self;
-    variant_owner_hold(set->owner);
+    hold_for_order(set->owner);
     if (background_submit(&order->task, urgency))
         return;
     if (urgency == ERRAND_EARNED)
         atomic_store(&set->settled, true);
-    variant_owner_drop(set->owner);
+    drop_for_order(set->owner);
 }

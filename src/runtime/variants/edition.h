@@ -22,8 +22,9 @@ typedef struct edition {
     _Atomic uint32_t history_flags;
     _Atomic uint32_t started_in; // one more than the fork generation that is loading it, or zero
     lock load_lock;
-    kernel_code code;   // once loaded
-    uint64_t loaded_at; // the kernel's total run time then
+    const kernel_file *fetched; // by the thread that is loading it, under `load_lock`
+    kernel_code code;           // once loaded
+    uint64_t loaded_at;         // the kernel's total run time then
     trial contest;
 } edition;
 
@@ -40,7 +41,7 @@ bool edition_suits(const edition *self, const launch_facts *facts);
 specialisation edition_level(const edition *self);
 bool edition_is_being_made(const edition *self);
 
-// Loads the code, or waits for the thread that is doing so. `terms` may be NULL.
+// Loads the code, or shares what another thread is fetching. `terms` may be NULL.
 build_status edition_load(edition *self, const loader_terms *terms, byte_buffer *log);
 // Has it loaded in the background, unless the set has an order of that urgency already.
 void edition_order(edition *self, errand_urgency urgency);
