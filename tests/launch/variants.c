@@ -354,6 +354,28 @@ static void a_later_process_finishes_what_was_earned(void)
     child_run(start_on_full_code);
 }
 
+static void give_up_on_better_code(void)
+{
+    setenv("WEFT_BUILD_SECONDS", "5", true);
+    pid_t stopped;
+    stall_better_code(&stopped);
+    await("keeps its slower code", 1);
+    kill(stopped, SIGKILL);
+}
+
+static void start_on_quick_code(void)
+{
+    launch(open_quotients(3, 4), 0, 64, 64);
+    assert_int_equal(logged("(quick code)"), 1);
+    check_quotients(3, 4, 64);
+}
+
+static void a_later_process_does_not_wait_for_what_has_failed(void)
+{
+    child_run(give_up_on_better_code);
+    child_run(start_on_quick_code);
+}
+
 static void earn_steady_code(void)
 {
     cl_kernel kernel = open_quotients(3, 4);
@@ -590,6 +612,7 @@ int main(void)
         CASE(a_daemon_does_not_keep_its_parents_claims),
         CASE(a_forked_child_makes_its_own_code),
         CASE(a_later_process_finishes_what_was_earned),
+        CASE(a_later_process_does_not_wait_for_what_has_failed),
         CASE(a_warm_process_starts_on_the_best_code),
         CASE(a_long_task_does_not_run_on_a_guess),
         CASE(the_cache_remembers_the_fastest_schedule),

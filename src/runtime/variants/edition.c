@@ -56,6 +56,13 @@ static bool has_history(const variant_set *set)
            !settings_force_code();
 }
 
+static edition_state recalled_state(uint32_t flags)
+{
+    if (flags & HISTORY_FINISHED)
+        return EDITION_STORED;
+    return flags & HISTORY_FAILED ? EDITION_WANTED : EDITION_UNFINISHED;
+}
+
 void edition_recall_all(variant_set *set)
 {
     if (atomic_load(&set->remembered))
@@ -66,8 +73,7 @@ void edition_recall_all(variant_set *set)
         history_read(set->binary, set->signature, &stored);
     const history_record *records = (const history_record *)stored.data;
     for (size_t i = 0; i < stored.size / sizeof *records; i++) {
-        find_or_add(set, &records[i].level, &records[i].facts,
-                    records[i].flags & HISTORY_FINISHED ? EDITION_STORED : EDITION_UNFINISHED,
+        find_or_add(set, &records[i].level, &records[i].facts, recalled_state(records[i].flags),
                     records[i].flags);
         learn(&set->usage, records[i].useful_arguments, records[i].instructions);
     }
@@ -172,8 +178,11 @@ build_status edition_load(edition *self, const loader_terms *terms, byte_buffer 
         code = (kernel_code){0};
         loader_report(self->set->signature, &file, start);
         publish(self);
+    } else if (status == BUILD_DECLINED) {
+        atomic_store(&self->state, EDITION_WANTED);
     } else {
-        atomic_store(&self->state, status == BUILD_DECLINED ? EDITION_WANTED : EDITION_FAILED);
+        edition_record(self, HISTORY_FAILED);
+        atomic_store(&self->state, EDITION_FAILED);
     }
     if (has_fetched)
         atomic_store(&self->started_in, 0);

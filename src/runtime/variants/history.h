@@ -10,7 +10,8 @@
 enum history_flags {
     HISTORY_FINISHED = 1 << 0, // otherwise its process may have ended first
     HISTORY_IGNORES_GROUPS = 1 << 1,
-    HISTORY_WON = 1 << 2, // it was measured against the other schedules of its level
+    HISTORY_WON = 1 << 2,    // it was measured against the other schedules of its level
+    HISTORY_FAILED = 1 << 3, // a process saw its compilation fail, so none should wait for it
 };
 
 typedef struct history_record {
