@@ -339,6 +339,8 @@ TEST(works_without_a_home)
 
 int main(void)
 {
+    // Or a host that is held up for a moment compiles ahead, which upsets the counts.
+    setenv("WEFT_CODE", "quick", true);
     const struct CMUnitTest tests[] = {
         HOST_TEST(warm_cache_starts_no_compiler),
         HOST_TEST(keeps_the_log_but_not_the_time),
