@@ -163,10 +163,13 @@ build_status edition_load(edition *self, const loader_terms *terms, byte_buffer 
     kernel_code code = {0};
     uint64_t start = clock_nanoseconds();
     lock_acquire(&self->load_lock);
-    bool is_needed = atomic_load(&self->state) != EDITION_LOADED;
-    build_status status = is_needed ? fetch(self, terms, &file, log) : BUILD_OK;
-    bool has_fetched = is_needed && self->fetched == &file;
-    if (is_needed && status == BUILD_OK) {
+    if (atomic_load(&self->state) == EDITION_LOADED) {
+        lock_release(&self->load_lock);
+        return BUILD_OK;
+    }
+    build_status status = fetch(self, terms, &file, log);
+    bool has_fetched = self->fetched == &file;
+    if (status == BUILD_OK) {
         lock_release(&self->load_lock);
         status = loader_link(&file, atomic_load(&self->set->imports), &code, log);
         lock_acquire(&self->load_lock);
