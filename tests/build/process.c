@@ -125,7 +125,7 @@ static const char slow_source[] =
     "#define TEN(x) x x x x x x x x x x\n"
     "#ifdef LATER\n#define CALL(f, g) void f(global int *p) { TEN(g(p + *p);) }\n"
     "void a(global int *p) { p[1] += *p; } CALL(b, a) CALL(c, b) CALL(d, c) CALL(e, d)\n"
-    "kernel void k(global int *p) { e(p); }\n"
+    "CALL(h, e) kernel void k(global int *p) { h(p); }\n"
     "#else\nkernel void k(global int *p) { TEN(TEN(TEN(TEN(TEN(TEN(p[*p]++;)))))) }\n#endif\n";
 
 typedef struct ambush {
@@ -180,7 +180,6 @@ static void lose_compilers_while_building(void)
 
 static void lose_compiler_while_launching(void)
 {
-    setenv("WEFT_CODE", "quick", true); // or the next request could be one in the background
     cl_kernel kernel = fixture_kernel(slow_source, "-DLATER", "k");
     cl_mem buffer = fixture_buffer(8, NULL);
     fixture_set_buffers(kernel, 1, &buffer);
@@ -285,7 +284,6 @@ static void build_many(int first, int end)
 
 static void build_a_thousand(void)
 {
-    setenv("WEFT_CODE", "quick", true); // or the heap holds what the background is working on
     build_many(0, 100);
     pid_t compiler = hosts_latest_compiler();
     size_t descriptors = count_descriptors(), heap = mallinfo2().uordblks;
@@ -304,6 +302,8 @@ TEST(nothing_grows_over_a_thousand_builds)
 
 int main(void)
 {
+    // Or a host that is held up for a moment compiles ahead, with a compiler that no test expects.
+    setenv("WEFT_CODE", "quick", true);
     const struct CMUnitTest tests[] = {
         HOST_TEST(is_invisible_and_ends_with_its_host),
         HOST_TEST(works_in_odd_surroundings),

@@ -18,8 +18,14 @@ static char **original_environment;
 int hosts_enter_folder(void **state)
 {
     (void)state;
-    if (!original_environment)
-        original_environment = environ;
+    if (!original_environment) {
+        // A copy, since the C library reuses an array that setenv has made.
+        size_t count = 0;
+        while (environ[count++]) {
+        }
+        original_environment =
+            memcpy(calloc(count, sizeof *environ), environ, count * sizeof *environ);
+    }
     strcpy(folder, P_tmpdir "/weft-test-XXXXXX");
     if (!mkdtemp(folder) || chdir(folder) != 0)
         return -1;
