@@ -217,8 +217,38 @@ TEST(lock_without_fences_loses_no_update)
     }
 }
 
+static void run_one_item(cl_kernel kernel, void *first, void *second)
+{
+    assert_cl(clSetKernelArgSVMPointer(kernel, 0, first));
+    assert_cl(clSetKernelArgSVMPointer(kernel, 1, second));
+    assert_cl(
+        clEnqueueNDRangeKernel(fixture.queue, kernel, 1, NULL, &(size_t){1}, NULL, 0, NULL, NULL));
+    assert_cl(clFinish(fixture.queue));
+}
+
+TEST(pointer_to_a_program_scope_variable)
+{
+    cl_kernel kernel =
+        fixture_kernel("global uint counts[2];"
+                       "kernel void k(global ulong *out, global uint *count) {"
+                       "    for (int i = 0; count && i < 100000; i++) atomic_inc(count);"
+                       "    if (count) counts[1] = counts[0];"
+                       "    else { out[0] = (ulong)counts; out[1] = counts[1]; } }",
+                       "-cl-std=CL3.0", "k");
+    struct {
+        void *address;
+        cl_ulong seen;
+    } results;
+    run_one_item(kernel, &results, NULL);
+    run_one_item(kernel, NULL, results.address);
+    run_one_item(kernel, &results, NULL);
+    assert_int_equal(results.seen, 100000);
+    clReleaseKernel(kernel);
+}
+
 int main(void)
 {
+    setenv("WEFT_CODE", "full", false);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(histograms_of_every_size),
         cmocka_unit_test(window_that_follows_its_updates),
@@ -231,6 +261,7 @@ int main(void)
         cmocka_unit_test(exponent_gives_the_same_bits_however_it_is_known),
         cmocka_unit_test(pointers_that_overlap_in_some_launches),
         cmocka_unit_test(pointers_inside_a_value_and_in_memory),
+        cmocka_unit_test(pointer_to_a_program_scope_variable),
         cmocka_unit_test(lock_without_fences_loses_no_update),
     };
     return cmocka_run_group_tests(tests, fixture_open, fixture_close);

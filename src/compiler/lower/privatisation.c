@@ -169,12 +169,26 @@ static void defer(item *work, const update *each)
     ir_set_metadata(ir, instruction, WINDOW_TAG, LLVMMDNodeInContext(ir->context, &offset, 1));
 }
 
+// An argument that points into no allocation may be the address of one.
+static bool uses_program_variables(const item *work)
+{
+    IR_EACH_IN_FUNCTION (load, work->function) {
+        address place =
+            LLVMIsALoadInst(load) ? address_of(work->ir, LLVMGetOperand(load, 0)) : (address){0};
+        if (place.base == LLVMGetParam(work->function, ITEM_LAUNCH) &&
+            place.offset == offsetof(weft_launch, program_data))
+            return true;
+    }
+    return false;
+}
+
 void privatisation_choose(item *work, const effects *found)
 {
     if (!found->reduced || found->bypasses_arguments || !item_knows(work, VARIANT_KNOWN_OVERLAPS))
         return;
     ordering order = ordering_of(work);
-    if (effects_may_be_watched(work) && (order.orders || order.waits))
+    if (effects_may_be_watched(work) &&
+        (order.orders || order.waits || uses_program_variables(work)))
         return;
     affine_analysis *forms = affine_analyse(work->ir, cfg_build(work->ir, work->function), false);
     update_list updates = {0};
