@@ -280,15 +280,16 @@ int main(int argc, char **argv)
         return 0;
     }
     sycl::queue q{sycl::cpu_selector_v, sycl::property::queue::in_order{}};
+    std::cout << std::unitbuf;
     trial work = cases.at(argv[1])(q);
     double first = repeat_for(0, q, work);
     if (std::string(argv[2]) == "--first") {
-        std::cout << first << std::endl;
+        std::cout << first << '\n';
         return !work.is_right();
     }
     repeat_for(1, q, work);
-    std::cout << "ready" << std::endl;
+    std::cout << "ready" << '\n';
     for (std::string line; std::getline(std::cin, line);)
-        std::cout << repeat_for(0.1, q, work) << std::endl;
+        std::cout << repeat_for(0.1, q, work) << '\n';
     return !work.is_right();
 }

@@ -187,7 +187,7 @@ CASE(reductions)
     q.parallel_for(whole, sycl::reduction(halves, sycl::plus<>()), [](sycl::nd_item<1>, auto &s) {
          s += 0.5f;
      }).wait();
-    EXPECT(*sum == 100003L * 100002 / 2 && *most == 999 && *halves == ITEMS / 2);
+    EXPECT(*sum == 100003L * 100002 / 2 && *most == 999 && *halves == ITEMS * 0.5f);
 }
 
 int main(int argc, char **argv)

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <complex>
 #include <cstring>
+#include <sys/mman.h>
 #include <unistd.h>
 
 namespace oneapi = sycl::ext::oneapi;
@@ -135,19 +136,21 @@ CASE(device_global_in_an_image)
 
 template <typename F> static std::string output_of(F action)
 {
-    std::FILE *file = std::tmpfile();
+    int file = memfd_create("output", 0);
     std::fflush(stdout);
     int saved = dup(STDOUT_FILENO);
-    dup2(fileno(file), STDOUT_FILENO);
+    dup2(file, STDOUT_FILENO);
     std::string text(256, 0);
     try {
         action();
         std::fflush(stdout);
-        text.resize(pread(fileno(file), text.data(), text.size(), 0));
+        text.resize(pread(file, text.data(), text.size(), 0));
     } catch (const std::exception &error) {
         text = error.what();
     }
     dup2(saved, STDOUT_FILENO);
+    close(saved);
+    close(file);
     return text;
 }
 
