@@ -42,8 +42,18 @@ static _Thread_local thread *self; // NULL on the host's threads
 static pthread_key_t starter_key; // set on the host's threads that have started one
 static bool has_starter_key;
 
+void thread_steer_away(pthread_t other, cpu_set_t cpus)
+{
+    int own = sched_getcpu();
+    if (own < 0 || own >= CPU_SETSIZE)
+        return;
+    CPU_CLR(own, &cpus);
+    if (CPU_COUNT(&cpus))
+        pthread_setaffinity_np(other, sizeof cpus, &cpus);
+}
+
 // The host's signals must go to the host's threads. Faults stay unblocked, for its crash handlers.
-static bool create(void *(*main)(void *), void *argument)
+static bool create(pthread_t *created, void *(*main)(void *), void *argument)
 {
     static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
     sigset_t blocked, saved;
@@ -51,13 +61,12 @@ static bool create(void *(*main)(void *), void *argument)
     for (size_t i = 0; i < COUNT_OF(faults); i++)
         sigdelset(&blocked, faults[i]);
 
-    pthread_t created;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
     pthread_sigmask(SIG_SETMASK, &blocked, &saved);
-    int error = pthread_create(&created, &attributes, main, argument);
+    int error = pthread_create(created, &attributes, main, argument);
     pthread_sigmask(SIG_SETMASK, &saved, NULL);
     pthread_attr_destroy(&attributes);
     return error == 0;
@@ -67,6 +76,8 @@ static void *thread_main(void *record)
 {
     self = record;
     pthread_setname_np(pthread_self(), self->name);
+    lock_acquire(&threads.guard); // until its creator has steered it
+    lock_release(&threads.guard);
     sched_setaffinity(0, sizeof(cpu_set_t), machine_cpus());
     self->run(self->data);
     if (!self)
@@ -90,11 +101,13 @@ bool thread_start(const char *name, void (*run)(void *data), void *data)
     snprintf(added->name, sizeof added->name, "%s", name);
     if (!self && has_starter_key)
         pthread_setspecific(starter_key, &threads);
-    machine_cpus(); // a forked child reads them now, on a thread of its own
+    const cpu_set_t *cpus = machine_cpus(); // a forked child reads them now, on a thread of its own
 
     lock_acquire(&threads.guard);
-    bool started = create(thread_main, added);
+    pthread_t created;
+    bool started = create(&created, thread_main, added);
     if (started) {
+        thread_steer_away(created, *cpus);
         added->next = threads.first;
         if (added->next)
             added->next->link = &added->next;
@@ -165,7 +178,7 @@ static void note_starter_end(void *unused)
     lock_acquire(&threads.guard);
     pthread_sigmask(SIG_SETMASK, NULL, &threads.host_mask);
     if (threads.first && !threads.is_watched)
-        threads.is_watched = create(watch, NULL);
+        threads.is_watched = create(&(pthread_t){0}, watch, NULL);
     lock_release(&threads.guard);
 }
 

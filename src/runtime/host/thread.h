@@ -6,6 +6,8 @@
 // must not find half done.
 #pragma once
 
+#include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -19,3 +21,8 @@ bool thread_start(const char *name, void (*run)(void *data), void *data);
 // thread is dismissed instead. It must then return from `run` unless it finds work, and its owner
 // starts another when there is some.
 bool thread_sleep(_Atomic uint32_t *word, uint32_t expected);
+
+// Confines a thread that is about to run to those of `cpus` that the caller is not on, until it
+// sets its own affinity. In a virtual machine an idle CPU can look busy. Linux then queues the
+// thread behind the one that woke it, and takes milliseconds to move it.
+void thread_steer_away(pthread_t other, cpu_set_t cpus);

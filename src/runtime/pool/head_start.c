@@ -9,7 +9,9 @@
 
 enum {
     SHARE_OF_JOB = 32,
-    SHORTEST_NANOSECONDS = 200,    // a helper takes about that long to come
+    SHORTEST_NANOSECONDS = 200, // a helper takes about that long to come
+    MANY_INDICES = 8,           // for each thread
+    SET_UP_NANOSECONDS = 100000,
     LONGEST_NANOSECONDS = 1000000, // the first store may have to wait for a huge page
     YIELD_AFTER_NANOSECONDS = 20000,
 };
@@ -19,10 +21,11 @@ void head_start_arm(head_start *self)
     atomic_store_explicit(&self->ends, UINT64_MAX, memory_order_relaxed);
 }
 
-void head_start_begin(head_start *self, uint64_t job_nanoseconds)
+void head_start_begin(head_start *self, uint64_t job_nanoseconds, uint64_t indices_each)
 {
+    uint64_t shortest = indices_each >= MANY_INDICES ? SET_UP_NANOSECONDS : SHORTEST_NANOSECONDS;
     uint64_t length = job_nanoseconds ? job_nanoseconds / SHARE_OF_JOB : LONGEST_NANOSECONDS;
-    length = min_u64(max_u64(length, SHORTEST_NANOSECONDS), LONGEST_NANOSECONDS);
+    length = min_u64(max_u64(length, shortest), LONGEST_NANOSECONDS);
     atomic_store_explicit(&self->ends, clock_nanoseconds() + length, memory_order_relaxed);
 }
 

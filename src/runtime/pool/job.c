@@ -378,7 +378,8 @@ static void lead(job *self, unsigned own, void *memory)
     const pool_range *range = &self->range;
     uint64_t start = clock_nanoseconds();
     if (range->first_leads) {
-        head_start_begin(&self->lead, expected_nanoseconds(range) / self->part_count);
+        head_start_begin(&self->lead, expected_nanoseconds(range) / self->part_count,
+                         range->count / self->part_count);
         range->run(range->data, memory, 0, 1);
         head_start_end(&self->lead);
     }

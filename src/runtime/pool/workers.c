@@ -29,6 +29,11 @@ static struct {
     alignas(CPU_SHARING_BYTES) worker_set awake;
     alignas(CPU_SHARING_BYTES) worker_set started;
     _Atomic uint32_t alarms[MACHINE_MAX_UNITS]; // each counts the times that its worker was woken
+    // Only whoever has added the unit to `awake` may use these.
+    struct {
+        pthread_t thread;
+        bool roams, was_steered;
+    } sleepers[MACHINE_MAX_UNITS];
 } crew;
 
 static _Thread_local struct {
@@ -129,12 +134,18 @@ static bool sleep_until_called(unsigned seen)
 {
     _Atomic uint32_t *alarm = &crew.alarms[self.unit];
     uint32_t rung = atomic_load(alarm);
+    crew.sleepers[self.unit].thread = pthread_self();
+    crew.sleepers[self.unit].roams = !self.bound;
+    crew.sleepers[self.unit].was_steered = false;
     set_remove(crew.searching, self.unit);
     if (stays_awake(seen))
         return true;
     do {
-        if (thread_sleep(alarm, rung))
-            return true;
+        if (!thread_sleep(alarm, rung))
+            continue;
+        if (crew.sleepers[self.unit].was_steered)
+            choose_cpus(false);
+        return true;
     } while (!set_add(crew.awake, self.unit));
 
     set_remove(crew.started, self.unit);
@@ -160,12 +171,26 @@ static void run_worker(void *unit)
     }
 }
 
+static void steer_to_a_spare_cpu(unsigned unit)
+{
+    unsigned running = self.unit == WORKER_NONE;
+    for (unsigned word = used_words(); word-- > 0;)
+        running += __builtin_popcountll(atomic_load(&crew.awake[word]));
+    if (!crew.sleepers[unit].roams || running > machine_get()->unit_count)
+        return;
+    cpu_set_t cpus;
+    machine_unit_cpus(unit, false, &cpus);
+    thread_steer_away(crew.sleepers[unit].thread, cpus);
+    crew.sleepers[unit].was_steered = true;
+}
+
 // For the thread that has added the unit to `awake`. Returns false if the unit has no thread and
 // cannot get one.
 static bool rouse(unsigned unit)
 {
     set_add(crew.searching, unit);
     if (atomic_load(&crew.started[unit / 64]) >> unit % 64 & 1) {
+        steer_to_a_spare_cpu(unit);
         atomic_fetch_add(&crew.alarms[unit], 1);
         futex_wake_all(&crew.alarms[unit]);
         return true;
