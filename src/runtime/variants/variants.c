@@ -14,7 +14,7 @@
 enum {
     // A process may be too short ever to finish its code in the background. So a kernel's first
     // launch waits for what an earlier process left unfinished, if that takes less than this.
-    UNFINISHED_NANOSECONDS = 150000000,
+    UNFINISHED_NANOSECONDS = 100000000,
 };
 
 // Sets of edition_states.
