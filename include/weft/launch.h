@@ -18,8 +18,9 @@ typedef struct weft_launch {
     weft_u64 global_size[3];
     weft_u64 local_size[3]; // as enqueued: the last group of a dimension may be smaller
     weft_u64 group_count[3];
-    weft_u64 work_dim;
-    weft_u64 flat_size; // the enqueued size, if the fields above are for weft_info.row_length
+    weft_u32 work_dim;
+    weft_u32 is_transposed; // if one, consecutive group numbers run along dimension 1 first
+    weft_u64 flat_size;     // the enqueued size, if the fields above are for weft_info.row_length
     weft_u64 local_argument_bytes;     // local memory of all `local` pointer arguments
     weft_u64 local_bytes;              // of the `local` that weft_entry is given
     weft_u64 scratch_bytes;            // and of its `scratch`

@@ -19,7 +19,7 @@ typedef struct entry_builder {
     group_plan *plan;
     ir_unit *ir;
     LLVMValueRef arguments[ITEM_PARAMETER_COUNT]; // of the current group's first item
-    LLVMValueRef group_ids[3];                    // variables
+    LLVMValueRef digits[3];                       // variables: the group's ids, the fastest first
 } entry_builder;
 
 static unsigned lane_slots(const group_plan *plan)
@@ -43,13 +43,40 @@ static LLVMValueRef launch_field(const entry_builder *out, LLVMTypeRef type, siz
     return load;
 }
 
+// Turns something of each dimension into that of each digit, or the reverse.
+static LLVMValueRef reorder(const entry_builder *out, const LLVMValueRef values[3], unsigned d)
+{
+    ir_unit *ir = out->ir;
+    if (d == 2)
+        return values[2];
+    LLVMValueRef transposed = launch_field(out, ir->i32, offsetof(weft_launch, is_transposed), 0);
+    return LLVMBuildSelect(ir->builder, LLVMBuildIsNull(ir->builder, transposed, ""), values[d],
+                           values[1 - d], "");
+}
+
+static LLVMValueRef digit_base(const entry_builder *out, unsigned digit)
+{
+    LLVMValueRef counts[3];
+    for (unsigned d = 0; d < 3; d++)
+        counts[d] = launch_field(out, out->ir->i64, offsetof(weft_launch, group_count), d);
+    return reorder(out, counts, digit);
+}
+
+static LLVMValueRef group_id(const entry_builder *out, unsigned dimension)
+{
+    LLVMValueRef digits[3];
+    for (unsigned d = 0; d < 3; d++)
+        digits[d] = ir_read(out->ir, out->digits[d]);
+    return reorder(out, digits, dimension);
+}
+
 static void find_first_group(entry_builder *out, LLVMValueRef number)
 {
     ir_unit *ir = out->ir;
     for (unsigned d = 0; d < 3; d++) {
-        LLVMValueRef count = launch_field(out, ir->i64, offsetof(weft_launch, group_count), d);
-        out->group_ids[d] = ir_variable(ir, ir->i64);
-        ir_write(ir, out->group_ids[d],
+        LLVMValueRef count = digit_base(out, d);
+        out->digits[d] = ir_variable(ir, ir->i64);
+        ir_write(ir, out->digits[d],
                  d < 2 ? LLVMBuildURem(ir->builder, number, count, "") : number);
         number = LLVMBuildUDiv(ir->builder, number, count, "");
     }
@@ -60,11 +87,9 @@ static void step_to_next_group(entry_builder *out)
     ir_unit *ir = out->ir;
     LLVMValueRef carry = ir_integer(ir->i64, 1);
     for (unsigned d = 0; d < 3; d++) {
-        LLVMValueRef id = LLVMBuildAdd(ir->builder, ir_read(ir, out->group_ids[d]), carry, "");
-        LLVMValueRef wraps =
-            LLVMBuildICmp(ir->builder, LLVMIntEQ, id,
-                          launch_field(out, ir->i64, offsetof(weft_launch, group_count), d), "");
-        ir_write(ir, out->group_ids[d],
+        LLVMValueRef id = LLVMBuildAdd(ir->builder, ir_read(ir, out->digits[d]), carry, "");
+        LLVMValueRef wraps = LLVMBuildICmp(ir->builder, LLVMIntEQ, id, digit_base(out, d), "");
+        ir_write(ir, out->digits[d],
                  LLVMBuildSelect(ir->builder, wraps, ir_integer(ir->i64, 0), id, ""));
         carry = LLVMBuildZExt(ir->builder, wraps, ir->i64, "");
     }
@@ -76,7 +101,7 @@ static void describe_dimension(entry_builder *out, unsigned d)
     LLVMBuilderRef builder = ir->builder;
     const item *work = out->plan->split->work;
     LLVMTypeRef id_type = item_knows(work, VARIANT_SMALL_IDS) ? ir->i32 : ir->i64;
-    LLVMValueRef group = ir_read(ir, out->group_ids[d]);
+    LLVMValueRef group = group_id(out, d);
     LLVMValueRef size = work->local_size[d]
                             ? ir_integer(ir->i64, work->local_size[d])
                             : launch_field(out, ir->i64, offsetof(weft_launch, local_size), d);

@@ -91,6 +91,7 @@ void ndrange_cut_into_tiles(ndrange *range, const weft_info *info, unsigned work
 void ndrange_describe(const ndrange *range, weft_launch *record)
 {
     record->work_dim = range->dimensions;
+    record->is_transposed = false;
     for (unsigned d = 0; d < 3; d++) {
         uint64_t global = range->global[d], local = range->local[d];
         record->global_offset[d] = range->offset[d];

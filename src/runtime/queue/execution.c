@@ -203,6 +203,8 @@ void execution_share_out(execution *self, const ndrange *enqueued, unsigned work
     else if (self->has_tiles)
         ndrange_cut_into_tiles(&range, info, workers, grain_items);
     ndrange_describe(&range, &self->record);
+    // Each thread then gets whole rows of memory. Groups that wait expect the usual order.
+    self->record.is_transposed = info->order[0] == 1 && !(info->flags & WEFT_INFO_MAY_WAIT);
 
     pool_range *groups = &self->groups;
     *groups = (pool_range){.count = 1,
