@@ -190,6 +190,41 @@ TEST(megabytes_of_private_memory_across_a_barrier)
         assert_int_equal(out[i], i + (i + 400) * 1024);
 }
 
+TEST(each_group_runs_once_when_memory_follows_dimension_one)
+{
+    enum {
+        PLANES = 3,
+        ROWS = 37,
+        GROUP = 64,
+        COLUMNS = 5 * GROUP
+    };
+    static cl_int out[PLANES][ROWS][COLUMNS];
+    cl_kernel kernel = fixture_kernel(
+        "kernel void k(global int *out) {"
+        "  local int tile[64];"
+        "  int me = get_local_id(1), row = get_global_id(2) * get_global_size(0) + "
+        "get_global_id(0);"
+        "  tile[me] = me;"
+        "  barrier(CLK_LOCAL_MEM_FENCE);"
+        "  out[row * get_global_size(1) + get_global_id(1)] += tile[63 - me] +"
+        "      100 * get_group_id(0) + 10000 * get_group_id(1) + 100000 * get_group_id(2);"
+        "}",
+        NULL, "k");
+    cl_mem buffer = fixture_buffer(sizeof out, out);
+    fixture_set_buffers(kernel, 1, &buffer);
+    assert_cl(clEnqueueNDRangeKernel(fixture.queue, kernel, 3, NULL,
+                                     (size_t[]){ROWS, COLUMNS, PLANES}, (size_t[]){1, GROUP, 1}, 0,
+                                     NULL, NULL));
+    fixture_read(buffer, sizeof out, out);
+    for (int z = 0; z < PLANES; z++)
+        for (int x = 0; x < ROWS; x++)
+            for (int y = 0; y < COLUMNS; y++)
+                assert_int_equal(out[z][x][y],
+                                 63 - y % GROUP + 100 * x + 10000 * (y / GROUP) + 100000 * z);
+    assert_cl(clReleaseMemObject(buffer));
+    assert_cl(clReleaseKernel(kernel));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -202,6 +237,7 @@ int main(void)
         cmocka_unit_test(each_item_has_its_own_copy_of_a_struct),
         cmocka_unit_test(arguments_of_every_shape),
         cmocka_unit_test(megabytes_of_private_memory_across_a_barrier),
+        cmocka_unit_test(each_group_runs_once_when_memory_follows_dimension_one),
     };
     return cmocka_run_group_tests(tests, fixture_open, fixture_close);
 }
