@@ -135,6 +135,7 @@ TEST(limits_time)
 
 int main(void)
 {
+    setenv("WEFT_CODE", "quick", true); // or compiling ahead may start a second compiler
     const struct CMUnitTest tests[] = {
         HOST_TEST(limits_nesting),     HOST_TEST(limits_macro_expansion),
         HOST_TEST(limits_source_size), HOST_TEST(limits_memory),

@@ -195,8 +195,8 @@ TEST(each_group_runs_once_when_memory_follows_dimension_one)
     enum {
         PLANES = 3,
         ROWS = 37,
-        GROUP = 64,
-        COLUMNS = 5 * GROUP
+        LENGTH = 64,
+        COLUMNS = 5 * LENGTH
     };
     static cl_int out[PLANES][ROWS][COLUMNS];
     cl_kernel kernel = fixture_kernel(
@@ -213,14 +213,14 @@ TEST(each_group_runs_once_when_memory_follows_dimension_one)
     cl_mem buffer = fixture_buffer(sizeof out, out);
     fixture_set_buffers(kernel, 1, &buffer);
     assert_cl(clEnqueueNDRangeKernel(fixture.queue, kernel, 3, NULL,
-                                     (size_t[]){ROWS, COLUMNS, PLANES}, (size_t[]){1, GROUP, 1}, 0,
+                                     (size_t[]){ROWS, COLUMNS, PLANES}, (size_t[]){1, LENGTH, 1}, 0,
                                      NULL, NULL));
     fixture_read(buffer, sizeof out, out);
     for (int z = 0; z < PLANES; z++)
         for (int x = 0; x < ROWS; x++)
             for (int y = 0; y < COLUMNS; y++)
                 assert_int_equal(out[z][x][y],
-                                 63 - y % GROUP + 100 * x + 10000 * (y / GROUP) + 100000 * z);
+                                 63 - y % LENGTH + 100 * x + 10000 * (y / LENGTH) + 100000 * z);
     assert_cl(clReleaseMemObject(buffer));
     assert_cl(clReleaseKernel(kernel));
 }

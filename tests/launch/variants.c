@@ -80,7 +80,8 @@ static void open_driver(void)
 static cl_kernel open_kernel(const char *source)
 {
     open_driver();
-    cl_kernel kernel = fixture_kernel(source, NULL, "k");
+    static volatile cl_kernel kernel; // the process ends with it in use, which is no leak
+    kernel = fixture_kernel(source, NULL, "k");
     fixture_set_buffers(kernel, 1, &out);
     return kernel;
 }
@@ -220,9 +221,27 @@ static void overlap_is_decided_on_addresses(void)
     assert_cl(clReleaseMemObject(view));
 }
 
+static const char *source_to_cache;
+
+static void cache_program(void)
+{
+    open_driver();
+    assert_cl(clReleaseProgram(fixture_program(source_to_cache, NULL)));
+}
+
+// Its program comes from the cache, so that nothing is compiled ahead however late the launch is.
+static cl_kernel open_unexpected_kernel(const char *source)
+{
+    source_to_cache = source;
+    child_run(cache_program);
+    return open_kernel(source);
+}
+
 static void a_running_launch_changes_to_better_code(void)
 {
-    cl_kernel kernel = open_quotients(5, 2);
+    cl_kernel kernel = open_unexpected_kernel(quotients);
+    set_int(kernel, 1, 5);
+    set_int(kernel, 2, 2);
     launch(kernel, 0, 64, 64);
     set_int(kernel, 2, 60000);
     launch(kernel, 0, LARGE, 64);
@@ -234,11 +253,12 @@ static void a_running_launch_changes_to_better_code(void)
 // Full code folds this range into rows, so it cannot go on with the tiles of quick code.
 static void a_running_launch_leaves_quick_code_whatever_its_ids(void)
 {
-    cl_kernel kernel = open_kernel("kernel void k(global int *out, int rounds) {"
-                                   "  uint i = get_global_id(0), row = i / 256, sum = 0;"
-                                   "  for (int r = 0; r < rounds; r++) sum += (row + r) / 5;"
-                                   "  out[i] = sum + i % 256;"
-                                   "}");
+    cl_kernel kernel =
+        open_unexpected_kernel("kernel void k(global int *out, int rounds) {"
+                               "  uint i = get_global_id(0), row = i / 256, sum = 0;"
+                               "  for (int r = 0; r < rounds; r++) sum += (row + r) / 5;"
+                               "  out[i] = sum + i % 256;"
+                               "}");
     set_int(kernel, 1, 2);
     launch(kernel, 0, 64, 64);
     const cl_int rounds = 150000;
@@ -480,6 +500,9 @@ static void kernels_are_compiled_while_the_program_sets_up(void)
     }
     kill(stopped, SIGCONT);
     assert_int_equal(element(70), 9);
+    for (int i = 0; i < 2; i++)
+        assert_cl(clReleaseKernel(kernels[i]));
+    assert_cl(clReleaseProgram(program));
 }
 
 static void a_released_program_is_not_compiled_ahead(void)
@@ -503,10 +526,12 @@ static void a_released_program_is_not_compiled_ahead(void)
         assert_cl(clReleaseKernel(kernels[i]));
     assert_cl(clReleaseProgram(released));
     kill(stopped, SIGCONT);
-    assert_non_null(clCreateKernel(kept, "kept", NULL));
+    cl_kernel kernel = clCreateKernel(kept, "kept", NULL);
     await("of kept: full", 1);
     // Each idle core may have begun one.
     assert_in_range(logged(" of gone"), 0, units - 1);
+    assert_cl(clReleaseKernel(kernel));
+    assert_cl(clReleaseProgram(kept));
 }
 
 // The workers are kept busy, so that this thread runs the launch.
@@ -573,6 +598,10 @@ static void pointers_reach_their_allocations(void)
         launch(kernel, 0, LARGE, 64);
         assert_true(logged(launches[i].variant) > 0);
     }
+    assert_cl(clReleaseKernel(kernel));
+    assert_cl(clReleaseMemObject(addressed));
+    for (int i = 0; i < 2; i++)
+        clSVMFree(fixture.context, blocks[i]);
 }
 
 static int remove_file(const char *path, const struct stat *status, int kind, struct FTW *place)

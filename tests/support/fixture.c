@@ -9,6 +9,7 @@ struct fixture fixture;
 #define SANITIZER_HOOK __attribute__((visibility("default")))
 SANITIZER_HOOK const char *__asan_default_options(void);
 SANITIZER_HOOK const char *__tsan_default_options(void);
+SANITIZER_HOOK const char *__tsan_default_suppressions(void);
 
 // GCC's leak checker guesses where a loaded library's thread-local storage lies, and may crash.
 const char *__asan_default_options(void)
@@ -20,6 +21,12 @@ const char *__asan_default_options(void)
 const char *__tsan_default_options(void)
 {
     return "die_after_fork=0:atexit_sleep_ms=0";
+}
+
+// It cannot see how glibc knows that a detached thread has ended, before it frees its storage.
+const char *__tsan_default_suppressions(void)
+{
+    return "race:_dl_deallocate_tls\n";
 }
 
 static pthread_mutex_t error_lock = PTHREAD_MUTEX_INITIALIZER;
