@@ -132,6 +132,23 @@ static void check_unaligned_private_words(void)
                              (byte - i % 13 < 4 ? i : 0) | (byte - 13 - i % 4 < 16 ? 0x80 : 0));
 }
 
+// Each store changes the word that the next one copies.
+static void check_overlapping_private_words(void)
+{
+    cl_uint out[ITEMS];
+    run_once(&(single_run){"kernel void k(global uint *out, uint n) {"
+                           "  uint i = get_global_id(0), words[9], turns = 0;"
+                           "  for (int j = 0; j < 9; j++) words[j] = 0x04030201 + (i << 8);"
+                           "  while (n & 1 && ++turns < 6) {"
+                           "    uint *place = (uint *)((uchar *)words + (12 + n) % 33);"
+                           "    *place = *(volatile uint *)&words[2 + get_local_size(2)]; }"
+                           "  out[i] = words[3];"
+                           "}",
+                           ITEMS, GROUP, out, sizeof out, .n = 1});
+    for (cl_uint i = 0; i < ITEMS; i++)
+        assert_int_equal(out[i], 0x01010101);
+}
+
 static void check_all(void)
 {
     alarm(60);
@@ -143,6 +160,7 @@ static void check_all(void)
     check(loops_that_enter_each_other_text, loops_that_enter_each_other);
     check_stores_that_an_argument_skips();
     check_unaligned_private_words();
+    check_overlapping_private_words();
     check_lock_behind_a_guard();
 }
 

@@ -238,7 +238,7 @@ TEST(pointer_to_a_program_scope_variable)
     struct {
         void *address;
         cl_ulong seen;
-    } results;
+    } results = {0};
     run_one_item(kernel, &results, NULL);
     run_one_item(kernel, NULL, results.address);
     run_one_item(kernel, &results, NULL);

@@ -120,6 +120,9 @@ void lower_block_copies(ir_unit *ir, LLVMValueRef function);
 void lower_private_arrays(item *work);
 // Lets no access assume more than the alignment of one element: a buffer may be the host's memory.
 void lower_alignment(ir_unit *ir);
+// LLVM takes two aligned words for the same or apart. Before it optimises, this withdraws the
+// alignment that a store claims at a byte offset into a private array.
+void lower_byte_offset_stores(const item *work);
 // Removes the lock from atomics that only this thread can see. Runs after vectorisation, which
 // must know them as atomics to let colliding lanes take turns.
 void lower_unshared_atomics(ir_unit *ir);
