@@ -139,7 +139,7 @@ static void check_overlapping_private_words(void)
     run_once(&(single_run){"kernel void k(global uint *out, uint n) {"
                            "  uint i = get_global_id(0), words[9], turns = 0;"
                            "  for (int j = 0; j < 9; j++) words[j] = 0x04030201 + (i << 8);"
-                           "  while (n & 1 && ++turns < 6) {"
+                           "  while (n & 1 && ++turns < 4) {"
                            "    uint *place = (uint *)((uchar *)words + (12 + n) % 33);"
                            "    *place = *(volatile uint *)&words[2 + get_local_size(2)]; }"
                            "  out[i] = words[3];"
