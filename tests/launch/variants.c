@@ -309,6 +309,7 @@ static void earn_code_in_a_child(void)
     while (!logged(" of k: full"))
         launch(inherited, 0, LARGE, 64);
     check_quotients(3, 4, LARGE);
+    _exit(EXIT_SUCCESS); // what the parent's other threads held would count as leaked
 }
 
 static void a_forked_child_makes_its_own_code(void)
@@ -544,8 +545,10 @@ void plugin_is_starting(void)
         clGetDeviceInfo(fixture.device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL));
     char pattern[sizeof cache + 8];
     snprintf(pattern, sizeof pattern, "%s/*.so", cache);
-    for (glob_t found; units > 1 && glob(pattern, 0, NULL, &found) != 0;)
+    glob_t found = {0};
+    while (units > 1 && glob(pattern, 0, NULL, &found) != 0)
         usleep(1000);
+    globfree(&found);
     static atomic_int go;
     cl_command_queue other = fixture_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
     for (cl_uint i = 0; i < units; i++)
