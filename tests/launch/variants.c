@@ -355,11 +355,14 @@ static void a_daemon_does_not_keep_its_parents_claims(void)
     assert_false(cache_has_claims());
 }
 
+// It must outlive its client, which would otherwise record the code as failed.
+static pid_t *abandoned_compiler;
+
 static void end_before_better_code(void)
 {
-    pid_t stopped;
-    stall_better_code(&stopped);
-    kill(stopped, SIGKILL);
+    stall_better_code(abandoned_compiler);
+    while (!cache_has_claims())
+        usleep(1000);
 }
 
 static void start_on_full_code(void)
@@ -371,7 +374,10 @@ static void start_on_full_code(void)
 
 static void a_later_process_finishes_what_was_earned(void)
 {
+    abandoned_compiler =
+        mmap(NULL, sizeof(pid_t), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     child_run(end_before_better_code);
+    kill(*abandoned_compiler, SIGKILL);
     child_run(start_on_full_code);
 }
 
