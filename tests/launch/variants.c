@@ -557,12 +557,16 @@ void plugin_is_starting(void)
     globfree(&found);
     static atomic_int go;
     cl_command_queue other = fixture_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
-    for (cl_uint i = 0; i < units; i++)
-        for (cl_event busy = enqueue_call(other, await_flag, &go, NULL);
-             fixture_status(busy) != CL_RUNNING;)
+    for (cl_uint i = 0; i < units; i++) {
+        cl_event busy = enqueue_call(other, await_flag, &go, NULL);
+        while (fixture_status(busy) != CL_RUNNING)
             usleep(100);
+        assert_cl(clReleaseEvent(busy));
+    }
     launch(kernel, 0, LARGE, 64);
     go = 1;
+    assert_cl(clFinish(other));
+    assert_cl(clReleaseCommandQueue(other));
 }
 
 static void a_librarys_constructor_can_launch_what_was_compiled_ahead(void)
