@@ -77,13 +77,29 @@ static void open_driver(void)
     out = fixture_buffer(2 * LARGE * sizeof(cl_int), NULL);
 }
 
-static cl_kernel open_kernel(const char *source)
+static cl_kernel open_new_kernel(const char *source)
 {
     open_driver();
     static volatile cl_kernel kernel; // the process ends with it in use, which is no leak
     kernel = fixture_kernel(source, NULL, "k");
     fixture_set_buffers(kernel, 1, &out);
     return kernel;
+}
+
+static const char *source_to_cache;
+
+static void cache_program(void)
+{
+    open_driver();
+    assert_cl(clReleaseProgram(fixture_program(source_to_cache, NULL)));
+}
+
+// Its program comes from the cache, so that nothing is compiled ahead however late the launch is.
+static cl_kernel open_kernel(const char *source)
+{
+    source_to_cache = source;
+    child_run(cache_program);
+    return open_new_kernel(source);
 }
 
 static void launch(cl_kernel kernel, size_t offset, size_t global, size_t local)
@@ -221,27 +237,9 @@ static void overlap_is_decided_on_addresses(void)
     assert_cl(clReleaseMemObject(view));
 }
 
-static const char *source_to_cache;
-
-static void cache_program(void)
-{
-    open_driver();
-    assert_cl(clReleaseProgram(fixture_program(source_to_cache, NULL)));
-}
-
-// Its program comes from the cache, so that nothing is compiled ahead however late the launch is.
-static cl_kernel open_unexpected_kernel(const char *source)
-{
-    source_to_cache = source;
-    child_run(cache_program);
-    return open_kernel(source);
-}
-
 static void a_running_launch_changes_to_better_code(void)
 {
-    cl_kernel kernel = open_unexpected_kernel(quotients);
-    set_int(kernel, 1, 5);
-    set_int(kernel, 2, 2);
+    cl_kernel kernel = open_quotients(5, 2);
     launch(kernel, 0, 64, 64);
     set_int(kernel, 2, 60000);
     launch(kernel, 0, LARGE, 64);
@@ -253,12 +251,11 @@ static void a_running_launch_changes_to_better_code(void)
 // Full code folds this range into rows, so it cannot go on with the tiles of quick code.
 static void a_running_launch_leaves_quick_code_whatever_its_ids(void)
 {
-    cl_kernel kernel =
-        open_unexpected_kernel("kernel void k(global int *out, int rounds) {"
-                               "  uint i = get_global_id(0), row = i / 256, sum = 0;"
-                               "  for (int r = 0; r < rounds; r++) sum += (row + r) / 5;"
-                               "  out[i] = sum + i % 256;"
-                               "}");
+    cl_kernel kernel = open_kernel("kernel void k(global int *out, int rounds) {"
+                                   "  uint i = get_global_id(0), row = i / 256, sum = 0;"
+                                   "  for (int r = 0; r < rounds; r++) sum += (row + r) / 5;"
+                                   "  out[i] = sum + i % 256;"
+                                   "}");
     set_int(kernel, 1, 2);
     launch(kernel, 0, 64, 64);
     const cl_int rounds = 150000;
@@ -430,7 +427,9 @@ static void a_warm_process_starts_on_the_best_code(void)
 
 static void a_long_task_does_not_run_on_a_guess(void)
 {
-    cl_kernel kernel = open_quotients(7, 1 << 17);
+    cl_kernel kernel = open_new_kernel(quotients);
+    set_int(kernel, 1, 7);
+    set_int(kernel, 2, 1 << 17);
     cl_uint units;
     assert_cl(
         clGetDeviceInfo(fixture.device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL));
@@ -545,7 +544,7 @@ static void a_released_program_is_not_compiled_ahead(void)
 __attribute__((visibility("default"))) void plugin_is_starting(void);
 void plugin_is_starting(void)
 {
-    cl_kernel kernel = open_kernel(local_sizes);
+    cl_kernel kernel = open_new_kernel(local_sizes);
     cl_uint units;
     assert_cl(
         clGetDeviceInfo(fixture.device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL));
