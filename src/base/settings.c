@@ -1,5 +1,6 @@
 #include "base/settings.h"
 
+#include "base/finding_kinds.h"
 #include "base/numbers.h"
 #include "base/write_guard.h"
 
@@ -109,12 +110,25 @@ static bool parse_file(const setting *row, const char *text)
     return true;
 }
 
+// Says itself what is wrong.
+static bool parse_findings(const setting *row, const char *text)
+{
+    byte_buffer problem = {0};
+    if (finding_list_is_valid(text, &problem))
+        parse_text(row, text);
+    else
+        write_guard_print("weft: ignoring %s=%s (%s)\n", row->name, text, bytes_text(&problem));
+    bytes_free(&problem);
+    return true;
+}
+
 static const setting table[] = {
     {"WEFT_BUILD_MEMORY", parse_bytes, &values.build_memory, "a size such as 500M or 2G"},
     {"WEFT_BUILD_SECONDS", parse_count, &values.build_seconds, "a positive number"},
     {"WEFT_CACHE_DIR", parse_text, &values.cache_dir, "a folder"},
     {"WEFT_CACHE_SIZE", parse_bytes, &values.cache_bytes, "a size such as 500M or 2G"},
     {"WEFT_CHECK", parse_choice, &values.check, "0, 1, race"},
+    {"WEFT_CHECK_IGNORE", parse_findings, &values.check_ignore, "kinds of report"},
     {"WEFT_CHECK_LOG", parse_file, &values.check_log, "a file"},
     {"WEFT_CODE", parse_choice, &values.code, "adaptive, quick, full"},
     {"WEFT_CPU", parse_listed_text, &values.cpu, "sse2, avx, avx2, avx512, aarch64"},

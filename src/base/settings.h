@@ -41,6 +41,7 @@ typedef struct settings {
     uint64_t build_seconds;
     uint64_t cache_bytes;
     const char *cache_dir;
+    const char *check_ignore; // a list for base/finding_kinds.h
     const char *check_log;
     const char *trace; // a file
     const char *cpu;   // a name for target_open

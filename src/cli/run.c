@@ -1,6 +1,8 @@
 // `weft run`: turns its options into settings, and hands over to the program.
 #include "base/arena.h"
+#include "base/finding_kinds.h"
 #include "base/numbers.h"
+#include "base/text.h"
 #include "cli/allow_list.h"
 #include "cli/commands.h"
 #include "cli/files.h"
@@ -15,13 +17,14 @@ static const char usage[] =
     "usage: weft run [OPTION]... [--] PROGRAM [ARGUMENT]...\n"
     "Runs a program with Weft as its only OpenCL platform.\n"
     "\n"
-    "  --as-gpu     answer to programs that ask for a GPU\n"
-    "  --check      report bad accesses and divergent barriers, and then exit with 1\n"
-    "  --check=race the same, and data races, far more slowly\n"
-    "  --profile    end with a table of kernels: calls, time, build time and vector width\n"
-    "  --reference  run kernels untransformed, one work-item after another\n"
-    "  --trace FILE write a timeline that Perfetto opens\n"
-    "  --verbose    log builds, launches and refused calls on standard error\n";
+    "  --as-gpu      answer to programs that ask for a GPU\n"
+    "  --check       report bad accesses and divergent barriers, and then exit with 1\n"
+    "  --check=race  the same, and data races, far more slowly\n"
+    "  --ignore LIST silence reports, as in misaligned,data-race:KERNEL,all:PREFIX*\n"
+    "  --profile     end with a table of kernels: calls, time, build time and vector width\n"
+    "  --reference   run kernels untransformed, one work-item after another\n"
+    "  --trace FILE  write a timeline that Perfetto opens\n"
+    "  --verbose     log builds, launches and refused calls on standard error\n";
 
 static const struct {
     const char *option, *variable, *value;
@@ -40,34 +43,69 @@ static bool apply_shorthand(const char *option)
 }
 
 // The path is made absolute, because the program may be a script that changes its folder.
-static bool apply_trace(const char *path)
+static void apply_trace(const char *path)
 {
-    if (!path || !path[0] || strncmp(path, "--", 2) == 0)
-        return false;
     arena memory = {0};
     char *folder = path[0] == '/' ? NULL : get_current_dir_name();
     setenv("WEFT_TRACE", folder ? arena_printf(&memory, "%s/%s", folder, path) : path, 1);
     free(folder);
-    return true;
+}
+
+// Adds to what the environment and earlier options silence.
+static void apply_ignore(const char *list)
+{
+    arena memory = {0};
+    const char *earlier = getenv("WEFT_CHECK_IGNORE");
+    setenv("WEFT_CHECK_IGNORE", earlier ? arena_printf(&memory, "%s,%s", earlier, list) : list, 1);
+}
+
+static const struct {
+    const char *option, *needs;
+    void (*apply)(const char *value);
+} with_values[] = {{"--trace", "a file", apply_trace}, {"--ignore", "a list", apply_ignore}};
+
+// The value follows an equals sign, or is the next word. Returns how many words were taken.
+static unsigned apply_with_value(char **words)
+{
+    size_t length = strcspn(words[0], "=");
+    bool is_joined = words[0][length];
+    const char *value = is_joined ? words[0] + length + 1 : words[1];
+    for (size_t i = 0; i < COUNT_OF(with_values); i++) {
+        if (!span_equals((byte_span){words[0], length}, span_of_string(with_values[i].option)))
+            continue;
+        if (!value || !value[0] || strncmp(value, "--", 2) == 0) {
+            fprintf(stderr, "weft: %s needs %s\n", with_values[i].option, with_values[i].needs);
+            exit(command_usage(usage, NULL));
+        }
+        with_values[i].apply(value);
+        return is_joined ? 1 : 2;
+    }
+    return 0;
 }
 
 // Returns the words after the options, or ends the process with the usage.
 static char **apply_options(char **words)
 {
-    for (; *words && words[0][0] == '-'; words++) {
+    while (*words && words[0][0] == '-') {
         if (strcmp(*words, "--") == 0)
             return words + 1;
-        bool is_joined = strncmp(*words, "--trace=", strlen("--trace=")) == 0;
-        if (is_joined || strcmp(*words, "--trace") == 0) {
-            if (!apply_trace(is_joined ? strchr(*words, '=') + 1 : *++words)) {
-                fputs("weft: --trace needs a file\n", stderr);
-                exit(command_usage(usage, NULL));
-            }
-        } else if (!apply_shorthand(*words)) {
+        unsigned taken = apply_shorthand(*words) ? 1 : apply_with_value(words);
+        if (!taken)
             exit(command_usage(usage, *words));
-        }
+        words += taken;
     }
     return words;
+}
+
+static bool silences_known_kinds(void)
+{
+    const char *list = getenv("WEFT_CHECK_IGNORE");
+    byte_buffer problem = {0};
+    bool is_valid = !list || finding_list_is_valid(list, &problem);
+    if (!is_valid)
+        text_print(stderr, "weft: %s\n", bytes_text(&problem));
+    bytes_free(&problem);
+    return is_valid;
 }
 
 int command_run(int argc, char **argv)
@@ -75,6 +113,8 @@ int command_run(int argc, char **argv)
     char **words = apply_options(argv + 1);
     if (words == argv + argc)
         return command_usage(usage, NULL);
+    if (!silences_known_kinds())
+        return EXIT_USAGE;
 
     const char *driver = files_driver();
     if (access(driver, R_OK) != 0)

@@ -19,6 +19,13 @@ expect 2 'needs a file' "$weft" run --trace
 expect 2 'needs a file' "$weft" run --trace= true
 expect 2 'needs a file' "$weft" run --trace --profile true
 
+expect 0 '^misaligned,all:a.,data-race:b$' env WEFT_CHECK_IGNORE=misaligned \
+    "$weft" run --ignore 'all:a*' --ignore=data-race:b printenv WEFT_CHECK_IGNORE
+expect 2 'needs a list' "$weft" run --ignore -- true
+expect 2 "'misalined' is no kind of report.* misaligned," "$weft" run --ignore all:k,misalined:k true
+expect 2 "'all:' needs a kernel" "$weft" run --ignore all: true
+expect 0 "ignoring WEFT_CHECK_IGNORE=k .'k' is no kind" "$weft" run env WEFT_CHECK_IGNORE=k clinfo
+
 cat >finds <<'END'
 #!/bin/sh
 echo finding >>"$WEFT_CHECK_LOG"

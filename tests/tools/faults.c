@@ -63,10 +63,11 @@ static bool check(const char *body, const char *options)
 TEST(an_overrun_is_reported_once_and_the_other_items_run)
 {
     assert_true(check("  out[i + 3] = i;\n", OPTIONS));
-    assert_string_equal(report, "weft: out-of-bounds access in kernel k0 (and 2 more like it)\n"
-                                "  4 bytes at offset 256 of argument 0 'out', which has 256 bytes\n"
-                                "  work-item 61 (group 1) writes at <source>:5\n"
-                                "      out[i + 3] = i;\n");
+    assert_string_equal(
+        report, "weft: out-of-bounds access in kernel k0 (and 2 more like it) [out-of-bounds]\n"
+                "  4 bytes at offset 256 of argument 0 'out', which has 256 bytes\n"
+                "  work-item 61 (group 1) writes at <source>:5\n"
+                "      out[i + 3] = i;\n");
     assert_non_null(strstr(fixture_last_error(), "WEFT_CHECK"));
     for (int i = 3; i < ITEMS; i++)
         assert_int_equal(out[i], i - 3);

@@ -35,7 +35,7 @@ static bool check(const char *body)
 TEST(a_missing_barrier_names_both_lines_once)
 {
     assert_true(check("  tile[l] = i + 1;\n  out[i] = tile[7 - l];\n"));
-    assert_string_equal(report, "weft: data race in kernel k (and 15 more like it)\n"
+    assert_string_equal(report, "weft: data race in kernel k (and 15 more like it) [data-race]\n"
                                 "  4 bytes of local memory at offset 16 of 'tile'\n"
                                 "  work-item 3 (group 0) reads at <source>:4\n"
                                 "      out[i] = tile[7 - l];\n"

@@ -2,7 +2,6 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
-#include "protocol/digest.h"
 #include "runtime/output/findings.h"
 
 #include <inttypes.h>
@@ -10,21 +9,12 @@
 #include <string.h>
 
 enum {
-    MAX_FAULTS = 64,       // kept of one launch
-    MAX_REMEMBERED = 1024, // by the process; after that it may repeat itself
+    MAX_FAULTS = 64 // kept of one launch
 };
-
-typedef enum fault_kind {
-    OUT_OF_BOUNDS,
-    NULL_POINTER,
-    READ_ONLY,
-    MISALIGNED,
-    DIVERGENT_BARRIER,
-} fault_kind;
 
 // Faults of one kind, line and object are folded into that of the first work-item.
 typedef struct launch_fault {
-    fault_kind kind;
+    finding_kind kind;
     const char *line;
     const char *object; // or the line of the other barrier, if there is one
     uint32_t flags;     // or else the other item's weft_stop
@@ -64,6 +54,8 @@ static void fold(fault_list *list, const launch_fault *found)
 static void add(const weft_launch *launch, const launch_fault *found)
 {
     fault_list *list = launch->faults;
+    if (finding_is_among(found->kind, list->silenced))
+        return;
     lock_acquire(&list->guard);
     list->any = true;
     if (!list->faults)
@@ -77,13 +69,13 @@ void weft_bad_access(const weft_launch *launch, const char *line, uint32_t flags
                      const char *object, uint64_t object_bytes, int64_t offset, uint64_t x,
                      uint64_t y, uint64_t z)
 {
-    fault_kind kind = READ_ONLY;
+    finding_kind kind = FINDING_READ_ONLY;
     if (!object_bytes)
-        kind = NULL_POINTER;
+        kind = FINDING_NULL_POINTER;
     else if ((uint64_t)offset > object_bytes || bytes > object_bytes - offset)
-        kind = OUT_OF_BOUNDS;
+        kind = FINDING_OUT_OF_BOUNDS;
     else if (offset % (flags >> WEFT_BAD_ACCESS_ALIGNMENT_SHIFT))
-        kind = MISALIGNED;
+        kind = FINDING_MISALIGNED;
     add(launch,
         &(launch_fault){kind, line, object, flags, bytes, object_bytes, offset, .item = {x, y, z}});
 }
@@ -133,7 +125,7 @@ bool weft_items_parted(const weft_launch *launch, uintptr_t *stops, uint32_t lan
     }
     if (other == items)
         return false;
-    launch_fault found = {DIVERGENT_BARRIER, .line = (const char *)barrier};
+    launch_fault found = {FINDING_DIVERGENT_BARRIER, .line = (const char *)barrier};
     if (elsewhere > WEFT_STOP_NONE)
         found.object = (const char *)elsewhere;
     else
@@ -149,14 +141,14 @@ static void print_access(byte_buffer *text, const weft_launch *launch, const lau
     bytes_printf(text, "  %" PRIu64 " byte%s at offset %" PRId64 " of ", found->bytes,
                  found->bytes == 1 ? "" : "s", found->offset);
     text_append_name(text, found->object);
-    if (found->kind == OUT_OF_BOUNDS)
+    if (found->kind == FINDING_OUT_OF_BOUNDS)
         bytes_printf(text, ", which has %" PRIu64 " bytes\n", found->object_bytes);
-    else if (found->kind == MISALIGNED)
+    else if (found->kind == FINDING_MISALIGNED)
         bytes_printf(text, ", which is not a multiple of %u\n",
                      found->flags >> WEFT_BAD_ACCESS_ALIGNMENT_SHIFT);
     else
         bytes_printf(text, ", which is %s\n",
-                     found->kind == READ_ONLY ? "CL_MEM_READ_ONLY" : "null");
+                     found->kind == FINDING_READ_ONLY ? "CL_MEM_READ_ONLY" : "null");
     findings_add_item(text, launch, found->item);
     bytes_printf(text, "%s at %s\n", found->flags & WEFT_BAD_ACCESS_WRITES ? "writes" : "reads",
                  found->line);
@@ -174,48 +166,15 @@ static void print_barrier(byte_buffer *text, const weft_launch *launch, const la
                      found->flags == WEFT_STOP_RETURNED ? "returns" : "goes on");
 }
 
-static void print_fault(byte_buffer *text, const weft_launch *launch, const char *kernel,
-                        const launch_fault *found)
-{
-    static const char *const titles[] = {
-        [OUT_OF_BOUNDS] = "out-of-bounds access",    [NULL_POINTER] = "null pointer access",
-        [READ_ONLY] = "write to a read-only buffer", [MISALIGNED] = "misaligned vector access",
-        [DIVERGENT_BARRIER] = "divergent barrier",
-    };
-    findings_add_heading(text, titles[found->kind], kernel, found->repeats);
-    (found->kind == DIVERGENT_BARRIER ? print_barrier : print_access)(text, launch, found);
-}
-
-// By content, since one kernel's variants each have their own strings.
-static bool is_news(const char *kernel, const launch_fault *found)
-{
-    static lock guard;
-    static digest printed[MAX_REMEMBERED];
-    static unsigned count;
-
-    uint32_t numbers[] = {found->kind, found->flags};
-    digest key = digest_extend(digest_of(SPAN_OF_OBJECT(numbers)), span_of_string(kernel));
-    key = digest_extend(digest_extend(key, span_of_string(found->line)),
-                        span_of_string(found->object));
-    lock_acquire(&guard);
-    bool known = false;
-    for (unsigned i = 0; i < count; i++)
-        known |= digest_equals(printed[i], key);
-    if (!known && count < MAX_REMEMBERED)
-        printed[count++] = key;
-    lock_release(&guard);
-    return !known;
-}
-
 void faults_close(fault_list *list, const ndrange *range, const char *kernel)
 {
     weft_launch enqueued; // the code's own record may describe tiles instead of groups
     ndrange_describe(range, &enqueued);
-    byte_buffer text = {0};
-    for (const launch_fault *each = list->faults; each < list->faults + list->count; each++)
-        if (is_news(kernel, each))
-            print_fault(&text, &enqueued, kernel, each);
-    findings_publish(&text);
-    bytes_free(&text);
+    for (const launch_fault *each = list->faults; each < list->faults + list->count; each++) {
+        finding found = {each->kind, kernel, {each->line, each->object}, .repeats = each->repeats};
+        (each->kind == FINDING_DIVERGENT_BARRIER ? print_barrier : print_access)(&found.details,
+                                                                                 &enqueued, each);
+        findings_report(&found);
+    }
     free(list->faults);
 }

@@ -4,6 +4,7 @@
 // points to the launch's fault_list.
 #pragma once
 
+#include "base/finding_kinds.h"
 #include "runtime/core/ndrange.h"
 #include "runtime/host/lock.h"
 #include "weft/faults.h"
@@ -13,6 +14,7 @@ typedef struct fault_list {
     lock guard;
     bool any;
     uint16_t count;
+    finding_kinds silenced;
     struct launch_fault *faults;
 } fault_list;
 

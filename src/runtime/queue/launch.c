@@ -28,7 +28,6 @@ typedef struct launch {
     execution run;
     printf_output output;
     weft_parent parent;
-    fault_list faults;
     alignas(WEFT_ALIGNMENT) char arguments[]; // followed by the overlaps, if there are any
 } launch;
 
@@ -141,13 +140,14 @@ static cl_int run_items(command *self)
     if (log_enabled(LOG_INFO))
         log_launch(work);
 
-    work->faults = (fault_list){0};
+    fault_list faults = {.silenced = findings_silenced(name_of(work))};
+    work->run.record.faults = &faults;
     printf_output_open(&work->output, context);
     cl_int status = run_timed(self);
     printf_output_close(&work->output);
-    if (work->faults.any) {
+    if (faults.any) {
         ndrange range = range_of(work);
-        faults_close(&work->faults, &range, name_of(work));
+        faults_close(&faults, &range, name_of(work));
         work->run.failure = FINDINGS_FAILURE;
     }
     if (traps_failure(&work->run.traps))
@@ -222,7 +222,6 @@ static void initialise(command *self, const kernel_target *target, const ndrange
         .local_argument_bytes = local_extent,
         .arguments = work->arguments,
         .command = &work->output,
-        .faults = &work->faults,
         .parent = &work->parent,
     };
     self->task.name = signature->name;

@@ -5,8 +5,19 @@
 
 #include <inttypes.h>
 
+static const finding_kind kinds[] = {
+    [FAULT_RACE] = FINDING_DATA_RACE,
+    [FAULT_UNWRITTEN_READ] = FINDING_UNINITIALISED,
+    [FAULT_DIFFERENT_BARRIER] = FINDING_DIVERGENT_BARRIER,
+    [FAULT_MISSED_BARRIER] = FINDING_DIVERGENT_BARRIER,
+};
+
 void race_report_add(race_report *report, const fault *found)
 {
+    // Even a silenced race in local memory may explain a read that came too early.
+    bool may_explain = found->kind == FAULT_RACE && found->first.access & WEFT_ACCESS_LOCAL;
+    if (finding_is_among(kinds[found->kind], report->silenced) && !may_explain)
+        return;
     for (fault *each = report->faults; each < report->faults + report->count; each++) {
         uint32_t a = each->first.site, b = each->second.site;
         if (each->kind == found->kind && ((a == found->first.site && b == found->second.site) ||
@@ -80,14 +91,7 @@ static void print_item(byte_buffer *text, const weft_launch *launch, const fault
 static void print_fault(byte_buffer *text, const race_report *report, const weft_site *sites,
                         const fault *found)
 {
-    static const char *const titles[] = {
-        [FAULT_RACE] = "data race",
-        [FAULT_UNWRITTEN_READ] = "read of local memory that was never written",
-        [FAULT_DIFFERENT_BARRIER] = "divergent barrier",
-        [FAULT_MISSED_BARRIER] = "divergent barrier",
-    };
     static const char *const verbs[] = {"reads", "writes", "atomically reads", "atomically writes"};
-    findings_add_heading(text, titles[found->kind], report->kernel->name, found->repeats);
     if (found->bytes)
         print_place(text, report, found);
     for (unsigned i = 0; i < (found->kind == FAULT_UNWRITTEN_READ ? 1 : 2); i++) {
@@ -102,19 +106,21 @@ static void print_fault(byte_buffer *text, const race_report *report, const weft
     }
 }
 
-void race_report_print(const race_report *report)
+bool race_report_print(const race_report *report)
 {
-    weft_site *sites = loader_symbol(report->code, WEFT_SITES_SYMBOL);
-    byte_buffer text = {0};
+    bool fails = false;
+    const weft_site *sites = loader_symbol(report->code, WEFT_SITES_SYMBOL);
     for (const fault *each = report->faults; each < report->faults + report->count; each++) {
-        // One bit for each kind of fault with each of sixteen neighbouring lines.
-        uint64_t bit = UINT64_C(1) << (each->second.site % 16 * 4 + each->kind);
-        if (sites[each->first.site].reported & bit ||
-            (each->kind == FAULT_UNWRITTEN_READ && is_explained_by_a_race(report, each)))
+        if (each->kind == FAULT_UNWRITTEN_READ && is_explained_by_a_race(report, each))
             continue;
-        sites[each->first.site].reported |= bit;
-        print_fault(&text, report, sites, each);
+        finding found = {
+            kinds[each->kind],
+            report->kernel->name,
+            {sites[each->first.site].description, sites[each->second.site].description},
+            .repeats = each->repeats,
+        };
+        print_fault(&found.details, report, sites, each);
+        fails |= findings_report(&found);
     }
-    findings_publish(&text);
-    bytes_free(&text);
+    return fails;
 }

@@ -1,6 +1,7 @@
 // What the race checker found in one launch, and its text.
 #pragma once
 
+#include "base/finding_kinds.h"
 #include "runtime/build/loader.h"
 #include "weft/races.h"
 
@@ -35,6 +36,7 @@ typedef struct race_report {
     const kernel_signature *kernel;
     const weft_launch *launch;
     const char *local; // the memory of the `local` arguments
+    finding_kinds silenced;
     fault faults[REPORT_MAX_FAULTS];
     unsigned count;
 } race_report;
@@ -42,5 +44,5 @@ typedef struct race_report {
 // Keeps the first fault of each kind between each two lines, and counts the others.
 void race_report_add(race_report *report, const fault *found);
 
-// Publishes the faults that no earlier launch of the same code has published.
-void race_report_print(const race_report *report);
+// Publishes the faults that no earlier launch has published. Returns whether the launch must fail.
+bool race_report_print(const race_report *report);

@@ -47,7 +47,11 @@ void races_begin(const kernel_code *code, const kernel_signature *kernel, const 
     if (loader_symbol(code, WEFT_SITES_SYMBOL))
         checker = (struct checker){
             .watching = true,
-            .report = {.code = code, .kernel = kernel, .launch = launch, .local = local},
+            .report = {.code = code,
+                       .kernel = kernel,
+                       .launch = launch,
+                       .local = local,
+                       .silenced = findings_silenced(kernel->name)},
             .group = UINT64_MAX,
         };
 }
@@ -252,10 +256,10 @@ const char *races_end(void)
     if (!checker.watching)
         return NULL;
     checker.watching = false;
-    race_report_print(&checker.report);
+    bool fails = race_report_print(&checker.report);
     shadow_free(&checker.memory);
     bytes_free(&checker.first_epochs);
-    if (checker.report.count)
+    if (fails)
         return FINDINGS_FAILURE;
     return checker.exhausted ? "the launch is too large for WEFT_CHECK=race" : NULL;
 }

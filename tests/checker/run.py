@@ -1,0 +1,146 @@
+#!/usr/bin/env python3
+"""Runs the checker's cases, each as it is faulty and as its sound twin. See README.md."""
+
+import argparse
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+BUILD = HERE.parents[1] / "build"
+KIND = re.compile(r"^weft: .*\[([a-z-]+)\]$", re.MULTILINE)
+SETTINGS = {
+    "check": {"WEFT_CHECK": "1"},
+    "lanes": {"WEFT_CHECK": "1", "WEFT_CODE": "full", "WEFT_WIDTH": "8"},
+    "race": {"WEFT_CHECK": "race"},
+    "spirv": {"WEFT_CHECK": "1"},
+    "oclgrind": {},
+}
+OCLGRIND = ["oclgrind", "--data-races", "--uninitialized", "--check-api"]
+
+
+class Case:
+    def __init__(self, path):
+        self.name = path.stem
+        head, self.source, self.report = re.split(r"(?m)^--- \w+\n", path.read_text())
+        self.lines = [line for line in head.splitlines() if line and not line.startswith("#")]
+        self.kinds = sorted(set(KIND.findall(self.report)))
+        self.needs = self.take("needs")
+        self.options = self.take("options")
+        assert self.kinds, f"{path} expects no report"
+
+    def take(self, keyword):
+        taken = [line for line in self.lines if line.split()[0] == keyword]
+        self.lines = [line for line in self.lines if line not in taken]
+        return [word for line in taken for word in line.split()[1:]]
+
+    def script(self, faulty):
+        own, other = ("faulty:", "sound:") if faulty else ("sound:", "faulty:")
+        return "".join(f"{x.removeprefix(own)}\n" for x in self.lines if not x.startswith(other))
+
+    def run(self, host, mode, faulty, **settings):
+        options = [f"-DFAULTY={int(faulty)}", "-w", *self.options]
+        with tempfile.TemporaryDirectory() as folder:
+            program = Path(folder, "case.cl")
+            program.write_text(self.source)
+            if mode == "spirv":
+                clang = ["clang-22", "--target=spirv64v1.4", "-cl-std=CL1.2", "-O0", "-c", *options]
+                subprocess.run([*clang, program, "-o", program.with_suffix(".spv")], check=True)
+                program, options = program.with_suffix(".spv"), []
+            return subprocess.run(
+                [*(OCLGRIND if mode == "oclgrind" else []), host, program, " ".join(options)],
+                input=self.script(faulty),
+                env=os.environ | SETTINGS[mode] | settings,
+                capture_output=True,
+                text=True,
+                errors="replace",
+                timeout=120,
+            )
+
+    def is_reported_by(self, result, mode):
+        if result.returncode != 1 or sorted(set(KIND.findall(result.stderr))) != self.kinds:
+            return False
+        lines = [line.strip() for line in self.report.splitlines()]
+        if mode == "spirv":  # Clang's modules name neither lines nor all variables
+            lines = [re.sub(r" at <source>.*| of .*", "", x) for x in lines if is_weft_s(x)]
+        patterns = (".*".join(map(re.escape, line.split("..."))) for line in lines)
+        return re.search(r"[\s\S]*".join(patterns), result.stderr) is not None
+
+
+def is_weft_s(line):
+    return re.match(r"weft: |work-item |\d+ bytes? ", line)
+
+
+def is_clean(result):
+    return result.returncode == 0 and not result.stderr
+
+
+def problems(case, host, mode):
+    twin = case.run(host, mode, faulty=False)
+    if not is_clean(twin):
+        yield "the sound twin does not pass", twin
+    if "race" in case.needs and mode != "race":
+        return
+    faulty = case.run(host, mode, faulty=True)
+    if not case.is_reported_by(faulty, mode):
+        yield f"expected:\n{case.report}", faulty
+    if mode == ("race" if "race" in case.needs else "check"):
+        silenced = case.run(host, mode, faulty=True, WEFT_CHECK_IGNORE=",".join(case.kinds))
+        if not is_clean(silenced):
+            yield "silenced, it does not pass", silenced
+
+
+def test(cases, host, mode):
+    cases = [case for case in cases if mode != "spirv" or "source" not in case.needs]
+    failures = 0
+    for case in cases:
+        for problem, result in problems(case, host, mode):
+            failures += 1
+            print(f"FAILED {case.name}: {problem}\nexit code {result.returncode}, and:")
+            print(result.stdout + result.stderr, flush=True)
+    print(f"{len(cases)} cases, {failures} failures")
+    return bool(failures or not cases)
+
+
+def verdict(case, host, mode):
+    twin, faulty = (case.run(host, mode, faulty) for faulty in (False, True))
+    if twin.returncode:
+        return "cannot run"
+    if twin.stderr:
+        return "reports the twin"
+    found = faulty.stderr.strip() if mode == "oclgrind" else KIND.search(faulty.stderr)
+    return "found" if found else "missed"
+
+
+def table(cases, host):
+    """Prints what each checker makes of each case, and then the sums for each kind."""
+    modes, kinds = ("check", "race", "oclgrind"), {}
+    for case in cases:
+        verdicts = [verdict(case, host, mode) for mode in modes]
+        print(f"{case.name:40}", *(f"{text:17}" for text in verdicts), flush=True)
+        kinds.setdefault(case.kinds[0], []).append(verdicts)
+    print("\n| Kind | Cases | `--check` | `--check=race` | Oclgrind |\n|---|--:|--:|--:|--:|")
+    for kind, rows in sorted(kinds.items()):
+        counts = (str(column.count("found")) for column in zip(*rows, strict=True))
+        print(f"| `{kind}` | {len(rows)} | {' | '.join(counts)} |")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("mode", choices=["check", "lanes", "race", "spirv", "table"])
+    parser.add_argument("names", nargs="*", help="only the cases whose names hold one of these")
+    parser.add_argument("--host", default=BUILD / "tests/checker/checker-host")
+    arguments = parser.parse_args()
+    os.environ.setdefault("OCL_ICD_VENDORS", str(BUILD / "vendors"))
+    paths = sorted((HERE / "cases").glob("*.case"))
+    cases = [Case(p) for p in paths if any(name in p.stem for name in arguments.names or [""])]
+    if arguments.mode == "table":
+        return table(cases, arguments.host)
+    return test(cases, arguments.host, arguments.mode)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
