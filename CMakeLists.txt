@@ -11,6 +11,7 @@ include(Conventions)
 include(Sanitizers)
 
 add_subdirectory(src/base)
+add_subdirectory(src/isa)
 add_subdirectory(src/protocol)
 add_subdirectory(src/runtime)
 add_subdirectory(src/cli)

@@ -95,12 +95,13 @@ static int scale_floats(void)
     return fixture_close(NULL);
 }
 
-// The C library then denies the host these instructions, as an emulator would, but not the
-// compiler.
+// Sanitizers do not run under qemu.
+#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+// The emulator denies the host these instructions, but does not follow it into the compiler.
 static void scale_floats_without_avx(void)
 {
-    setenv("GLIBC_TUNABLES", "glibc.cpu.hwcaps=-AVX,-AVX2,-FMA,-AVX512F", 1);
-    execl("/proc/self/exe", "surroundings", "scale", NULL);
+    execlp("qemu-x86_64", "qemu-x86_64", "-cpu", "Nehalem", realpath("/proc/self/exe", NULL),
+           "scale", NULL);
     fail();
 }
 
@@ -113,6 +114,7 @@ TEST(code_is_made_for_the_cpu_that_the_host_sees)
     hosts_run(scale_floats_without_avx);
     assert_int_equal(hosts_count_logged(": width 4 along"), 1);
 }
+#endif
 
 int main(int count, char **words)
 {

@@ -47,7 +47,7 @@ static void widen_access(ir_unit *ir, LLVMValueRef call, bool stores)
 
 void byte_masks_widen(ir_unit *ir)
 {
-    if (!ir->cpu->has_mask_registers)
+    if (!ir->cpu->set->has_mask_registers)
         return;
     IR_EACH_FUNCTION (function, ir->module) {
         IR_EACH_IN_FUNCTION (instruction, function) {

@@ -5,6 +5,7 @@
 
 #include <elf.h>
 #include <llvm-c/Core.h>
+#include <stdio.h>
 #include <string.h>
 
 typedef struct stub_text {
@@ -14,15 +15,11 @@ typedef struct stub_text {
 
 static void add_stub(stub_text *text, const target *cpu, const char *name)
 {
-    size_t offset = sizeof(uint64_t) * text->count++;
+    char slot[32];
+    snprintf(slot, sizeof slot, ".Ltable+%zu", sizeof(uint64_t) * text->count++);
     bytes_printf(&text->names, ".asciz \"%s\"\n", name);
     bytes_printf(&text->code, ".globl \"%1$s\"\n.hidden \"%1$s\"\n.p2align 3\n\"%1$s\":\n", name);
-    if (cpu->isa == TARGET_NEON)
-        bytes_printf(&text->code,
-                     "adrp x16, .Ltable+%1$zu\nldr x16, [x16, :lo12:.Ltable+%1$zu]\nbr x16\n",
-                     offset);
-    else
-        bytes_printf(&text->code, "jmp *.Ltable+%zu(%%rip)\n", offset);
+    bytes_printf(&text->code, cpu->set->architecture->jump_through, slot);
 }
 
 // The file is LLVM's own output, so its offsets need no checks.

@@ -131,7 +131,7 @@ static void finish(const backend_job *job, ir_unit *ir, const group_plan *plan)
     lower_sleef_calls(job->module, job->cpu);
     long_code_share_masked_accesses(ir);
     long_code_cut_blocks(ir);
-    if (!is_quick(job) && !job->cpu->has_mask_registers)
+    if (!is_quick(job) && !job->cpu->set->has_mask_registers)
         simd_widen_masks(ir);
     lower_alignment(ir);
     lone_lanes_store_as_scalars(ir);

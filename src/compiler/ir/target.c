@@ -1,13 +1,11 @@
 #include "compiler/ir/target.h"
 
+#include "base/numbers.h"
 #include "compiler/ir/ir.h"
 
 #include <llvm-c/Support.h>
 #include <stdio.h>
 #include <string.h>
-
-static const char x86_triple[] = "x86_64-unknown-linux-gnu";
-static const char arm_triple[] = "aarch64-unknown-linux-gnu";
 
 void target_initialise(void)
 {
@@ -40,16 +38,14 @@ bool target_open(target *cpu, const char *name, bool quick)
     if (!set || (name[length] && sscanf(name + length, "%31s %n", model, &features_at) != 1))
         return false;
 
-    cpu->isa = set->isa;
-    cpu->triple = LLVMCreateMessage(set->isa == TARGET_NEON ? arm_triple : x86_triple);
+    cpu->set = set;
+    cpu->triple = LLVMCreateMessage(set->architecture->triple);
     cpu->name = LLVMCreateMessage(features_at ? model : set->model);
     cpu->features = LLVMCreateMessage(name + length + features_at);
     cpu->vector_bytes = set->vector_bytes;
     cpu->vector_registers = set->vector_registers;
-    cpu->has_fma = cpu->isa >= TARGET_AVX2;
-    cpu->has_masked_memory = cpu->isa != TARGET_SSE2 && cpu->isa != TARGET_NEON;
-    cpu->has_mask_registers = cpu->isa == TARGET_AVX512;
-    cpu->has_fast_gather = cpu->isa == TARGET_AVX512 && strncmp(cpu->name, "znver", 5) != 0;
+    const char *slow = set->slow_gather_model;
+    cpu->has_fast_gather = set->has_fast_gather && !(slow && strstr(cpu->name, slow));
 
     LLVMTargetRef backend = NULL;
     LLVMGetTargetFromTriple(cpu->triple, &backend, NULL);
@@ -77,10 +73,9 @@ static void set_attribute(LLVMValueRef function, const char *name, const char *v
 
 void target_adopt_function(const target *cpu, LLVMValueRef function)
 {
-    if (cpu->isa == TARGET_AVX512) {
-        set_attribute(function, "prefer-vector-width", "512");
-        set_attribute(function, "min-legal-vector-width", "512");
-    }
+    const char *const *words = cpu->set->attributes;
+    for (size_t i = 0; i < COUNT_OF(cpu->set->attributes) && words[i]; i += 2)
+        set_attribute(function, words[i], words[i + 1]);
 }
 
 void target_adopt_module(const target *cpu, LLVMModuleRef module)

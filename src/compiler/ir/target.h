@@ -1,7 +1,7 @@
 // The CPU that code is generated for.
 #pragma once
 
-#include "protocol/host_cpu.h"
+#include "isa/host_cpu.h"
 
 #include <llvm-c/TargetMachine.h>
 #include <stdbool.h>
@@ -9,20 +9,16 @@
 typedef struct target {
     LLVMTargetMachineRef machine;
     char *triple, *name, *features;
-    target_isa isa;
-    unsigned vector_bytes;
-    unsigned vector_registers;
-    bool has_fma;
-    bool has_masked_memory;  // masked loads and stores of 32- and 64-bit elements
-    bool has_mask_registers; // masks cost nothing, for elements of any size
-    bool has_fast_gather;
+    const instruction_set *set;
+    unsigned vector_bytes, vector_registers;
+    bool has_fast_gather; // on this model
 } target;
 
 // Registers LLVM's back ends. target_open does so too, but no other thread may be in LLVM
 // meanwhile.
 void target_initialise(void);
 
-// `name` is that of an instruction set or a host's description (protocol/host_cpu.h), or else NULL
+// `name` is that of an instruction set or a host's description (isa/host_cpu.h), or else NULL
 // or empty for this process's CPU. Returns false for anything else. A `quick` target generates poor
 // code, fast.
 bool target_open(target *cpu, const char *name, bool quick);

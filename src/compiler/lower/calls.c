@@ -198,8 +198,8 @@ static void answer(ir_unit *ir, const char *name, bool yes)
 
 void lower_cpu_questions(ir_unit *ir)
 {
-    answer(ir, "__weft_has_fma", ir->cpu->has_fma);
-    answer(ir, "__weft_has_avx512", ir->cpu->isa == TARGET_AVX512);
+    answer(ir, "__weft_has_fma", ir->cpu->set->has_fma);
+    answer(ir, "__weft_has_avx512", ir->cpu->set->has_exponent_instructions);
 }
 
 void lower_calls(item *work)

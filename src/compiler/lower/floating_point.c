@@ -15,7 +15,7 @@ static bool allows(LLVMValueRef value, LLVMFastMathFlags liberty)
 
 static bool can_fuse(const ir_unit *ir, LLVMTypeRef type)
 {
-    return ir->cpu->has_fma && !ir_is_kind(ir_element_type(type), LLVMHalfTypeKind);
+    return ir->cpu->set->has_fma && !ir_is_kind(ir_element_type(type), LLVMHalfTypeKind);
 }
 
 static LLVMValueRef multiply_add(ir_unit *ir, LLVMValueRef a, LLVMValueRef b, LLVMValueRef c)

@@ -41,16 +41,6 @@ static const operation operations[] = {
     {"rsqrt_estimate", .instruction = "rsqrt14"},
 };
 
-// SLEEF's entry points for each instruction set. Their vectors travel in one register each.
-static const struct {
-    const char *suffix;
-    unsigned bytes;
-} entry_points[] = {
-    [TARGET_SSE2] = {"sse2", 16},    [TARGET_AVX] = {"avx", 32},
-    [TARGET_AVX2] = {"avx2", 32},    [TARGET_AVX512] = {"avx512f", 64},
-    [TARGET_NEON] = {"advsimd", 16},
-};
-
 typedef struct lowering {
     LLVMModuleRef module;
     LLVMContextRef context;
@@ -125,7 +115,7 @@ static LLVMValueRef call_sleef(const lowering *pass, LLVMValueRef vector)
     char name[MAX_NAME];
     snprintf(name, sizeof name, "Sleef_%s%c%u_%s%s", pass->operation->name,
              lane_bytes(vector) == 8 ? 'd' : 'f', lane_count(vector), pass->operation->accuracy,
-             entry_points[pass->cpu->isa].suffix);
+             pass->cpu->set->sleef_suffix);
     return call_named(pass, name, &vector, 1);
 }
 
@@ -154,7 +144,7 @@ static LLVMValueRef apply(const lowering *pass, const LLVMValueRef *operands, un
                           unsigned first, unsigned lanes)
 {
     unsigned size = lane_bytes(operands[0]);
-    unsigned longest = entry_points[pass->cpu->isa].bytes / size;
+    unsigned longest = pass->cpu->set->sleef_bytes / size;
     if (lanes + pass->operation->needs_spare_lane > longest) {
         LLVMValueRef low = apply(pass, operands, count, first, lanes / 2);
         LLVMValueRef high = apply(pass, operands, count, first + lanes / 2, lanes / 2);
@@ -177,7 +167,7 @@ static void lower_call(const lowering *pass, LLVMValueRef call)
     LLVMSetCurrentDebugLocation2(pass->builder, LLVMInstructionGetDebugLoc(call));
     LLVMTypeRef type = LLVMTypeOf(call);
     // The library asks for the CPU first, but unoptimised code still has the branch not taken.
-    if (pass->operation->instruction && pass->cpu->isa != TARGET_AVX512) {
+    if (pass->operation->instruction && !pass->cpu->set->has_exponent_instructions) {
         ir_replace(call, LLVMConstNull(type));
         return;
     }

@@ -130,8 +130,8 @@ static LLVMValueRef shuffle(emitter *out, LLVMValueRef call, unsigned part)
         return LLVMBuildExtractElement(out->builder, values, lane, "");
     }
     unsigned register_lanes = cpu->vector_bytes / ir_size(out->ir, LLVMTypeOf(call));
-    bool can_permute = cpu->isa == TARGET_AVX2 || cpu->isa == TARGET_AVX512;
-    if (!can_permute || out->unit->quick || width > MOST_PERMUTED_REGISTERS * register_lanes ||
+    if (!cpu->set->has_variable_permute || out->unit->quick ||
+        width > MOST_PERMUTED_REGISTERS * register_lanes ||
         is_fixed_pattern(out, LLVMGetOperand(call, SHUFFLE_LANE), MOST_PATTERN_DEPTH))
         register_lanes = width; // LLVM finds a constant pattern, or else goes through memory
     return permute_registers(

@@ -118,8 +118,8 @@ static void move_whole(const transfer *move, const span *memory, LLVMValueRef *v
 static bool masks_are_cheap(const transfer *move)
 {
     const target *cpu = move->out->ir->cpu;
-    return cpu->has_mask_registers || move->out->known->is_quick ||
-           (cpu->has_masked_memory && !move->stores && move->size >= 4);
+    return cpu->set->has_mask_registers || move->out->known->is_quick ||
+           (cpu->set->has_masked_memory && !move->stores && move->size >= 4);
 }
 
 // Whether some lane is active and all lanes' records are on the same page as its, so exist too.
@@ -190,7 +190,7 @@ static void move_avoiding_masks(const transfer *move, const span *memory, LLVMVa
     for (unsigned i = 0; !move->stores && i < memory->count; i++)
         results[i] = vectors[i];
     ir_choice some = ir_if(ir, simd_any(move->out, lanes));
-    if (move->stores && memory->count == 1 && (move->size < 4 || !ir->cpu->has_masked_memory))
+    if (move->stores && memory->count == 1 && (move->size < 4 || !ir->cpu->set->has_masked_memory))
         store_active_lanes(move, memory, lanes, vectors[0]);
     else
         move_masked(move, memory, lanes, results[0] ? results : vectors);

@@ -58,7 +58,8 @@ bool fields_are_dense(const ir_unit *ir, const field_group *group, int64_t strid
         fields > MAX_WASTE * group->count)
         return false;
     // A store must leave the gaps alone.
-    return LLVMIsALoadInst(group->leader) || fields == group->count || ir->cpu->has_mask_registers;
+    return LLVMIsALoadInst(group->leader) || fields == group->count ||
+           ir->cpu->set->has_mask_registers;
 }
 
 static bool is_groupable(const ir_unit *ir, const site *at, const map *groups)
@@ -112,7 +113,8 @@ static int64_t bytes_at_once(const ir_unit *ir, const site *leader, shape lanes)
         return CACHE_LINE;
     bool is_table = llabs(lanes.stride) > MAX_FIELDS * leader->size &&
                     lanes.stride % CONFLICTING_STRIDE && LLVMIsALoadInst(leader->instruction);
-    return is_table && !ir->cpu->has_mask_registers ? SHUFFLE_PIECE_BYTES : llabs(lanes.stride);
+    return is_table && !ir->cpu->set->has_mask_registers ? SHUFFLE_PIECE_BYTES
+                                                         : llabs(lanes.stride);
 }
 
 static void collect(const shapes *known, const site_list *sites, int at, field_group *group,

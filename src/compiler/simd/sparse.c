@@ -122,7 +122,7 @@ static void load_records(transfer *move, const lane_addresses *addresses)
             transfer_prefetch(move, lane_address(move, &readable, lane), 4 * CACHE_LINE);
 
     unsigned fields = SHUFFLE_PIECE_BYTES / move->size;
-    if (out->ir->cpu->has_mask_registers || move->group->span % fields ||
+    if (out->ir->cpu->set->has_mask_registers || move->group->span % fields ||
         out->layout.width % fields) {
         load_whole_records(move, &readable);
         return;
@@ -173,7 +173,7 @@ static bool instruction_is_better(const transfer *move, const lane_addresses *ad
     const target *cpu = move->out->ir->cpu;
     if (move->stores && (move->mask || move->group->count < move->group->span))
         return true;
-    if (!cpu->has_mask_registers || move->size < 4)
+    if (!cpu->set->has_mask_registers || move->size < 4)
         return false;
     if (move->out->known->is_quick)
         return true;

@@ -1,7 +1,7 @@
 #include "runtime/build/process.h"
 
 #include "base/settings.h"
-#include "protocol/host_cpu.h"
+#include "isa/host_cpu.h"
 #include "protocol/message.h"
 
 #include <dlfcn.h>

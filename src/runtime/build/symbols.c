@@ -1,6 +1,7 @@
 #include "runtime/build/symbols.h"
 
 #include "base/numbers.h"
+#include "isa/cpu.h"
 #include "runtime/host/library.h"
 
 #include <dlfcn.h>
@@ -10,14 +11,9 @@
 
 // What LLVM calls where the CPU has no instruction. The C compiler's own support library has them.
 // Only their addresses are taken here, so their types do not matter.
-#ifdef __x86_64__
-#define HALF_HELPERS(ROW) ROW(__extendhfsf2) ROW(__truncsfhf2) ROW(__truncdfhf2) ROW(__extendhfdf2)
-#else
-#define HALF_HELPERS(ROW)
-#endif
 // clang-format off
 #define HELPERS(ROW) \
-    HALF_HELPERS(ROW) \
+    CPU_HALF_HELPERS(ROW) \
     ROW(__divti3) ROW(__udivti3) ROW(__modti3) ROW(__umodti3) \
     ROW(__floattisf) ROW(__floatuntisf) ROW(__floattidf) ROW(__floatuntidf) \
     ROW(__fixsfti) ROW(__fixunssfti) ROW(__fixdfti) ROW(__fixunsdfti) \

@@ -1,6 +1,6 @@
 #include "runtime/core/texel.h"
 
-#include "runtime/host/cpu.h"
+#include "isa/cpu.h"
 
 #include <CL/cl_half.h>
 #include <math.h>

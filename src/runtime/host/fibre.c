@@ -1,6 +1,7 @@
 #include "runtime/host/fibre.h"
 
 #include "base/numbers.h"
+#include "isa/cpu.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -29,40 +30,6 @@ struct fibre {
     size_t mapping_bytes;
 };
 
-// Pushes the preserved registers, stores the stack pointer in `from`, and pops them from `to`. A
-// new fibre "returns" into its first function with `argument` as that function's argument.
-void fibre_switch_stacks(void *argument, void **from, void *to);
-
-// clang-format off
-#if defined(__x86_64__)
-enum { FRAME_WORDS = 8, RETURN_WORD = 6 }; // the last word is the null return address of `start`
-#define SWITCH_STACKS \
-    "push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15\n" \
-    "mov %rsp, (%rsi); mov %rdx, %rsp\n" \
-    "pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp\n" \
-    "ret\n"
-#elif defined(__aarch64__)
-enum { FRAME_WORDS = 20, RETURN_WORD = 1 };
-#define SWITCH_STACKS \
-    "stp x29, x30, [sp, #-160]!; stp x19, x20, [sp, #16]; stp x21, x22, [sp, #32]\n" \
-    "stp x23, x24, [sp, #48]; stp x25, x26, [sp, #64]; stp x27, x28, [sp, #80]\n" \
-    "stp d8, d9, [sp, #96]; stp d10, d11, [sp, #112]; stp d12, d13, [sp, #128]\n" \
-    "stp d14, d15, [sp, #144]; mov x3, sp; str x3, [x1]; mov sp, x2\n" \
-    "ldp x19, x20, [sp, #16]; ldp x21, x22, [sp, #32]; ldp x23, x24, [sp, #48]\n" \
-    "ldp x25, x26, [sp, #64]; ldp x27, x28, [sp, #80]; ldp d8, d9, [sp, #96]\n" \
-    "ldp d10, d11, [sp, #112]; ldp d12, d13, [sp, #128]; ldp d14, d15, [sp, #144]\n" \
-    "ldp x29, x30, [sp], #160; ret\n"
-#else
-#error "Fibres are not implemented for this architecture"
-#endif
-
-__asm__(".pushsection .text; .p2align 4\n"
-        ".globl fibre_switch_stacks; .hidden fibre_switch_stacks\n"
-        ".type fibre_switch_stacks, %function\n"
-        "fibre_switch_stacks:\n" SWITCH_STACKS
-        ".size fibre_switch_stacks, . - fibre_switch_stacks; .popsection\n");
-// clang-format on
-
 static void finish_switch(void *fake_stack, side *previous)
 {
     (void)fake_stack, (void)previous;
@@ -81,12 +48,13 @@ static void switch_sides(fibre *self, side *from, side *to)
     from->race_detector_state = __tsan_get_current_fiber();
     __tsan_switch_to_fiber(to->race_detector_state, 0);
 #endif
-    fibre_switch_stacks(self, &from->stack_pointer, to->stack_pointer);
+    cpu_switch_stacks(self, &from->stack_pointer, to->stack_pointer);
     finish_switch(fake_stack, to);
 }
 
-static void start(fibre *self)
+static void start(void *argument)
 {
+    fibre *self = argument;
     finish_switch(NULL, &self->resumer);
     self->function(self, self->context);
 }
@@ -103,10 +71,8 @@ fibre *fibre_create(size_t stack_bytes, fibre_function *function, void *context)
         return NULL;
     }
     fibre *self = (fibre *)(mapping + bytes - header);
-    uintptr_t *frame = (uintptr_t *)self - FRAME_WORDS;
-    frame[RETURN_WORD] = (uintptr_t)start;
     *self = (fibre){
-        .own = {frame, mapping + page, bytes - page - header, NULL},
+        .own = {cpu_prepare_stack(self, start), mapping + page, bytes - page - header, NULL},
         .function = function,
         .context = context,
         .mapping = mapping,

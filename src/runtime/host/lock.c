@@ -1,6 +1,6 @@
 #include "runtime/host/lock.h"
 
-#include "runtime/host/cpu.h"
+#include "isa/cpu.h"
 
 #include <limits.h>
 #include <linux/futex.h>

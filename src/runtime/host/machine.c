@@ -2,7 +2,7 @@
 
 #include "base/numbers.h"
 #include "base/settings.h"
-#include "protocol/host_cpu.h"
+#include "isa/host_cpu.h"
 #include "runtime/host/affinity.h"
 #include "runtime/host/cgroup.h"
 #include "runtime/host/lock.h"
@@ -205,21 +205,7 @@ static void examine_identity(void)
 {
     char text[1024];
     system_file_read(text, sizeof text, "/proc/cpuinfo");
-    const char *name = find_value(text, "model name");
-    int length = (int)strcspn(name, "\n");
-    while (length > 0 && name[length - 1] == ' ')
-        length--;
-    snprintf(identity.name, sizeof identity.name, "%.*s", length ? length : 3,
-             length ? name : "CPU");
-
-    static const struct {
-        const char *text;
-        unsigned id;
-    } vendors[] = {{"GenuineIntel", 0x8086}, {"AuthenticAMD", 0x1022}, {"implementer", 0x13b5}};
-    for (size_t i = 0; i < COUNT_OF(vendors); i++)
-        if (strstr(text, vendors[i].text))
-            identity.vendor_id = vendors[i].id;
-
+    identity.vendor_id = host_cpu_identify(identity.name, sizeof identity.name);
     identity.megahertz = strtoul(find_value(text, "cpu MHz"), NULL, 10);
     if (system_file_read(text, sizeof text, CPU_FOLDER "cpufreq/cpuinfo_max_freq", 0U))
         identity.megahertz = strtoul(text, NULL, 10) / 1000;

@@ -3,7 +3,7 @@
 #include "base/settings.h"
 #include "base/text.h"
 #include "base/write_guard.h"
-#include "runtime/host/cpu.h"
+#include "isa/cpu.h"
 #include "runtime/host/lock.h"
 
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 #include "runtime/pool/head_start.h"
 
 #include "base/numbers.h"
+#include "isa/cpu.h"
 #include "runtime/host/clock.h"
-#include "runtime/host/cpu.h"
 
 #include <sched.h>
 #include <unistd.h>

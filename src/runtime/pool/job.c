@@ -1,9 +1,9 @@
 #include "runtime/pool/job.h"
 
 #include "base/numbers.h"
+#include "isa/cpu.h"
 #include "runtime/host/cancellation.h"
 #include "runtime/host/clock.h"
-#include "runtime/host/cpu.h"
 #include "runtime/host/lock.h"
 #include "runtime/host/trace.h"
 #include "runtime/pool/extras.h"

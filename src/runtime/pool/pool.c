@@ -2,8 +2,8 @@
 #include "runtime/pool/pool.h"
 
 #include "base/numbers.h"
+#include "isa/cpu.h"
 #include "runtime/host/clock.h"
-#include "runtime/host/cpu.h"
 #include "runtime/host/lock.h"
 #include "runtime/pool/job.h"
 #include "runtime/pool/workers.h"

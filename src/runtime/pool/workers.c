@@ -1,8 +1,8 @@
 #include "runtime/pool/workers.h"
 
 #include "base/numbers.h"
+#include "isa/cpu.h"
 #include "runtime/host/clock.h"
-#include "runtime/host/cpu.h"
 #include "runtime/host/lock.h"
 #include "runtime/host/thread.h"
 

@@ -2,9 +2,9 @@
 
 #include "base/log.h"
 #include "base/numbers.h"
+#include "isa/cpu.h"
 #include "protocol/options.h"
 #include "runtime/host/clock.h"
-#include "runtime/host/cpu.h"
 #include "runtime/host/stack.h"
 #include "runtime/pool/thread_memory.h"
 #include "runtime/queue/windows.h"

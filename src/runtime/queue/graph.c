@@ -1,8 +1,8 @@
 #include "runtime/queue/graph.h"
 
+#include "isa/cpu.h"
 #include "runtime/host/cancellation.h"
 #include "runtime/host/clock.h"
-#include "runtime/host/cpu.h"
 #include "runtime/host/trace.h"
 
 // One thread's pass through the graph.

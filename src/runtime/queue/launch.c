@@ -2,10 +2,10 @@
 
 #include "base/log.h"
 #include "base/settings.h"
+#include "isa/cpu.h"
 #include "runtime/core/overlaps.h"
 #include "runtime/host/cancellation.h"
 #include "runtime/host/clock.h"
-#include "runtime/host/cpu.h"
 #include "runtime/host/profile.h"
 #include "runtime/output/faults.h"
 #include "runtime/output/findings.h"

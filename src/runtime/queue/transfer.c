@@ -1,8 +1,8 @@
 #include "runtime/queue/transfer.h"
 
 #include "base/numbers.h"
+#include "isa/cpu.h"
 #include "runtime/core/memory.h"
-#include "runtime/host/cpu.h"
 
 #include <string.h>
 

@@ -1,12 +1,10 @@
-#include "runtime/host/cpu.h"
+#include "isa/cpu.h"
 
 #include "base/numbers.h"
-
-#include <string.h>
-
-#ifdef __x86_64__
+#include "isa/assembly.h"
 
 #include <emmintrin.h>
+#include <string.h>
 
 enum {
     MXCSR_DEFAULT = 0x1f80,
@@ -75,39 +73,24 @@ void cpu_stream_end(void)
     _mm_sfence();
 }
 
-#elif defined(__aarch64__)
-
-cpu_float_state cpu_float_enter(void)
+void cpu_relax(void)
 {
-    cpu_float_state saved;
-    __asm__ volatile("mrs %0, fpcr\n\tmrs %1, fpsr" : "=r"(saved.first), "=r"(saved.second));
-    if (saved.first)
-        __asm__ volatile("msr fpcr, xzr");
-    return saved;
+    _mm_pause();
 }
 
-void cpu_float_leave(cpu_float_state saved)
-{
-    __asm__ volatile("msr fpcr, %0\n\tmsr fpsr, %1" : : "r"(saved.first), "r"(saved.second));
-}
+ASSEMBLY_FUNCTION("cpu_switch_stacks",
+                  "push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15\n"
+                  "mov %rsp, (%rsi); mov %rdx, %rsp\n"
+                  "pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp\n"
+                  "ret\n");
 
-cpu_float_state cpu_float_flush_denormals(void)
+void *cpu_prepare_stack(void *top, void (*start)(void *))
 {
-    cpu_float_state saved = cpu_float_enter();
-    __asm__ volatile("msr fpcr, %0" : : "r"(UINT64_C(1) << 24));
-    return saved;
+    enum {
+        FRAME_WORDS = 8,
+        RETURN_WORD = 6
+    }; // the last word is the null return address of `start`
+    uintptr_t *frame = (uintptr_t *)top - FRAME_WORDS;
+    frame[RETURN_WORD] = (uintptr_t)start;
+    return frame;
 }
-
-// These cores notice a run of whole-line stores by themselves.
-void cpu_stream_copy(void *to, const void *from, size_t bytes)
-{
-    memcpy(to, from, bytes);
-}
-
-void cpu_stream_end(void)
-{
-}
-
-#else
-#error "Weft runs on x86-64 and AArch64"
-#endif
