@@ -41,5 +41,6 @@ bool host_cpu_runs(const char *name)
 {
     const instruction_set *set = instruction_set_find(name, strlen(name)),
                           *own = host_cpu_get()->set;
-    return set && set->architecture == own->architecture && set <= own;
+    return set && set->architecture == own->architecture &&
+           (set == own || (set < own && !set->vscale));
 }

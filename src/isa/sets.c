@@ -16,3 +16,12 @@ const instruction_set *instruction_set_find(const char *name, size_t length)
         }
     return NULL;
 }
+
+const cpu_core *cpu_core_find(const char *model)
+{
+    for (size_t i = 0; i < COUNT_OF(architectures); i++)
+        for (size_t j = 0; j < architectures[i]->core_count; j++)
+            if (strcmp(architectures[i]->cores[j].model, model) == 0)
+                return &architectures[i]->cores[j];
+    return NULL;
+}

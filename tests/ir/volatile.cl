@@ -4,7 +4,7 @@
 // PLAIN: store <8 x float> {{.*}} addrspace(3)
 // PLAIN-NOT: volatile
 // RUN(POLLED) --local-size 64 -D POLL
-// POLLED: load volatile i32, ptr addrspace(1)
+// POLLED: load atomic volatile i32, ptr addrspace(1) {{.*}} acquire
 // POLLED: store volatile float {{.*}} addrspace(1)
 kernel void k(volatile global float *out, volatile global int *flag, int n)
 {

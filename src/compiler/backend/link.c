@@ -76,15 +76,18 @@ static const char *system_error(arena *memory)
     return arena_printf(memory, "cannot link: %s", strerror(errno));
 }
 
-static const char *run_linker(arena *memory, const int files[FILE_COUNT], bool has_stubs,
+static const char *run_linker(const backend_job *job, const int files[FILE_COUNT], bool has_stubs,
                               byte_buffer *output)
 {
+    arena *memory = job->memory;
     for (int i = 0; i < FILE_COUNT; i++)
         if (files[i] < 0)
             return system_error(memory);
     size_t count = COUNT_OF(fixed_arguments);
-    const char **arguments = ARENA_NEW(memory, const char *, count + 2);
+    const char **arguments = ARENA_NEW(memory, const char *, count + 3);
     memcpy(arguments, fixed_arguments, sizeof fixed_arguments);
+    arguments[count++] =
+        arena_printf(memory, "-zmax-page-size=%u", job->cpu->set->architecture->largest_page_bytes);
     arguments[count++] = arena_printf(memory, DESCRIPTOR_PREFIX "%d", files[FILE_OBJECT]);
     if (has_stubs)
         arguments[count++] = arena_printf(memory, DESCRIPTOR_PREFIX "%d", files[FILE_STUBS]);
@@ -118,7 +121,7 @@ const char *link_shared_object(const backend_job *job, LLVMMemoryBufferRef objec
         [FILE_OUTPUT] = open_in_memory(NULL),
         [FILE_SAVED_OUTPUT] = dup(STDOUT_FILENO),
     };
-    error = run_linker(job->memory, files, stubs != NULL, output);
+    error = run_linker(job, files, stubs != NULL, output);
     for (int i = 0; i < FILE_COUNT; i++)
         if (files[i] >= 0)
             close(files[i]);

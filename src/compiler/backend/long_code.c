@@ -56,7 +56,7 @@ static bool becomes_branches(const ir_unit *ir, LLVMValueRef call)
 {
     bool loads = ir_calls(call, "llvm.masked.load"), stores = ir_calls(call, "llvm.masked.store");
     bool scatters = ir_calls(call, "llvm.masked.scatter");
-    if (ir->cpu->set->has_mask_registers || !(loads || stores || scatters) ||
+    if (ir->cpu->set->has_predicates || !(loads || stores || scatters) ||
         LLVMIsConstant(LLVMGetOperand(call, loads ? 1 : 2)))
         return false;
     LLVMTypeRef element = LLVMGetElementType(LLVMTypeOf(LLVMGetOperand(call, loads ? 2 : 0)));

@@ -9,16 +9,19 @@
 #include "compiler/backend/long_code.h"
 #include "compiler/backend/reference.h"
 #include "compiler/backend/report.h"
+#include "compiler/backend/scalable.h"
 #include "compiler/backend/workload.h"
 #include "compiler/canonical/canonical.h"
 #include "compiler/group/group.h"
 #include "compiler/group/stops.h"
+#include "compiler/ir/bridge.h"
 #include "compiler/loops/loops.h"
 #include "compiler/lower/checks.h"
 #include "compiler/lower/effects.h"
 #include "compiler/lower/flatten.h"
 #include "compiler/lower/floating_point.h"
 #include "compiler/lower/library.h"
+#include "compiler/lower/locks.h"
 #include "compiler/lower/math_forms.h"
 #include "compiler/lower/polling.h"
 #include "compiler/lower/printf.h"
@@ -90,7 +93,7 @@ static void lower(const backend_job *job, item *work)
     effects_number_objects(work);
     retry_loops_simplify(ir, work->function);
     polling_mark(work);
-    polling_order_locks(work);
+    locks_order(work);
     volatile_drop_shared(work);
     lower_unused_sub_groups(work);
     lower_aliasing(work);
@@ -121,11 +124,20 @@ static void lower(const backend_job *job, item *work)
     volatile_drop_lockstep(work);
 }
 
+// The passes that follow take every vector to have a fixed length.
+static void vectorise_within_items(ir_unit *ir)
+{
+    IR_EACH_FUNCTION (function, ir->module)
+        if (ir->cpu->set->vscale && !LLVMIsDeclaration(function))
+            bridge_keep_vectors_fixed(function);
+    ir_run_passes(ir, NULL, single_item_passes);
+}
+
 static void finish(const backend_job *job, ir_unit *ir, const group_plan *plan)
 {
     ir_run_passes(ir, NULL, is_quick(job) ? quick_vector_passes : vector_passes);
     if (!is_quick(job) && plan->main_layout.width == 1)
-        ir_run_passes(ir, NULL, single_item_passes);
+        vectorise_within_items(ir);
     if (!is_quick(job))
         hoisted_loads_sink(ir);
     lower_sleef_calls(job->module, job->cpu);
@@ -138,6 +150,7 @@ static void finish(const backend_job *job, ir_unit *ir, const group_plan *plan)
     byte_masks_widen(ir);
     if (!is_quick(job))
         long_code_spill_values(ir);
+    scalable_accesses_make(ir);
 }
 
 static const char *transform(const backend_job *job, ir_unit *ir)

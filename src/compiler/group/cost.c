@@ -6,17 +6,6 @@
 #include "compiler/simd/access.h"
 #include "compiler/simd/simd.h"
 
-// Reciprocal throughputs of a recent x86 core.
-static const double scalar_operation = 0.35;
-static const double scalar_access = 0.5;
-static const double vector_access = 0.7;
-static const double gathered_lane = 1.3;
-static const double scattered_lane = 2.0;
-static const double serial_lane = 1.0; // to move a lane's operands and result
-static const double division = 4.0;
-static const double locked_update = 8.0;
-static const double opaque_call = 30.0;
-static const double uncertain_branch = 1.5;
 static const double own_vectors_factor = 0.25; // for a loop that LLVM vectorises within an item
 static const double some_lane_share = 0.75;
 static const double idle_lane_factor = 1.5; // in a loop that lanes leave one by one
@@ -113,12 +102,13 @@ bool cost_is_slow(LLVMValueRef instruction)
 static double operation_count(const ir_unit *ir, const target_costs *costs,
                               LLVMValueRef instruction, unsigned lanes)
 {
+    const cpu_costs *takes = ir->cpu->set->costs;
     double registers = cost_registers(ir, instruction, lanes);
     LLVMValueRef callee = ir_callee(instruction);
     if (callee && !LLVMIsDeclaration(callee))
         return registers * ir_instruction_count(callee);
     if (is_integer_division(instruction)) // lanes make it in floating point
-        return registers * division / scalar_operation;
+        return registers * takes->division / takes->scalar_operation;
     bool is_modelled = (LLVMIsABinaryOperator(instruction) || LLVMIsACastInst(instruction) ||
                         LLVMIsACmpInst(instruction) || LLVMIsAIntrinsicInst(instruction)) &&
                        (lanes == 1 || ir_works_on_scalars(instruction));
@@ -128,24 +118,27 @@ static double operation_count(const ir_unit *ir, const target_costs *costs,
 
 static double scalar_cost(const ir_unit *ir, const target_costs *costs, LLVMValueRef instruction)
 {
+    const cpu_costs *takes = ir->cpu->set->costs;
     if (cost_is_free(instruction))
         return 0;
     if (ir_accessed_address(instruction) && LLVMIsAtomic(instruction))
-        return LLVMIsAtomicSingleThread(instruction) ? 3 * scalar_access : locked_update;
+        return LLVMIsAtomicSingleThread(instruction) ? 3 * takes->scalar_access
+                                                     : takes->locked_update;
     LLVMValueRef callee = ir_callee(instruction);
     if (callee && LLVMIsDeclaration(callee) && !LLVMIsAIntrinsicInst(instruction) &&
         !ir_calls(instruction, SIMD_LANEWISE))
-        return opaque_call;
+        return takes->opaque_call;
     bool on_vectors = ir_is_kind(LLVMTypeOf(instruction), LLVMVectorTypeKind) ||
                       LLVMIsAExtractElementInst(instruction);
-    double each = on_vectors                         ? COST_VECTOR_OPERATION
-                  : ir_accessed_address(instruction) ? scalar_access
-                                                     : scalar_operation;
+    double each = on_vectors                         ? takes->vector_operation
+                  : ir_accessed_address(instruction) ? takes->scalar_access
+                                                     : takes->scalar_operation;
     return each * operation_count(ir, costs, instruction, 1);
 }
 
 double cost_of_scalar(const ir_unit *ir, const cfg *graph, const shapes *known)
 {
+    const cpu_costs *takes = ir->cpu->set->costs;
     const double *weights = block_weights(ir, graph, NULL);
     target_costs *costs = target_costs_open(ir->cpu->machine, graph->function);
     double cycles = 0;
@@ -161,28 +154,31 @@ double cost_of_scalar(const ir_unit *ir, const cfg *graph, const shapes *known)
     weights = block_weights(ir, known->graph, NULL);
     for (unsigned i = 0; i < known->graph->count; i++)
         if (known->flow[i].branch_diverges)
-            cycles += weights[i] * uncertain_branch;
+            cycles += weights[i] * takes->uncertain_branch;
     return cycles;
 }
 
 static vector_cost access_cost(const shapes *known, const access_plan *plan, unsigned width)
 {
+    const cpu_costs *takes = known->ir->cpu->set->costs;
     const field_group *group = &plan->group;
     double registers = cost_registers(known->ir, group->leader, width);
-    double shuffles = group->span > 1 ? group->span * registers * COST_VECTOR_OPERATION *
+    double shuffles = group->span > 1 ? group->span * registers * takes->vector_operation *
                                             (group->span > 4 ? 3 : 2)
                                       : 0;
     if (plan->strategy != ACCESS_SPARSE) {
-        double test = plan->is_tested ? 5 * COST_VECTOR_OPERATION : 0;
-        return (vector_cost){.cycles = group->span * registers * vector_access + shuffles + test};
+        double test = plan->is_tested ? 5 * takes->vector_operation : 0;
+        return (vector_cost){.cycles =
+                                 group->span * registers * takes->vector_access + shuffles + test};
     }
     if (row_wise_includes(known, group->leader))
         return (vector_cost){.cycles = group->count * registers *
-                                       (vector_access + 4 * COST_VECTOR_OPERATION)};
+                                       (takes->vector_access + 4 * takes->vector_operation)};
     // At a constant stride, no lane's address has to be taken out of a vector.
-    double loaded_lane = shape_is_strided(plan->form.lanes) ? scalar_access : gathered_lane;
+    double loaded_lane =
+        shape_is_strided(plan->form.lanes) ? takes->scalar_access : takes->gathered_lane;
     double cycles =
-        width * (LLVMIsALoadInst(group->leader) ? loaded_lane : scattered_lane) + shuffles;
+        width * (LLVMIsALoadInst(group->leader) ? loaded_lane : takes->scattered_lane) + shuffles;
     return (vector_cost){cycles, .sparse_cycles = cycles};
 }
 
@@ -198,6 +194,7 @@ bool cost_takes_turns(const shapes *known, LLVMValueRef instruction)
 static vector_cost instruction_cost(const shapes *known, const target_costs *costs,
                                     LLVMValueRef instruction, unsigned width)
 {
+    const cpu_costs *takes = known->ir->cpu->set->costs;
     const ir_unit *ir = known->ir;
     if (cost_is_free(instruction) || LLVMIsATerminatorInst(instruction) ||
         shape_is_strided(shape_of(known, instruction)) || simd_atomic_is_shared(known, instruction))
@@ -207,13 +204,13 @@ static vector_cost instruction_cost(const shapes *known, const target_costs *cos
         return plan->group.leader == instruction ? access_cost(known, plan, width)
                                                  : (vector_cost){0};
     if (cost_takes_turns(known, instruction)) {
-        double cycles = width * (serial_lane + scalar_cost(ir, costs, instruction));
+        double cycles = width * (takes->serial_lane + scalar_cost(ir, costs, instruction));
         return ir_accessed_address(instruction) ? (vector_cost){cycles, .atomic_cycles = cycles}
                                                 : (vector_cost){cycles, .call_cycles = cycles};
     }
     if (LLVMIsAInsertElementInst(instruction) || LLVMIsAExtractElementInst(instruction))
         return (vector_cost){0};
-    return (vector_cost){.cycles = COST_VECTOR_OPERATION *
+    return (vector_cost){.cycles = takes->vector_operation *
                                    operation_count(ir, costs, instruction, width)};
 }
 

@@ -1,7 +1,8 @@
 // Estimates, in cycles for each item, of what a region costs in each way of running it.
 //
 // They only have to rank the choices: where two are close, the runtime measures both. Operations
-// cost what LLVM's model of the CPU says, and accesses what their access_plan does.
+// cost what LLVM's model of the CPU says, and accesses what their access_plan does, in the
+// cycles of isa/costs.h.
 #pragma once
 
 #include "compiler/shape/shape.h"
@@ -9,8 +10,6 @@
 enum {
     LOOP_WEIGHT = 16 // the trips of a loop whose length is unknown
 };
-
-#define COST_VECTOR_OPERATION 0.45 // for each register
 
 typedef struct vector_cost {
     double cycles;

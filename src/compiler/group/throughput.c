@@ -12,10 +12,6 @@ enum {
     NEVER = UINT_MAX,
 };
 
-// Cycles for each, on a recent x86 core.
-static const double multiplication = 0.5, other_operation = 0.3, slow_operation = 4;
-static const double load_cycles = 0.5, store_cycles = 1, dispatch_cycles = 0.2;
-
 // A value that vector instructions read.
 typedef struct operand {
     VECTOR(unsigned) uses; // positions in the code, in order
@@ -35,16 +31,18 @@ typedef struct simulator {
     bool spills;
 } simulator;
 
-unsigned throughput_latency(LLVMValueRef instruction)
+unsigned throughput_latency(const ir_unit *ir, LLVMValueRef instruction)
 {
+    const cpu_costs *takes = ir->cpu->set->costs;
     LLVMTypeRef type = ir_element_type(LLVMTypeOf(instruction));
     if (cost_is_free(instruction))
         return 0;
     if (cost_is_slow(instruction))
-        return 13;
+        return takes->slow_latency;
     bool is_real = ir_is_scalar(type) && !ir_is_kind(type, LLVMIntegerTypeKind) &&
                    !LLVMIsASelectInst(instruction);
-    return is_real || ir_opcode(instruction) == LLVMMul ? 4 : 1;
+    return is_real || ir_opcode(instruction) == LLVMMul ? takes->real_latency
+                                                        : takes->simple_latency;
 }
 
 ir_values throughput_code(const shapes *known, const cfg_loop *loop)
@@ -163,6 +161,7 @@ static double fetch_inputs(simulator *state, LLVMValueRef instruction)
 
 static void count_work(simulator *state, LLVMValueRef instruction)
 {
+    const cpu_costs *takes = state->known->ir->cpu->set->costs;
     unsigned copies = registers_of(state, instruction);
     if (LLVMIsALoadInst(instruction)) {
         state->loads += copies;
@@ -171,9 +170,9 @@ static void count_work(simulator *state, LLVMValueRef instruction)
     } else if (!cost_is_free(instruction)) {
         bool multiplies = ir_opcode(instruction) == LLVMFMul || ir_calls(instruction, "llvm.fma.");
         state->operations += copies;
-        state->issue += copies * (cost_is_slow(instruction) ? slow_operation
-                                  : multiplies              ? multiplication
-                                                            : other_operation);
+        state->issue += copies * (cost_is_slow(instruction) ? takes->slow_operation
+                                  : multiplies              ? takes->multiplication
+                                                            : takes->other_operation);
     }
 }
 
@@ -189,7 +188,7 @@ throughput throughput_of(const shapes *known, const ir_values *code, simd_layout
         double start = fetch_inputs(&state, *instruction);
         start = fmax(start, count >= window ? retired[count + 1 - window] : 0);
         count_work(&state, *instruction);
-        double end = start + throughput_latency(*instruction);
+        double end = start + throughput_latency(known->ir, *instruction);
         retired[count + 1] = fmax(retired[count], start);
         count++;
         operand *result = LLVMIsAStoreInst(*instruction) ? NULL : operand_of(&state, *instruction);
@@ -200,8 +199,9 @@ throughput throughput_of(const shapes *known, const ir_values *code, simd_layout
         }
         make_room(&state);
     }
-    double ports = fmax(state.issue, fmax(load_cycles * state.loads, store_cycles * state.stores));
-    double dispatch = dispatch_cycles * (state.operations + state.loads + state.stores);
+    const cpu_costs *takes = known->ir->cpu->set->costs;
+    double ports = fmax(state.issue, fmax(takes->load * state.loads, takes->store * state.stores));
+    double dispatch = takes->dispatch * (state.operations + state.loads + state.stores);
     // No bound is ever met, and what comes near one still costs.
     return (throughput){(fmax(ports, retired[count]) + dispatch / 2) / parts, state.spills};
 }

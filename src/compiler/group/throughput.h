@@ -16,4 +16,4 @@ ir_values throughput_code(const shapes *known, const cfg_loop *loop);
 throughput throughput_of(const shapes *known, const ir_values *code, simd_layout layout);
 
 // Cycles until an instruction's result is ready.
-unsigned throughput_latency(LLVMValueRef instruction);
+unsigned throughput_latency(const ir_unit *ir, LLVMValueRef instruction);

@@ -14,8 +14,6 @@ enum {
     WINDOW = 48, // waiting instructions beyond which a CPU does not look for one that is ready
 };
 
-static const double issue_cycles = 0.35; // for each register of an operation
-
 static unsigned registers_carried(const shapes *known, const cfg_loop *loop, unsigned width)
 {
     unsigned registers = 0;
@@ -60,7 +58,7 @@ typedef struct loop_pace {
     double issue, latency; // cycles for one iteration
 } loop_pace;
 
-static readiness readiness_of(const map *ready, LLVMValueRef instruction)
+static readiness readiness_of(const ir_unit *ir, const map *ready, LLVMValueRef instruction)
 {
     readiness own = {0};
     for (unsigned i = 0; i < ir_input_count(instruction); i++) {
@@ -71,8 +69,8 @@ static readiness readiness_of(const map *ready, LLVMValueRef instruction)
         own.recurrent_cycle = max_u64(own.recurrent_cycle, input->recurrent_cycle);
         own.recurs |= input->recurs;
     }
-    own.cycle += throughput_latency(instruction);
-    own.recurrent_cycle += own.recurs ? throughput_latency(instruction) : 0;
+    own.cycle += throughput_latency(ir, instruction);
+    own.recurrent_cycle += own.recurs ? throughput_latency(ir, instruction) : 0;
     return own;
 }
 
@@ -92,7 +90,7 @@ static loop_pace pace_of(const shapes *known, const cfg_loop *loop, unsigned wid
                 shape_is_strided(shape_of(known, instruction)))
                 continue;
             readiness *own = ARENA_NEW(known->ir->memory, readiness, 1);
-            *own = readiness_of(&ready, instruction);
+            *own = readiness_of(known->ir, &ready, instruction);
             own->recurs |= loop && block == loop->header && LLVMIsAPHINode(instruction);
             map_put(known->ir->memory, &ready, instruction, own);
             longest = max_u64(longest, own->cycle);
@@ -101,9 +99,10 @@ static loop_pace pace_of(const shapes *known, const cfg_loop *loop, unsigned wid
     }
     if (loop)
         IR_EACH_PHI (phi, loop->header->llvm)
-            recurrence = max_u64(recurrence, readiness_of(&ready, phi).recurrent_cycle);
+            recurrence = max_u64(recurrence, readiness_of(known->ir, &ready, phi).recurrent_cycle);
     double overlap = length < WINDOW ? (double)WINDOW / length : 1;
-    return (loop_pace){issue_cycles * length, fmax(recurrence, longest / overlap)};
+    return (loop_pace){known->ir->cpu->set->costs->any_operation * length,
+                       fmax(recurrence, longest / overlap)};
 }
 
 static void find_pace(const shapes *known, unsigned width, region_traits *traits)

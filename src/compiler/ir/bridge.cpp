@@ -1,12 +1,15 @@
 #include "compiler/ir/bridge.h"
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/IR/VectorTypeUtils.h>
 #include <llvm/Support/KnownBits.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 using namespace llvm;
@@ -112,6 +115,14 @@ LLVMValueRef bridge_clone_function(LLVMValueRef function)
 void bridge_expand_constant_users(LLVMValueRef global)
 {
     convertUsersOfConstantsToInstructions({unwrap<Constant>(global)});
+}
+
+void bridge_keep_vectors_fixed(LLVMValueRef function)
+{
+    DominatorTree dominators(*unwrap<Function>(function));
+    LoopInfo loops(dominators);
+    for (Loop *loop : loops.getLoopsInPreorder())
+        addStringMetadataToLoop(loop, "llvm.loop.vectorize.scalable.enable", 0);
 }
 
 void bridge_unlock_atomic(LLVMValueRef instruction)

@@ -37,6 +37,8 @@ LLVMBasicBlockRef bridge_split_block(LLVMValueRef instruction);
 LLVMValueRef bridge_clone_function(LLVMValueRef function);
 // Turns the constant expressions that use a global into instructions.
 void bridge_expand_constant_users(LLVMValueRef global);
+// Keeps LLVM's loop vectoriser from making scalable vectors in the function's loops.
+void bridge_keep_vectors_fixed(LLVMValueRef function);
 // Replaces an atomicrmw or cmpxchg by a plain load and store.
 void bridge_unlock_atomic(LLVMValueRef instruction);
 

@@ -32,7 +32,8 @@ bool target_open(target *cpu, const char *name, bool quick)
     if (!name || !*name)
         name = host_cpu_get()->description;
     size_t length = strcspn(name, " ");
-    const instruction_set *set = instruction_set_find(name, length);
+    const cpu_core *core = cpu_core_find(name);
+    const instruction_set *set = core ? core->set : instruction_set_find(name, length);
     char model[32];
     int features_at = 0;
     if (!set || (name[length] && sscanf(name + length, "%31s %n", model, &features_at) != 1))
@@ -40,8 +41,9 @@ bool target_open(target *cpu, const char *name, bool quick)
 
     cpu->set = set;
     cpu->triple = LLVMCreateMessage(set->architecture->triple);
-    cpu->name = LLVMCreateMessage(features_at ? model : set->model);
-    cpu->features = LLVMCreateMessage(name + length + features_at);
+    cpu->name = LLVMCreateMessage(features_at ? model : core ? core->model : set->model);
+    cpu->features = LLVMCreateMessage(features_at || !set->features ? name + length + features_at
+                                                                    : set->features);
     cpu->vector_bytes = set->vector_bytes;
     cpu->vector_registers = set->vector_registers;
     const char *slow = set->slow_gather_model;
@@ -52,6 +54,8 @@ bool target_open(target *cpu, const char *name, bool quick)
     cpu->machine = LLVMCreateTargetMachine(backend, cpu->triple, cpu->name, cpu->features,
                                            quick ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault,
                                            LLVMRelocPIC, LLVMCodeModelSmall);
+    // AArch64's default for quick code. It is slower than the other selector, and no simpler.
+    LLVMSetTargetMachineGlobalISel(cpu->machine, false);
     return true;
 }
 
@@ -76,6 +80,14 @@ void target_adopt_function(const target *cpu, LLVMValueRef function)
     const char *const *words = cpu->set->attributes;
     for (size_t i = 0; i < COUNT_OF(cpu->set->attributes) && words[i]; i += 2)
         set_attribute(function, words[i], words[i + 1]);
+    uint64_t vscale = cpu->set->vscale;
+    if (vscale) {
+        static const char name[] = "vscale_range";
+        unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+        LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                                LLVMCreateEnumAttribute(LLVMGetTypeContext(LLVMTypeOf(function)),
+                                                        kind, vscale << 32 | vscale));
+    }
 }
 
 void target_adopt_module(const target *cpu, LLVMModuleRef module)

@@ -18,9 +18,9 @@ typedef struct target {
 // meanwhile.
 void target_initialise(void);
 
-// `name` is that of an instruction set or a host's description (isa/host_cpu.h), or else NULL
-// or empty for this process's CPU. Returns false for anything else. A `quick` target generates poor
-// code, fast.
+// `name` is that of an instruction set or a core, or a host's description (isa/host_cpu.h), or else
+// NULL or empty for this process's CPU. Returns false for anything else. A `quick` target generates
+// poor code, fast.
 bool target_open(target *cpu, const char *name, bool quick);
 void target_close(target *cpu);
 

@@ -40,7 +40,7 @@ static void add_branches(slice *self)
     self->has_branches = true;
 }
 
-static object_set reach_of(const item *work, LLVMValueRef instruction)
+object_set polling_reach(const item *work, LLVMValueRef instruction)
 {
     LLVMValueRef pointer = ir_accessed_address(instruction);
     object_set objects = pointer ? effects_origins(work, pointer) : EFFECTS_UNKNOWN;
@@ -56,13 +56,13 @@ static bool may_write(LLVMValueRef instruction)
 
 static void add_writers(slice *self, LLVMValueRef reader)
 {
-    object_set objects = reach_of(self->work, reader) & ~self->searched;
+    object_set objects = polling_reach(self->work, reader) & ~self->searched;
     self->searched |= objects;
     for (unsigned i = self->loop->header->index; objects && i < self->graph->count; i++) {
         if (!cfg_contains(self->loop, &self->graph->blocks[i]))
             continue;
         IR_EACH_INSTRUCTION (writer, self->graph->blocks[i].llvm) {
-            if (may_write(writer) && reach_of(self->work, writer) & objects) {
+            if (may_write(writer) && polling_reach(self->work, writer) & objects) {
                 add_inputs(self, writer);
                 add_branches(self);
             }
@@ -128,51 +128,4 @@ void polling_mark(const item *work)
     IR_EACH_IN_FUNCTION (access, work->function)
         if (ir_polls(access) && !map_get(&polls, access))
             ir_tag(ir, access, IR_NEVER_POLLS_TAG);
-}
-
-static bool may_try_lock(LLVMValueRef access)
-{
-    if (LLVMIsAAtomicCmpXchgInst(access))
-        return LLVMIsConstant(LLVMGetOperand(access, 1));
-    return LLVMIsAAtomicRMWInst(access) && LLVMGetAtomicRMWBinOp(access) == LLVMAtomicRMWBinOpXchg;
-}
-
-// A lock is waited for, or else tried in one place and given back in another.
-static object_set find_locks(const item *work)
-{
-    object_set polled = 0, tried = 0, written = 0, written_again = 0;
-    IR_EACH_IN_FUNCTION (access, work->function) {
-        if (!ir_accessed_address(access) || ir_is_plain_access(access) ||
-            !effects_may_be_global(work, access))
-            continue;
-        object_set objects = reach_of(work, access);
-        polled |= ir_polls(access) ? objects : 0;
-        tried |= may_try_lock(access) ? objects : 0;
-        if (!LLVMIsALoadInst(access)) {
-            written_again |= written & objects;
-            written |= objects;
-        }
-    }
-    return polled | (tried & written_again);
-}
-
-static void make_ordered(LLVMValueRef access)
-{
-    if (LLVMIsAAtomicCmpXchgInst(access)) {
-        if (LLVMGetCmpXchgSuccessOrdering(access) == LLVMAtomicOrderingMonotonic)
-            LLVMSetCmpXchgSuccessOrdering(access, LLVMAtomicOrderingAcquireRelease);
-    } else if (LLVMGetOrdering(access) == LLVMAtomicOrderingMonotonic) {
-        LLVMSetOrdering(access, LLVMIsALoadInst(access)    ? LLVMAtomicOrderingAcquire
-                                : LLVMIsAStoreInst(access) ? LLVMAtomicOrderingRelease
-                                                           : LLVMAtomicOrderingAcquireRelease);
-    }
-}
-
-void polling_order_locks(const item *work)
-{
-    object_set locks = find_locks(work);
-    IR_EACH_IN_FUNCTION (access, work->function)
-        if (locks && ir_accessed_address(access) && LLVMIsAtomic(access) &&
-            effects_may_be_global(work, access) && reach_of(work, access) & locks)
-            make_ordered(access);
 }

@@ -8,6 +8,5 @@
 
 // Tags those that do not poll, so that ir_polls is false of them. Runs before lower_locals.
 void polling_mark(const item *work);
-// Makes the relaxed atomics on what may be a lock or a flag acquire and release. OpenCL C 1.x has
-// no others, and kernels build locks from them without fences. Runs after polling_mark.
-void polling_order_locks(const item *work);
+// The objects that an instruction may touch; all of them unless it is an access to known ones.
+object_set polling_reach(const item *work, LLVMValueRef instruction);

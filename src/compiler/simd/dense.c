@@ -118,7 +118,7 @@ static void move_whole(const transfer *move, const span *memory, LLVMValueRef *v
 static bool masks_are_cheap(const transfer *move)
 {
     const target *cpu = move->out->ir->cpu;
-    return cpu->set->has_mask_registers || move->out->known->is_quick ||
+    return cpu->set->has_predicates || move->out->known->is_quick ||
            (cpu->set->has_masked_memory && !move->stores && move->size >= 4);
 }
 

@@ -58,8 +58,7 @@ bool fields_are_dense(const ir_unit *ir, const field_group *group, int64_t strid
         fields > MAX_WASTE * group->count)
         return false;
     // A store must leave the gaps alone.
-    return LLVMIsALoadInst(group->leader) || fields == group->count ||
-           ir->cpu->set->has_mask_registers;
+    return LLVMIsALoadInst(group->leader) || fields == group->count || ir->cpu->set->has_predicates;
 }
 
 static bool is_groupable(const ir_unit *ir, const site *at, const map *groups)

@@ -173,7 +173,7 @@ static bool instruction_is_better(const transfer *move, const lane_addresses *ad
     const target *cpu = move->out->ir->cpu;
     if (move->stores && (move->mask || move->group->count < move->group->span))
         return true;
-    if (!cpu->set->has_mask_registers || move->size < 4)
+    if (!cpu->set->has_predicates || move->size < 4)
         return false;
     if (move->out->known->is_quick)
         return true;
