@@ -1,4 +1,4 @@
-if(WEFT_SANITIZE)
+if(WEFT_SANITIZE OR CMAKE_CROSSCOMPILING)
   return()
 endif()
 

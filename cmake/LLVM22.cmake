@@ -2,6 +2,9 @@
 # sooner than one linked to the shared libraries, and needs no LLVM on the user's machine.
 
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
+if(CMAKE_CROSSCOMPILING) # the linker, Clang and FileCheck run on this machine
+  string(REPLACE "${CMAKE_SYSROOT}" "" LLVM_TOOLS_BINARY_DIR ${LLVM_TOOLS_BINARY_DIR})
+endif()
 
 llvm_map_components_to_libnames(llvm_libraries
   analysis bitreader bitwriter core irreader linker object passes target transformutils

@@ -4,7 +4,7 @@
 
 set(WEFT_SANITIZE "" CACHE STRING "Sanitizers for the driver and its tests, as for -fsanitize")
 set(WEFT_COMPILER ${PROJECT_SOURCE_DIR}/build/weft-compiler CACHE FILEPATH
-  "The compiler that a sanitized build uses")
+  "The compiler that a sanitized or cross build uses")
 option(WEFT_SANITIZE_COMPILER "Also build the compiler with the sanitizers" OFF)
 
 if(NOT WEFT_SANITIZE)

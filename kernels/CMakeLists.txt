@@ -1,5 +1,16 @@
 # Packs each OpenCL C file on its own, merges the results, and wraps them in `weft-library`.
 
+function(weft_embed_library archive)
+  add_library(weft-library STATIC embed.c)
+  set_source_files_properties(embed.c PROPERTIES
+    OBJECT_DEPENDS ${archive} COMPILE_DEFINITIONS LIBRARY_ARCHIVE_PATH="${archive}")
+endfunction()
+
+if(CMAKE_CROSSCOMPILING)
+  weft_embed_library(${WEFT_NATIVE_LIBRARY})
+  return()
+endif()
+
 # Whoever builds through ccache wants this cached too.
 set(default_cache "")
 if(CMAKE_C_COMPILER_LAUNCHER MATCHES ccache AND DEFINED ENV{HOME})
@@ -30,7 +41,4 @@ add_custom_command(OUTPUT ${archive}
   DEPENDS ${parts} weft-packer
   COMMENT "Merging the built-in library"
   VERBATIM)
-
-add_library(weft-library STATIC embed.c)
-set_source_files_properties(embed.c PROPERTIES
-  OBJECT_DEPENDS ${archive} COMPILE_DEFINITIONS LIBRARY_ARCHIVE_PATH="${archive}")
+weft_embed_library(${archive})

@@ -14,9 +14,13 @@ target_link_libraries(weft-test-support PUBLIC OpenCL::OpenCL ${CMOCKA_LIBRARY} 
 
 # Registers a command as a test that sees only this build's driver and a cache of the tests' own.
 function(weft_add_test name)
-  add_test(NAME ${name} COMMAND ${ARGN})
   set(environment
     OCL_ICD_VENDORS=${PROJECT_BINARY_DIR}/vendors WEFT_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
+  if(CMAKE_CROSSCOMPILING)
+    weft_add_emulated_test(${name} "${environment}" ${ARGN})
+    return()
+  endif()
+  add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT "${environment}")
 endfunction()
 

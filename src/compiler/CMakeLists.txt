@@ -1,5 +1,7 @@
 add_subdirectory(frontend/clang)
-add_subdirectory(packer)
+if(NOT CMAKE_CROSSCOMPILING)
+  add_subdirectory(packer)
+endif()
 add_subdirectory(program)
 
 weft_sources(sources ir lower shape canonical simd group loops backend)

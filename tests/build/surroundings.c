@@ -95,8 +95,6 @@ static int scale_floats(void)
     return fixture_close(NULL);
 }
 
-// Sanitizers do not run under qemu.
-#if defined(__x86_64__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 // The emulator denies the host these instructions, but does not follow it into the compiler.
 static void scale_floats_without_avx(void)
 {
@@ -107,6 +105,9 @@ static void scale_floats_without_avx(void)
 
 TEST(code_is_made_for_the_cpu_that_the_host_sees)
 {
+#if !defined(__x86_64__) || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+    skip(); // AVX is x86's, and sanitizers do not run under qemu
+#endif
     unsetenv("WEFT_CPU");
     unsetenv("WEFT_WIDTH");
     unsetenv("WEFT_EXECUTOR");
@@ -114,7 +115,6 @@ TEST(code_is_made_for_the_cpu_that_the_host_sees)
     hosts_run(scale_floats_without_avx);
     assert_int_equal(hosts_count_logged(": width 4 along"), 1);
 }
-#endif
 
 int main(int count, char **words)
 {

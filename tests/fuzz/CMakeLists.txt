@@ -2,7 +2,7 @@
 # compiled apart from the rest. The tests run each briefly; for longer, run
 # build/tests/fuzz/fuzz-NAME.
 
-if(WEFT_SANITIZE)
+if(WEFT_SANITIZE OR CMAKE_CROSSCOMPILING)
   return()
 endif()
 find_program(FUZZ_COMPILER clang HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)

@@ -9,6 +9,9 @@ add_executable(weft-compiler ${sources})
 target_link_libraries(weft-compiler PRIVATE weft-codegen weft-clang ${SPIRV_TOOLS_LIBRARY}
   ${LLVM_LIBRARY_DIR}/liblldELF.a ${LLVM_LIBRARY_DIR}/liblldCommon.a ${llvm_libraries_of_lld})
 set_target_properties(weft-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(CMAKE_CROSSCOMPILING) # see cmake/Cross.cmake
+  set_target_properties(weft-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endif()
 
 # Binding to the shared C++ library would add to the time of every start.
 target_link_options(weft-compiler PRIVATE -static-libstdc++ -static-libgcc)
