@@ -5,6 +5,7 @@
 #include "support/errors.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -24,7 +25,7 @@ typedef struct pretended_file {
 } pretended_file;
 
 static const pretended_file *pretended_files;
-static unsigned pretended_cpus;
+static unsigned pretended_cpus, first_pretended_cpu;
 
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 INTERPOSED int open(const char *path, int flags, ...)
@@ -43,10 +44,24 @@ INTERPOSED int open(const char *path, int flags, ...)
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 INTERPOSED int sched_getaffinity(pid_t thread, size_t size, cpu_set_t *cpus)
 {
+    if (size * CHAR_BIT < first_pretended_cpu + pretended_cpus)
+        return -1;
     CPU_ZERO_S(size, cpus);
     for (unsigned cpu = 0; cpu < pretended_cpus; cpu++)
-        CPU_SET_S(cpu, size, cpus);
+        CPU_SET_S(first_pretended_cpu + cpu, size, cpus);
     return pretended_cpus || syscall(SYS_sched_getaffinity, thread, size, cpus) > 0 ? 0 : -1;
+}
+
+static _Atomic int lowest_applied_cpu;
+
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+INTERPOSED int sched_setaffinity(pid_t thread, size_t size, const cpu_set_t *cpus)
+{
+    int lowest = 0;
+    while (!CPU_ISSET_S(lowest, size, cpus))
+        lowest++;
+    lowest_applied_cpu = lowest;
+    return (int)syscall(SYS_sched_setaffinity, thread, size, cpus);
 }
 
 static cl_ulong ask(cl_device_id device, cl_device_info name)
@@ -85,6 +100,18 @@ static void with_an_ancestors_quota(void)
     assert_int_equal(open_pretended(8, files), 3);
     assert_in_range(ask(fixture.device, CL_DEVICE_GLOBAL_MEM_SIZE), 1 << 29, 1 << 30);
     assert_int_equal(ask(fixture.device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE), 2 << 20);
+}
+
+static void with_a_soft_memory_limit(void)
+{
+    static const pretended_file files[] = {
+        {"/proc/self/cgroup", "0::/service\n"},
+        {"/sys/fs/cgroup//service/memory.max", "4294967296\n"},
+        {"/sys/fs/cgroup//service/memory.high", "536870912\n"},
+        {0},
+    };
+    open_pretended(2, files);
+    assert_in_range(ask(fixture.device, CL_DEVICE_GLOBAL_MEM_SIZE), 1 << 28, 1 << 29);
 }
 
 static void with_a_version_1_quota(void)
@@ -156,10 +183,29 @@ static void on_one_cpu(void)
     finish_event(event);
 }
 
+static void on_cpus_with_high_numbers(void)
+{
+    first_pretended_cpu = 1500;
+    assert_int_equal(open_pretended(3, NULL), 3);
+    cpu_set_t unused;
+    cl_event event = enqueue_call(fixture.queue, note_cpus, &unused, NULL);
+    assert_int_equal(poll_event(event), CL_COMPLETE);
+    assert_int_equal(lowest_applied_cpu, 1500);
+    finish_event(event);
+}
+
+static void on_more_cpus_than_are_used(void)
+{
+    assert_int_equal(open_pretended(2000, NULL), 1024);
+}
+
 TEST(compute_units_follow_affinity_quota_and_settings)
 {
     child_run(on_one_cpu);
+    child_run(on_cpus_with_high_numbers);
+    child_run(on_more_cpus_than_are_used);
     child_run(with_an_ancestors_quota);
+    child_run(with_a_soft_memory_limit);
     child_run(with_a_version_1_quota);
     child_run(with_settings);
     child_run(as_an_accelerator);
@@ -344,12 +390,53 @@ TEST(many_oversubscribed_workers_lose_no_work)
     child_run(with_many_workers);
 }
 
+enum {
+    RECYCLED_BYTES = 5 << 20
+};
+
+// Makes a buffer, checks that it is all zero, and dirties it. Returns whether it was in memory.
+static bool use_a_new_buffer(void)
+{
+    cl_mem buffer = fixture_buffer(RECYCLED_BYTES, NULL);
+    char *bytes = clEnqueueMapBuffer(fixture.queue, buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                     RECYCLED_BYTES, NO_EVENTS, NULL);
+    char *middle = bytes + RECYCLED_BYTES / 2;
+    unsigned char is_resident = 0;
+    assert_int_equal(mincore(middle - (uintptr_t)middle % getpagesize(), 1, &is_resident), 0);
+    assert_true(bytes[0] == 0 && memcmp(bytes, bytes + 1, RECYCLED_BYTES - 1) == 0);
+    memset(bytes, 1, RECYCLED_BYTES);
+    assert_cl(clEnqueueUnmapMemObject(fixture.queue, buffer, bytes, NO_EVENTS));
+    assert_cl(clFinish(fixture.queue));
+    assert_cl(clReleaseMemObject(buffer));
+    return is_resident & 1;
+}
+
+static const pretended_file *recycling_machine;
+
+static void use_buffers_in_turn(void)
+{
+    open_pretended(MANY_CPUS, recycling_machine);
+    int recycled = 0;
+    for (int i = 0; i < 8; i++)
+        recycled += use_a_new_buffer();
+    assert_int_equal(recycled > 0, recycling_machine != two_nodes);
+}
+
+TEST(buffers_are_recycled_clean_and_only_within_a_node)
+{
+    recycling_machine = (pretended_file[]){{0}};
+    child_run(use_buffers_in_turn);
+    recycling_machine = two_nodes;
+    child_run(use_buffers_in_turn);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(compute_units_follow_affinity_quota_and_settings),
         cmocka_unit_test(sub_devices_divide_the_machine),
         cmocka_unit_test(many_oversubscribed_workers_lose_no_work),
+        cmocka_unit_test(buffers_are_recycled_clean_and_only_within_a_node),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

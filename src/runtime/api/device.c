@@ -3,6 +3,7 @@
 
 #include "runtime/api/call.h"
 #include "runtime/host/clock.h"
+#include "runtime/host/topology.h"
 
 static const cl_device_affinity_domain domain_flags[DOMAIN_COUNT] = {
     [DOMAIN_NUMA] = CL_DEVICE_AFFINITY_DOMAIN_NUMA,
@@ -11,11 +12,10 @@ static const cl_device_affinity_domain domain_flags[DOMAIN_COUNT] = {
     [DOMAIN_L1] = CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE,
 };
 
-// Which sub-device each of a device's units goes to.
+// Each sub-device gets the next run of a device's units. Some may be left over.
 typedef struct partition {
-    unsigned unit_count, part_count;
-    uint16_t units[MACHINE_MAX_UNITS];
-    uint16_t parts[MACHINE_MAX_UNITS]; // `part_count` or more for a unit that is left over
+    unsigned first_unit, unit_count, part_count;
+    uint16_t sizes[MACHINE_MAX_UNITS];
     const cl_device_partition_property *properties; // for CL_DEVICE_PARTITION_TYPE
     size_t property_length;
     cl_device_partition_property chosen_domain[3];
@@ -23,13 +23,9 @@ typedef struct partition {
 
 static void list_units(partition *plan, cl_device_id device)
 {
-    plan->unit_count = plan->part_count = 0;
-    for (unsigned unit = 0; unit < machine_get()->unit_count; unit++) {
-        if (team_has(&device->workers, unit)) {
-            plan->parts[plan->unit_count] = MACHINE_MAX_UNITS;
-            plan->units[plan->unit_count++] = unit;
-        }
-    }
+    plan->first_unit = device->workers.first;
+    plan->unit_count = device->workers.size;
+    plan->part_count = 0;
 }
 
 static bool plan_equally(api_call *call, partition *plan)
@@ -41,9 +37,8 @@ static bool plan_equally(api_call *call, partition *plan)
         !REQUIRE(call, size < plan->unit_count, CL_DEVICE_PARTITION_FAILED,
                  "a sub-device of every compute unit would divide nothing"))
         return false;
-    for (unsigned i = 0; i < plan->unit_count; i++)
-        plan->parts[i] = i / size;
-    plan->part_count = plan->unit_count / size;
+    while (plan->part_count < plan->unit_count / size)
+        plan->sizes[plan->part_count++] = size;
     plan->property_length = 3;
     return true;
 }
@@ -56,29 +51,26 @@ static bool plan_by_counts(api_call *call, partition *plan)
                      CL_INVALID_DEVICE_PARTITION_COUNT,
                      "the counts must be positive, and add up to at most %u", plan->unit_count))
             return false;
-        for (cl_device_partition_property i = 0; i < *count; i++)
-            plan->parts[used++] = plan->part_count;
-        plan->part_count++;
+        plan->sizes[plan->part_count++] = *count;
+        used += *count;
     }
     plan->property_length = plan->part_count + 3;
     return REQUIRE(call, used > 0, CL_INVALID_DEVICE_PARTITION_COUNT, "there are no counts");
 }
 
 // Returns whether the domain splits the device.
-static bool group_by_domain(partition *plan, machine_domain domain)
+static bool group_by_domain(partition *plan, topology_domain domain)
 {
-    int names[MACHINE_MAX_UNITS];
     plan->part_count = 0;
+    int current = -1;
     for (unsigned i = 0; i < plan->unit_count; i++) {
-        int name = machine_unit_domain(plan->units[i], domain);
-        if (name < 0)
+        int group = topology_group(plan->first_unit + i, domain);
+        if (group < 0)
             return false;
-        unsigned part = 0;
-        while (part < plan->part_count && names[part] != name)
-            part++;
-        if (part == plan->part_count)
-            names[plan->part_count++] = name;
-        plan->parts[i] = part;
+        if (group != current)
+            plan->sizes[plan->part_count++] = 0;
+        plan->sizes[plan->part_count - 1]++;
+        current = group;
     }
     return plan->part_count > 1;
 }
@@ -88,7 +80,7 @@ cl_device_affinity_domain device_affinity_domains(cl_device_id device)
     partition plan;
     list_units(&plan, device);
     cl_device_affinity_domain domains = 0;
-    for (machine_domain domain = 0; domain < DOMAIN_COUNT; domain++)
+    for (topology_domain domain = 0; domain < DOMAIN_COUNT; domain++)
         if (group_by_domain(&plan, domain))
             domains |= domain_flags[domain] | CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE;
     return domains;
@@ -98,7 +90,7 @@ static bool plan_by_domain(api_call *call, partition *plan)
 {
     cl_device_affinity_domain wanted = plan->properties[1];
     bool any = wanted == CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE;
-    for (machine_domain domain = 0; domain < DOMAIN_COUNT; domain++) {
+    for (topology_domain domain = 0; domain < DOMAIN_COUNT; domain++) {
         if ((any || wanted == domain_flags[domain]) && group_by_domain(plan, domain)) {
             plan->chosen_domain[0] = CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN;
             plan->chosen_domain[1] = domain_flags[domain];
@@ -134,13 +126,12 @@ static bool plan_partition(api_call *call, partition *plan, cl_device_id device)
 static bool create_parts(api_call *call, const partition *plan, cl_device_id parent,
                          cl_device_id *devices)
 {
+    team workers = {.first = plan->first_unit};
     for (unsigned part = 0; part < plan->part_count; part++) {
-        team workers = {0};
-        for (unsigned i = 0; i < plan->unit_count; i++)
-            if (plan->parts[i] == part)
-                team_add(&workers, plan->units[i]);
+        workers.first += workers.size;
+        workers.size = plan->sizes[part];
         devices[part] =
-            device_create_part(parent, &workers, plan->properties, plan->property_length);
+            device_create_part(parent, workers, plan->properties, plan->property_length);
         if (!check_allocated(call, devices[part])) {
             while (part-- > 0)
                 object_release(&devices[part]->header);

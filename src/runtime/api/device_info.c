@@ -249,7 +249,7 @@ static cl_int info_uuid(const info_reply *reply, const char *name, const team *p
 {
     digest id = digest_of(span_of_string(name));
     if (part)
-        id = digest_extend(id, SPAN_OF_OBJECT(part->members));
+        id = digest_extend(id, SPAN_OF_OBJECT(((uint16_t[]){part->first, part->size})));
     id.bytes[6] = (id.bytes[6] & 0x0f) | 0x80; // version 8
     id.bytes[8] = (id.bytes[8] & 0x3f) | 0x80; // the usual variant
     return info_bytes(reply, id.bytes, CL_UUID_SIZE_KHR);

@@ -26,7 +26,8 @@ void *allocate_shared(api_call *call, shared_block wanted, cl_uint alignment)
                  CL_INVALID_VALUE, "alignment is %u, not a power of two up to %d", alignment,
                  MAX_ALIGNMENT))
         return NULL;
-    void *start = shared_allocate(&call->context->shared, wanted, alignment);
+    void *start = shared_allocate(&call->context->shared, wanted, alignment,
+                                  call->context->devices[0]->workers);
     check_allocated(call, start);
     return start;
 }

@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 #include "protocol/digest.h"
 #include "runtime/core/device.h"
+#include "runtime/host/topology.h"
 
 #include <string.h>
 
@@ -21,9 +22,9 @@ typedef int place[LEVEL_COUNT];
 
 static void locate(unsigned unit, place found)
 {
-    int core = machine_unit_domain(unit, DOMAIN_L1);
+    int core = topology_group(unit, DOMAIN_L1);
     memcpy(found,
-           (place){0, machine_unit_domain(unit, DOMAIN_NUMA), machine_unit_domain(unit, DOMAIN_L3),
+           (place){0, topology_group(unit, DOMAIN_NUMA), topology_group(unit, DOMAIN_L3),
                    core < 0 ? (int)unit : core, (int)unit},
            sizeof(place));
 }
@@ -38,9 +39,7 @@ static cl_uint most_parts(cl_device_id device, enum level level)
 {
     place parts[MACHINE_MAX_UNITS];
     unsigned count = 0, most = 0;
-    for (unsigned unit = 0; unit < machine_get()->unit_count; unit++) {
-        if (!team_has(&device->workers, unit))
-            continue;
+    for (unsigned unit = device->workers.first; team_has(device->workers, unit); unit++) {
         locate(unit, parts[count]);
         unsigned siblings = 1;
         bool is_new = true;

@@ -25,8 +25,7 @@ void platform_set_dispatch_data(void *data)
 static void create_root(void)
 {
     object_init(&root.header, OBJECT_DEVICE, NULL, NULL);
-    for (unsigned unit = 0; unit < machine_get()->unit_count; unit++)
-        team_add(&root.workers, unit);
+    root.workers.size = machine_get()->unit_count;
 }
 
 cl_device_id device_root(void)
@@ -76,7 +75,7 @@ static void destroy_part(object *self)
     free(device);
 }
 
-cl_device_id device_create_part(cl_device_id parent, const team *workers,
+cl_device_id device_create_part(cl_device_id parent, team workers,
                                 const cl_device_partition_property *partition, size_t length)
 {
     cl_device_id device = malloc(sizeof *device + length * sizeof *partition);
@@ -85,7 +84,7 @@ cl_device_id device_create_part(cl_device_id parent, const team *workers,
     object_init(&device->header, OBJECT_DEVICE, NULL, destroy_part);
     object_hold(&parent->header);
     device->parent = parent;
-    device->workers = *workers;
+    device->workers = workers;
     device->workers.confined = true;
     device->partition = memcpy(device + 1, partition, length * sizeof *partition);
     device->partition_length = length;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/core/object.h"
+#include "runtime/host/machine.h"
 #include "runtime/pool/team.h"
 
 struct _cl_platform_id {
@@ -31,5 +32,5 @@ cl_ulong device_max_allocation(void);
 bool device_is_within(cl_device_id part, cl_device_id whole);
 
 // Returns NULL when memory runs out.
-cl_device_id device_create_part(cl_device_id parent, const team *workers,
+cl_device_id device_create_part(cl_device_id parent, team workers,
                                 const cl_device_partition_property *partition, size_t length);

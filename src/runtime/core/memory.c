@@ -1,6 +1,7 @@
 #include "runtime/core/memory.h"
 
 #include "runtime/core/memory_records.h"
+#include "runtime/core/storage.h"
 #include "runtime/host/fork.h"
 
 #include <stdlib.h>
@@ -38,7 +39,7 @@ cl_mem memory_create(cl_context context, cl_mem_object_type type, cl_mem_flags f
         return create(context, type, flags, host_pointer, size);
 
     pages storage;
-    if (!pages_allocate(&storage, size, 0))
+    if (!storage_allocate(&storage, size, 0, context->devices[0]->workers))
         return NULL;
     cl_mem memory = create(context, type, flags, storage.data, size);
     if (memory)

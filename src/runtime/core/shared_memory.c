@@ -1,5 +1,6 @@
 #include "runtime/core/shared_memory.h"
 
+#include "runtime/core/storage.h"
 #include "runtime/host/fork.h"
 
 #include <search.h>
@@ -59,13 +60,13 @@ static bool free_from(shared_memory *heap, void **tree, void *start)
     return found;
 }
 
-void *shared_allocate(shared_memory *heap, shared_block wanted, size_t alignment)
+void *shared_allocate(shared_memory *heap, shared_block wanted, size_t alignment, team workers)
 {
     shared_block *block = malloc(sizeof *block);
     if (!block)
         return NULL;
     *block = wanted;
-    if (pages_allocate(&block->storage, block->size, alignment)) {
+    if (storage_allocate(&block->storage, block->size, alignment, workers)) {
         block->start = block->storage.data;
         if (add_to(heap, &heap->tree, block))
             return block->start;

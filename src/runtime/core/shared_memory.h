@@ -38,7 +38,7 @@ typedef struct shared_reach {
 } shared_reach;
 
 // `wanted` gives all but the start and the storage. Returns zeroed bytes, or NULL.
-void *shared_allocate(shared_memory *heap, shared_block wanted, size_t alignment);
+void *shared_allocate(shared_memory *heap, shared_block wanted, size_t alignment, team workers);
 // Returns false if no block starts there.
 bool shared_free(shared_memory *heap, void *start);
 // Returns the block that `pointer` points into, or else one of no type with a NULL start.

@@ -9,27 +9,23 @@
 #include <string.h>
 #include <unistd.h>
 
-enum {
-    KERNEL_CPUS = 8192 // Linux refuses a mask shorter than its own, and allows no longer one
-};
-
-static void add_cpus_of_thread(pid_t thread, cpu_set_t *cpus)
+static void add_cpus_of_thread(pid_t thread, cpu_mask *cpus)
 {
-    cpu_set_t mask[KERNEL_CPUS / CPU_SETSIZE];
-    if (sched_getaffinity(thread, sizeof mask, mask) == 0)
-        CPU_OR(cpus, cpus, mask);
+    cpu_mask own;
+    if (sched_getaffinity(thread, sizeof own, own.sets) == 0)
+        cpu_mask_unite(cpus, &own);
 }
 
-void affinity_read(cpu_set_t *cpus)
+void affinity_read(cpu_mask *cpus)
 {
-    CPU_ZERO(cpus);
+    *cpus = (cpu_mask){0};
     add_cpus_of_thread(0, cpus);
     add_cpus_of_thread(getpid(), cpus);
-    if (CPU_COUNT(cpus) > 0)
+    if (cpu_mask_count(cpus) > 0)
         return;
-    CPU_SET(0, cpus);
+    cpu_mask_add(cpus, 0);
     for (long cpu = sysconf(_SC_NPROCESSORS_ONLN); cpu-- > 0;)
-        CPU_SET(cpu, cpus);
+        cpu_mask_add(cpus, cpu);
 }
 
 static bool openmp_is_told_to_bind(void)
@@ -43,24 +39,24 @@ static bool openmp_is_told_to_bind(void)
 }
 
 // A mask that lies within no place is the host's own choice, and stands.
-static void add_places(void *runtime, const cpu_set_t *bound, cpu_set_t *cpus)
+static void add_places(void *runtime, const cpu_mask *bound, cpu_mask *cpus)
 {
     int (*count_places)(void) = library_symbol(runtime, "omp_get_num_places");
     int (*count_cpus)(int) = library_symbol(runtime, "omp_get_place_num_procs");
     void (*list_cpus)(int, int *) = library_symbol(runtime, "omp_get_place_proc_ids");
-    cpu_set_t all = *cpus, place;
+    cpu_mask all = *cpus;
     bool is_on_a_place = false;
     for (int i = count_places && count_cpus && list_cpus ? count_places() : 0; i-- > 0;) {
         int ids[CPU_SETSIZE], count = count_cpus(i);
         if (count > CPU_SETSIZE)
             continue;
         list_cpus(i, ids);
-        CPU_ZERO(&place);
+        cpu_mask place = {0};
         while (count-- > 0)
-            CPU_SET(ids[count], &place);
-        CPU_OR(&all, &all, &place);
-        CPU_AND(&place, &place, bound);
-        is_on_a_place |= CPU_EQUAL(&place, bound);
+            cpu_mask_add(&place, ids[count]);
+        cpu_mask_unite(&all, &place);
+        cpu_mask_intersect(&place, bound);
+        is_on_a_place |= cpu_mask_equal(&place, bound);
     }
     if (is_on_a_place)
         *cpus = all;
@@ -68,10 +64,9 @@ static void add_places(void *runtime, const cpu_set_t *bound, cpu_set_t *cpus)
 
 // Python's packages each bring a runtime of their own, under a name of their own, and privately.
 // Returns whether there is any.
-static bool add_places_of_libraries(cpu_set_t *cpus)
+static bool add_places_of_libraries(cpu_mask *cpus)
 {
-    cpu_set_t bound;
-    CPU_ZERO(&bound);
+    cpu_mask bound = {0};
     add_cpus_of_thread(0, &bound);
     bool found = false;
     byte_buffer paths = {0};
@@ -91,7 +86,7 @@ static bool add_places_of_libraries(cpu_set_t *cpus)
     return found;
 }
 
-static void add_cpus_of_all_threads(cpu_set_t *cpus)
+static void add_cpus_of_all_threads(cpu_mask *cpus)
 {
     DIR *threads = opendir("/proc/self/task");
     if (!threads)
@@ -101,7 +96,7 @@ static void add_cpus_of_all_threads(cpu_set_t *cpus)
     closedir(threads);
 }
 
-void affinity_add_openmp_places(cpu_set_t *cpus)
+void affinity_add_openmp_places(cpu_mask *cpus)
 {
     // A runtime that is linked statically shows only in the threads that it has bound.
     if (openmp_is_told_to_bind() && !add_places_of_libraries(cpus))

@@ -8,13 +8,14 @@
 
 typedef struct hierarchy {
     const char *controller; // empty for version 2
-    const char *quota, *period, *memory;
+    const char *quota, *period;
+    const char *memory[2]; // past the second, a process is not killed, but slowed to a crawl
 } hierarchy;
 
 static const hierarchy hierarchies[] = {
-    {"", .quota = "cpu.max", .memory = "memory.max"},
+    {"", .quota = "cpu.max", .memory = {"memory.max", "memory.high"}},
     {"cpu", .quota = "cpu.cfs_quota_us", .period = "cpu.cfs_period_us"},
-    {"memory", .memory = "memory.limit_in_bytes"},
+    {"memory", .memory = {"memory.limit_in_bytes"}},
 };
 
 // Reads up to two positive numbers. "max" and "-1", which mean no limit, give zero.
@@ -41,9 +42,11 @@ static void apply_group(cgroup_limits *limits, const hierarchy *tree, const char
     if (quota && period)
         limits->cpus = min_u64(limits->cpus, divide_up(quota, period));
 
-    uint64_t bytes = read_numbers(tree, group, tree->memory, NULL);
-    if (bytes)
-        limits->memory_bytes = min_u64(limits->memory_bytes, bytes);
+    for (size_t i = 0; i < COUNT_OF(tree->memory); i++) {
+        uint64_t bytes = read_numbers(tree, group, tree->memory[i], NULL);
+        if (bytes)
+            limits->memory_bytes = min_u64(limits->memory_bytes, bytes);
+    }
 }
 
 // Every ancestor's limit applies. This also finds a container's own group, which is often mounted

@@ -1,6 +1,7 @@
 #include "runtime/host/pages.h"
 
 #include "base/numbers.h"
+#include "runtime/host/topology.h"
 #include "weft/launch.h"
 
 #include <stdatomic.h>
@@ -86,19 +87,31 @@ void pages_drop_spares(void)
         put_spare(slot, NULL);
 }
 
+// With room for any stagger, one block suits all buffers of a size.
+static size_t mapped_size(size_t bytes, size_t stagger)
+{
+    size_t room = max_u64(stagger, STAGGER_STEPS * STAGGER_STEP) + PAGES_MARGIN_BYTES;
+    return round_up(room + bytes, getpagesize());
+}
+
 static bool allocate_mapped(pages *block, size_t bytes, size_t stagger)
 {
-    // With room for any stagger, one block suits all buffers of a size.
-    size_t room = max_u64(stagger, STAGGER_STEPS * STAGGER_STEP) + PAGES_MARGIN_BYTES;
-    size_t mapped = round_up(room + bytes, getpagesize());
-    size_t *spare = take_spare(mapped);
-    char *base = spare ? (char *)spare : map_huge(mapped);
-    if (!base)
+    size_t mapped = mapped_size(bytes, stagger);
+    char *base = map_huge(mapped);
+    if (base)
+        *block = (pages){base + stagger, base, mapped};
+    return base != NULL;
+}
+
+bool pages_recycle(pages *block, size_t bytes, size_t alignment)
+{
+    if (bytes < HUGE_PAGE_BYTES || bytes > MAX_SPARE_BYTES)
         return false;
-    *block = (pages){base + stagger, base, spare ? *spare : mapped};
+    size_t stagger = next_stagger(bytes, max_u64(alignment, WEFT_ALIGNMENT));
+    size_t *spare = take_spare(mapped_size(bytes, stagger));
     if (spare)
-        memset(block->data - PAGES_MARGIN_BYTES, 0, bytes + 2 * PAGES_MARGIN_BYTES);
-    return true;
+        *block = (pages){(char *)spare + stagger, spare, *spare};
+    return spare != NULL;
 }
 
 static char *align_up(char *pointer, size_t alignment)
@@ -154,7 +167,8 @@ void pages_free(pages *block)
 {
     if (!block->mapped_bytes) {
         free(block->base);
-    } else if (block->mapped_bytes > MAX_SPARE_BYTES) {
+    } else if (block->mapped_bytes > MAX_SPARE_BYTES || topology_has_several_nodes()) {
+        // A spare would keep the nodes of its last users. New pages go to those of their first.
         munmap(block->base, block->mapped_bytes);
     } else {
         *(size_t *)block->base = block->mapped_bytes;

@@ -22,7 +22,9 @@ typedef struct pages {
 // The bytes read as zero. Large new blocks are untouched, so that each page lands on the NUMA node
 // of the worker that first uses it. `alignment` is zero or a power of two up to the page size.
 bool pages_allocate(pages *block, size_t bytes, size_t alignment);
-// Accepts a block that is all zero. A few blocks of some megabytes are kept as spares.
+// The same from a spare, if one suits. Its bytes and margins are the caller's to clear.
+bool pages_recycle(pages *block, size_t bytes, size_t alignment);
+// Accepts a block that is all zero. On one NUMA node, a few of some megabytes are kept as spares.
 void pages_free(pages *block);
 // Gives the spares back to the system.
 void pages_drop_spares(void);

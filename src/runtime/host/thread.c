@@ -24,6 +24,7 @@ typedef struct thread {
     void (*run)(void *data);
     void *data;
     char name[16];
+    lock gate; // its creator holds this until it has steered the thread, and put it on the list
     _Atomic(_Atomic uint32_t *) sleeps_on;
     struct thread *next, **link; // `*link` is this thread
 } thread;
@@ -42,14 +43,12 @@ static _Thread_local thread *self; // NULL on the host's threads
 static pthread_key_t starter_key; // set on the host's threads that have started one
 static bool has_starter_key;
 
-void thread_steer_away(pthread_t other, cpu_set_t cpus)
+void thread_steer_away(pthread_t other, const cpu_mask *cpus)
 {
-    int own = sched_getcpu();
-    if (own < 0 || own >= CPU_SETSIZE)
-        return;
-    CPU_CLR(own, &cpus);
-    if (CPU_COUNT(&cpus))
-        pthread_setaffinity_np(other, sizeof cpus, &cpus);
+    cpu_mask others = *cpus;
+    cpu_mask_remove(&others, sched_getcpu());
+    if (cpu_mask_count(&others))
+        pthread_setaffinity_np(other, sizeof others, others.sets);
 }
 
 // The host's signals must go to the host's threads. Faults stay unblocked, for its crash handlers.
@@ -76,9 +75,8 @@ static void *thread_main(void *record)
 {
     self = record;
     pthread_setname_np(pthread_self(), self->name);
-    lock_acquire(&threads.guard); // until its creator has steered it
-    lock_release(&threads.guard);
-    sched_setaffinity(0, sizeof(cpu_set_t), machine_cpus());
+    lock_acquire(&self->gate);
+    cpu_mask_apply(machine_cpus());
     self->run(self->data);
     if (!self)
         return NULL; // it forked, and this is the child
@@ -92,7 +90,13 @@ static void *thread_main(void *record)
     return NULL;
 }
 
+// A forked child reads its CPUs here, on a thread of its own.
 bool thread_start(const char *name, void (*run)(void *data), void *data)
+{
+    return thread_start_on(machine_cpus(), name, run, data);
+}
+
+bool thread_start_on(const cpu_mask *cpus, const char *name, void (*run)(void *data), void *data)
 {
     thread *added = malloc(sizeof *added);
     if (!added)
@@ -101,22 +105,22 @@ bool thread_start(const char *name, void (*run)(void *data), void *data)
     snprintf(added->name, sizeof added->name, "%s", name);
     if (!self && has_starter_key)
         pthread_setspecific(starter_key, &threads);
-    const cpu_set_t *cpus = machine_cpus(); // a forked child reads them now, on a thread of its own
 
-    lock_acquire(&threads.guard);
+    lock_acquire(&added->gate);
     pthread_t created;
-    bool started = create(&created, thread_main, added);
-    if (started) {
-        thread_steer_away(created, *cpus);
-        added->next = threads.first;
-        if (added->next)
-            added->next->link = &added->next;
-        threads.first = added;
-    }
-    lock_release(&threads.guard);
-    if (!started)
+    if (!create(&created, thread_main, added)) {
         free(added);
-    return started;
+        return false;
+    }
+    thread_steer_away(created, cpus);
+    lock_acquire(&threads.guard);
+    added->next = threads.first;
+    if (added->next)
+        added->next->link = &added->next;
+    threads.first = added;
+    lock_release(&threads.guard);
+    lock_release(&added->gate);
+    return true;
 }
 
 bool thread_sleep(_Atomic uint32_t *word, uint32_t expected)

@@ -6,8 +6,9 @@
 // must not find half done.
 #pragma once
 
+#include "runtime/host/cpu_mask.h"
+
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -16,6 +17,8 @@
 // Returns false if the system refuses. `run` must return when it has nothing to do, or else wait
 // for work in thread_sleep.
 bool thread_start(const char *name, void (*run)(void *data), void *data);
+// The same, for a thread that should begin on one of `cpus`.
+bool thread_start_on(const cpu_mask *cpus, const char *name, void (*run)(void *data), void *data);
 
 // For such a thread: sleeps while `*word` is `expected`, until futex_wake_all. Returns false if the
 // thread is dismissed instead. It must then return from `run` unless it finds work, and its owner
@@ -25,4 +28,4 @@ bool thread_sleep(_Atomic uint32_t *word, uint32_t expected);
 // Confines a thread that is about to run to those of `cpus` that the caller is not on, until it
 // sets its own affinity. In a virtual machine an idle CPU can look busy. Linux then queues the
 // thread behind the one that woke it, and takes milliseconds to move it.
-void thread_steer_away(pthread_t other, cpu_set_t cpus);
+void thread_steer_away(pthread_t other, const cpu_mask *cpus);

@@ -2,8 +2,8 @@
 
 #include "runtime/host/lock.h"
 #include "runtime/host/thread.h"
+#include "runtime/host/topology.h"
 #include "runtime/pool/job.h"
-#include "runtime/pool/workers.h"
 
 #include <unistd.h>
 
@@ -14,18 +14,14 @@ enum {
 // One more than the fork_generation in which a thread was started that has yet to look; or zero.
 static _Atomic uint32_t on_its_way;
 
-static void keep_to_team(const team *workers)
+static void keep_to_team(team workers)
 {
-    cpu_set_t cpus;
-    CPU_ZERO(&cpus);
-    for (unsigned unit = 0; unit < machine_get()->unit_count; unit++) {
-        if (!team_has(workers, unit))
-            continue;
-        cpu_set_t own;
-        machine_unit_cpus(unit, workers->confined, &own);
-        CPU_OR(&cpus, &cpus, &own);
+    cpu_mask cpus = {0}, own;
+    for (unsigned unit = workers.first; team_has(workers, unit); unit++) {
+        topology_cpus(unit, workers.confined ? REACH_CPU : REACH_NODE, &own);
+        cpu_mask_unite(&cpus, &own);
     }
-    sched_setaffinity(0, sizeof cpus, &cpus);
+    cpu_mask_apply(&cpus);
 }
 
 static void stand_in(void *unused)
@@ -33,13 +29,13 @@ static void stand_in(void *unused)
     (void)unused;
     usleep(PATIENCE_MICROSECONDS);
     atomic_store(&on_its_way, 0);
-    job *joined = job_join_gang(WORKER_NONE);
-    if (!joined)
+    job_place place;
+    if (!job_join_gang(&place))
         return;
-    job_call_helpers();
-    keep_to_team(job_team(joined));
-    job_help(joined);
-    job_leave(joined);
+    if (job_gang_lacks_threads())
+        extras_call();
+    keep_to_team(place.joined.parts.workers);
+    job_help(&place, NULL, NULL);
 }
 
 void extras_call(void)

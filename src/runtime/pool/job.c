@@ -6,411 +6,314 @@
 #include "runtime/host/clock.h"
 #include "runtime/host/lock.h"
 #include "runtime/host/trace.h"
+#include "runtime/pool/board.h"
 #include "runtime/pool/extras.h"
-#include "runtime/pool/head_start.h"
-#include "runtime/pool/thread_memory.h"
+#include "runtime/pool/pace.h"
 #include "runtime/pool/workers.h"
 
-#include <pthread.h>
-#include <stdalign.h>
-#include <stdlib.h>
-
 enum {
-    MAX_JOBS = 64,
-    SHORT_NANOSECONDS = 8000, // sharing less than this costs more than it saves
-    SHORT_CHUNKS = 4,
-    CHUNKS_PER_PART = 32, // at least, so that a few slow indices cannot unbalance the threads
+    CHUNKS_PER_PART = 32,  // at least, so that a few slow indices cannot unbalance the threads
+    TURN_NANOSECONDS = 60, // about what it takes to move a cache line to another core
 };
 
-// Above the count of visitors in a job's door.
+// An invitation is a slot of the board and the first and last part of a branch.
 enum {
-    DOOR_OPEN = 1 << 30,
-    LEADER_ASLEEP = 1 << 29,
-    VISITORS = LEADER_ASLEEP - 1
+    PART_BITS = 10,
+    PART_MASK = (1 << PART_BITS) - 1
 };
+_Static_assert(MACHINE_MAX_UNITS <= 1 << PART_BITS, "a part's number must fit");
+_Static_assert(BOARD_SLOTS << 2 * PART_BITS < 1 << INVITATION_BITS, "an invitation must fit");
 
-typedef struct part {
-    alignas(CPU_SHARING_BYTES) _Atomic uint64_t next;
-    uint64_t end;
-    atomic_bool owned;
-} part;
-
-// Jobs are reused and never freed, so anyone may try the door. The plain fields hold still for
-// those who have entered.
-struct job {
-    alignas(CPU_SHARING_BYTES) _Atomic uint32_t door;
-    atomic_int vacancies;
-    _Atomic(pool_lane *) lane;
-    const pool_task *task;
-    pool_range range;
-    uint64_t largest_chunk;
-    unsigned part_count;
-    part *parts; // one per compute unit
-    alignas(CPU_SHARING_BYTES) head_start lead;
-};
-
-static job jobs[MAX_JOBS];
-static alignas(CPU_SHARING_BYTES) _Atomic uint64_t taken_jobs;
-static alignas(CPU_SHARING_BYTES) _Atomic uint64_t hiring_jobs;
-static alignas(CPU_SHARING_BYTES) _Atomic uint64_t gangs;
-
-static void forget_jobs(void)
+static uint32_t invitation_to(const job *self, branch side)
 {
-    for (uint64_t taken = taken_jobs; taken; taken &= taken - 1)
-        jobs[__builtin_ctzll(taken)].door = 0;
-    taken_jobs = hiring_jobs = gangs = 0;
+    return 1 + ((self->slot << PART_BITS | side.first) << PART_BITS | (side.end - 1));
 }
 
-__attribute__((constructor)) static void watch_forks(void)
+// By now the slot may hold a later job, which a helper can serve just as well.
+static bool read_invitation(uint32_t invitation, job *self, branch *side)
 {
-    pthread_atfork(NULL, NULL, forget_jobs);
-}
-
-static uint64_t grain_of(const pool_range *range)
-{
-    return range->may_wait ? 1 : max_u64(range->grain, 1);
-}
-
-static uint64_t bit_of(const job *self)
-{
-    return UINT64_C(1) << (self - jobs);
-}
-
-static void stop_hiring(job *self)
-{
-    if (atomic_load(&hiring_jobs) & bit_of(self))
-        atomic_fetch_and(&hiring_jobs, ~bit_of(self));
-}
-
-bool pool_is_sharing_work(void)
-{
-    return atomic_load_explicit(&taken_jobs, memory_order_relaxed) != 0;
-}
-
-bool job_any_hiring(void)
-{
-    return atomic_load(&hiring_jobs) != 0;
-}
-
-static bool enter(job *self)
-{
-    uint32_t door = atomic_load(&self->door);
-    while (door & DOOR_OPEN)
-        if (atomic_compare_exchange_weak(&self->door, &door, door + 1))
-            return true;
-    return false;
-}
-
-void job_leave(job *self)
-{
-    if (atomic_fetch_sub(&self->door, 1) == (LEADER_ASLEEP | 1))
-        futex_wake_all(&self->door);
-}
-
-const team *job_team(const job *self)
-{
-    return self->task->lane->workers;
+    if (invitation-- == 0)
+        return false;
+    *side = (branch){invitation >> PART_BITS & PART_MASK, (invitation & PART_MASK) + 1};
+    return board_read(invitation >> 2 * PART_BITS, self) && side->end <= self->parts.count &&
+           !parts_are_all_taken(&self->parts);
 }
 
 static bool is_gang(const job *self)
 {
-    return self->range.may_wait && self->range.count <= job_team(self)->size;
+    return self->may_wait && self->parts.end - self->parts.first <= self->parts.workers.size;
 }
 
-static bool take_vacancy(job *self)
+// The seat that a waiting thread of the host takes, which saves waking a worker.
+static branch guests_seat(const job *self)
 {
-    int vacancies = atomic_fetch_sub(&self->vacancies, 1);
-    if (vacancies == 1)
-        stop_hiring(self);
-    return vacancies > 0;
+    unsigned last = self->parts.count - 1;
+    unsigned part = self->leaders_part == last ? last - 1 : last;
+    return (branch){part, part + 1};
 }
 
-static job *join_one_of(uint64_t hiring, unsigned unit)
+static bool invite_anyone(const job *self, branch side)
 {
-    for (; hiring; hiring &= hiring - 1) {
-        job *self = &jobs[__builtin_ctzll(hiring)];
-        if (!enter(self))
-            continue;
-        bool suits = unit == WORKER_NONE ? is_gang(self) : team_has(job_team(self), unit);
-        if (suits && take_vacancy(self))
-            return self;
-        job_leave(self);
-    }
-    return NULL;
+    team all = self->parts.workers;
+    uint32_t invitation = invitation_to(self, side);
+    unsigned end = all.first + all.size;
+    // Where each worker has a part of its own, only the last can be spared: a guest has its part.
+    bool has_spares = self->may_wait || self->parts.count < all.size;
+    return workers_invite(parts_first_unit(&self->parts, side.first),
+                          parts_first_unit(&self->parts, side.end), invitation) ||
+           workers_invite(has_spares ? all.first : end - 1, end, invitation);
 }
 
-job *job_join_as_worker(unsigned unit)
+static void invite(const job *self, branch side)
 {
-    return join_one_of(atomic_load(&hiring_jobs), unit);
-}
-
-job *job_join_gang(unsigned unit)
-{
-    uint64_t open_gangs = atomic_load(&gangs);
-    return open_gangs ? join_one_of(open_gangs & atomic_load(&hiring_jobs), unit) : NULL;
-}
-
-job *job_join_as_guest(const pool_interest *interest)
-{
-    for (uint64_t hiring = atomic_load(&hiring_jobs); hiring; hiring &= hiring - 1) {
-        job *self = &jobs[__builtin_ctzll(hiring)];
-        if (atomic_load(&self->lane) != interest->lane || !enter(self))
-            continue;
-        if (pool_is_of_interest(interest, self->task) && take_vacancy(self))
-            return self;
-        job_leave(self);
-    }
-    return NULL;
-}
-
-static void call_helpers(job *self)
-{
-    int wanted = atomic_load(&self->vacancies) - (int)atomic_load(&self->task->lane->guests);
-    if (wanted > 0 && !workers_call(job_team(self), wanted) && is_gang(self))
+    if (invite_anyone(self, side))
+        return;
+    board_start_hiring(self->slot);
+    // A worker may have become free too late for the first look, and too soon to see the notice.
+    if (!invite_anyone(self, side) && is_gang(self))
         extras_call();
 }
 
-void job_call_helpers(void)
+static void recruit(const job *self, branch side, unsigned own)
 {
-    for (uint64_t hiring = atomic_load(&hiring_jobs); hiring; hiring &= hiring - 1) {
-        job *self = &jobs[__builtin_ctzll(hiring)];
-        if (enter(self)) {
-            call_helpers(self);
-            job_leave(self);
-        }
+    branch kept = guests_seat(self);
+    while (side.end - side.first > 1) {
+        branch other = parts_split(&self->parts, &side, own);
+        if (other.first != kept.first || other.end != kept.end)
+            invite(self, other);
     }
 }
 
-// Workers are woken from the first upwards, so the last part is the one left for a guest.
-static unsigned usual_part(const job *self)
+void job_pass_on(uint32_t invitation)
+{
+    job self;
+    branch side;
+    if (read_invitation(invitation, &self, &side))
+        invite(&self, side);
+}
+
+void job_replace_guest(const pool_lane *lane)
+{
+    job self;
+    for (uint64_t slots = board_taken(); board_next(&slots, &self);)
+        if (self.lane == lane && !parts_are_all_taken(&self.parts) &&
+            parts_is_vacant(&self.parts, guests_seat(&self).first))
+            invite(&self, guests_seat(&self));
+}
+
+static bool take_seat(job_place *place, unsigned part)
+{
+    const job *self = &place->joined;
+    if (!parts_is_vacant(&self->parts, part) ||
+        !thread_memory_take(self->memory_bytes, &place->memory))
+        return false;
+    place->part = part;
+    place->side = (branch){part, part + 1};
+    if (parts_take_seat(&self->parts, part))
+        return true;
+    thread_memory_return(&place->memory);
+    return false;
+}
+
+// A thread that is not of the team takes the last part.
+static unsigned usual_part(const parts *cut)
 {
     unsigned unit = workers_self();
-    return unit == WORKER_NONE ? self->part_count - 1
-                               : team_rank(job_team(self), unit) % self->part_count;
+    return team_has(cut->workers, unit) ? parts_of_unit(cut, unit) : cut->count - 1U;
 }
 
-static unsigned choose_part(job *self)
+bool job_accept(uint32_t invitation, job_place *place)
 {
-    unsigned index = usual_part(self);
-    while (atomic_exchange(&self->parts[index].owned, true))
-        index = (index + 1) % self->part_count;
-    return index;
-}
-
-// Chunks shrink towards the end of a part, so that the threads finish together.
-// Returns how many indices this thread ran.
-static uint64_t drain(const job *self, part *source, void *memory)
-{
-    uint64_t done = 0;
-    const pool_range *range = &self->range;
-    uint64_t first = atomic_load_explicit(&source->next, memory_order_relaxed);
-    while (first < source->end) {
-        uint64_t left = source->end - first;
-        uint64_t chunk = max_u64(range->grain, min_u64(self->largest_chunk, left / 4));
-        uint64_t end = first + min_u64(chunk, left);
-        if (atomic_compare_exchange_weak(&source->next, &first, end)) {
-            range->run(range->data, memory, first, end);
-            done += end - first;
-            first = end;
-        }
+    job *self = &place->joined;
+    branch side;
+    if (!read_invitation(invitation, self, &side))
+        return false;
+    if (!team_has(self->parts.workers, workers_self())) {
+        invite(self, side);
+        return false;
     }
-    return done;
+    unsigned own = usual_part(&self->parts);
+    own = own >= side.first && own < side.end ? own : side.first;
+    bool is_seated = take_seat(place, own);
+    if (is_seated)
+        place->side = side;
+    else
+        recruit(self, side, own);
+    return is_seated;
 }
 
-// Neighbouring parts belong to workers of the same node, so they are robbed first.
-static uint64_t drain_all(job *self, unsigned own, void *memory)
+static bool take_any_seat(job_place *place)
 {
+    const parts *cut = &place->joined.parts;
+    if (parts_are_all_taken(cut))
+        return false;
+    for (unsigned i = 0, usual = usual_part(cut); i < cut->count; i++)
+        if (take_seat(place, (usual + i) % cut->count))
+            return true;
+    return false;
+}
+
+bool job_join_as_worker(job_place *place)
+{
+    for (uint64_t slots = board_hiring(); board_next(&slots, &place->joined);)
+        if (team_has(place->joined.parts.workers, workers_self()) && take_any_seat(place))
+            return true;
+    return false;
+}
+
+bool job_join_gang(job_place *place)
+{
+    unsigned unit = workers_self();
+    for (uint64_t slots = board_hiring(); board_next(&slots, &place->joined);)
+        if (is_gang(&place->joined) &&
+            (unit == WORKER_NONE || team_has(place->joined.parts.workers, unit)) &&
+            take_any_seat(place))
+            return true;
+    return false;
+}
+
+bool job_gang_lacks_threads(void)
+{
+    job self;
+    for (uint64_t slots = board_hiring(); board_next(&slots, &self);)
+        for (unsigned part = 0; is_gang(&self) && part < self.parts.count; part++)
+            if (parts_is_vacant(&self.parts, part) && !parts_are_all_taken(&self.parts))
+                return true;
+    return false;
+}
+
+bool job_join_as_guest(const pool_interest *interest, job_place *place)
+{
+    job *self = &place->joined;
+    for (uint64_t slots = board_taken(); board_next(&slots, self);)
+        if (pool_is_of_interest(interest, self->lane, self->ticket) &&
+            !parts_are_all_taken(&self->parts) && take_seat(place, guests_seat(self).first))
+            return true;
+    return false;
+}
+
+// The leader's first position stands for index 0, which moves the parts before its own up by one.
+static void drain(const job *self, haul *taken, void *memory)
+{
+    uint64_t offset = self->offset + (self->first_leads && taken->part < self->leaders_part);
+    while (parts_take(&self->parts, taken))
+        self->run(self->data, memory, taken->first + offset, taken->end + offset);
+}
+
+// Near the end many thieves pick the same part. They come one after another, nearest first, so that
+// they do not queue for its cache line, and most see that nothing is left before their turn.
+static bool await_turn(const parts *cut, unsigned crowd)
+{
+    uint64_t turn = crowd > 1 ? clock_nanoseconds() + (crowd - 1ULL) * TURN_NANOSECONDS : 0;
+    while (turn && clock_nanoseconds() < turn) {
+        if (parts_are_all_taken(cut))
+            return false;
+        cpu_relax();
+    }
+    return true;
+}
+
+// Takes from the haul's part, and then from others. Leaves the last haul to be handed back, and
+// returns how many indices this thread ran.
+static uint64_t work(const job *self, haul *taken, void *memory)
+{
+    const parts *cut = &self->parts;
     uint64_t done = 0;
-    for (unsigned i = 0; i < self->part_count; i++)
-        done += drain(self, &self->parts[(own + i) % self->part_count], memory);
-    stop_hiring(self);
+    unsigned own = taken->part, crowd;
+    do {
+        uint64_t start = trace_begin();
+        drain(self, taken, memory);
+        done += taken->total;
+        if (taken->total)
+            trace_on_thread("work", self->name, start);
+        if (parts_are_all_taken(cut))
+            break;
+        parts_hand_back(cut, taken);
+        *taken = (haul){.part = parts_find(cut, own, &crowd)};
+    } while (own == self->leaders_part || await_turn(cut, crowd));
     return done;
 }
 
-void job_help(job *self)
+void job_help(job_place *place, void (*on_leaving)(void *data), void *data)
 {
-    thread_memory memory;
-    if (!thread_memory_take(self->range.memory_bytes, &memory))
-        return;
+    const job *self = &place->joined;
     int cancellation = cancellation_defer();
+    recruit(self, place->side, place->part);
     cpu_float_state saved = cpu_float_enter();
-    unsigned own = choose_part(self);
-    head_start_await(&self->lead);
-    uint64_t start = trace_begin();
-    drain_all(self, own, memory.block.data);
-    trace_on_thread("work", self->task->name, start);
+    if (self->first_leads)
+        head_start_await(board_head_start(self->slot));
+    haul taken = {.part = place->part};
+    work(self, &taken, place->memory.block.data);
+    if (on_leaving)
+        on_leaving(data);
+    parts_hand_back(&self->parts, &taken);
     cpu_float_leave(saved);
     cancellation_allow(cancellation);
-    thread_memory_return(&memory);
+    thread_memory_return(&place->memory);
 }
 
-static job *take_job(void)
+static void describe(job *self, const pool_task *task, const pool_range *range, uint64_t first,
+                     unsigned threads)
 {
-    uint64_t taken = atomic_load(&taken_jobs);
-    do {
-        if (taken == UINT64_MAX)
-            return NULL;
-    } while (!atomic_compare_exchange_weak(&taken_jobs, &taken, taken | (taken + 1)));
-
-    job *self = &jobs[__builtin_ctzll(~taken)];
-    if (!self->parts)
-        self->parts = aligned_alloc(alignof(part), machine_get()->unit_count * sizeof(part));
-    if (self->parts)
-        return self;
-    atomic_fetch_and(&taken_jobs, ~bit_of(self));
-    return NULL;
-}
-
-// A first index that leads is in no part, and counts towards the share of the leader's.
-static void cut_into_parts(job *self, uint64_t first, unsigned leaders_part)
-{
-    const pool_range *range = &self->range;
-    unsigned count = self->part_count;
-    uint64_t share = (range->count - first) / count, spare = (range->count - first) % count;
-    first += range->first_leads;
-    for (unsigned i = 0; i < count; i++) {
-        part *each = &self->parts[i];
-        atomic_store_explicit(&each->next, first, memory_order_relaxed);
-        atomic_store_explicit(&each->owned, i == leaders_part, memory_order_relaxed);
-        each->end = first += share + (i < spare) - (range->first_leads && i == leaders_part);
-    }
-    self->largest_chunk = range->may_wait ? 1 : share / CHUNKS_PER_PART;
-}
-
-// Returns the leader's part.
-static unsigned open_job(job *self, const pool_task *task, const pool_range *range, uint64_t first,
-                         unsigned threads)
-{
-    self->task = task;
-    self->range = *range;
-    self->range.grain = grain_of(range);
-    self->range.first_leads &= first == 0;
-    self->part_count = threads;
+    parts *cut = &self->parts;
+    cut->workers = task->lane->workers;
+    cut->count = threads;
+    cut->smallest_chunk = pool_grain(range);
+    cut->largest_chunk = range->may_wait ? 1 : (cut->end - cut->first) / threads / CHUNKS_PER_PART;
+    self->offset = first - cut->first;
+    self->run = range->run;
+    self->data = range->data;
+    self->memory_bytes = range->memory_bytes;
+    self->lane = task->lane;
+    self->ticket = task->ticket;
+    self->name = task->name;
+    self->first_leads = range->first_leads && first == 0;
+    self->may_wait = range->may_wait;
     // Most indices that wait do so for earlier ones, and only the leader is sure to come.
-    unsigned own = range->may_wait ? 0 : usual_part(self);
-    cut_into_parts(self, first, own);
-    if (self->range.first_leads)
-        head_start_arm(&self->lead);
-    else
-        head_start_end(&self->lead);
-
-    atomic_store_explicit(&self->lane, task->lane, memory_order_relaxed);
-    atomic_store_explicit(&self->vacancies, threads - 1, memory_order_relaxed);
-    if (is_gang(self))
-        atomic_fetch_or(&gangs, bit_of(self));
-    // Hire before opening, so that a visitor's stop_hiring cannot come too early.
-    atomic_fetch_or(&hiring_jobs, bit_of(self));
-    atomic_store(&self->door, DOOR_OPEN);
-    workers_announce();
-    call_helpers(self);
-    return own;
+    self->leaders_part = range->may_wait ? 0 : usual_part(cut);
 }
 
-static void close_job(job *self)
+static void run_first_index(const job *self, const pool_range *range, void *memory)
 {
-    uint32_t door = atomic_fetch_and(&self->door, ~DOOR_OPEN) & VISITORS;
-    uint64_t deadline = door ? clock_nanoseconds() + SPIN_NANOSECONDS : 0;
-    for (; door & VISITORS; door = atomic_load(&self->door)) {
-        if (clock_nanoseconds() < deadline)
-            cpu_relax();
-        else if (atomic_compare_exchange_strong(&self->door, &door, door | LEADER_ASLEEP))
-            futex_wait(&self->door, door | LEADER_ASLEEP, FUTEX_FOREVER);
-    }
-    if (is_gang(self))
-        atomic_fetch_and(&gangs, ~bit_of(self));
-    atomic_fetch_and(&taken_jobs, ~bit_of(self));
+    head_start *lead = board_head_start(self->slot);
+    uint64_t start = trace_begin();
+    head_start_begin(lead, pace_expected_nanoseconds(range) / self->parts.count,
+                     range->count / self->parts.count);
+    range->run(range->data, memory, 0, 1);
+    head_start_end(lead);
+    trace_on_thread("work", self->name, start);
 }
 
-static unsigned useful_threads(const pool_lane *lane, const pool_range *range, uint64_t count)
+bool job_lead(const pool_task *task, const pool_range *range, uint64_t first, unsigned threads,
+              void *memory)
 {
-    if (count / 2 < grain_of(range))
-        return 1;
-    uint64_t threads = min_u64(lane->workers->size, count / grain_of(range));
-    if (lane->is_throttled && !range->may_wait)
-        threads = min_u64(threads, max_u64(lane->workers->size / 2, 1));
-    if (!range->may_wait)
-        threads = min_u64(threads, machine_cpu_count());
-    return min_u64(threads, thread_memory_budget() / max_u64(range->memory_bytes, 1));
-}
-
-// On one thread. Zero if there is no telling.
-static double expected_nanoseconds(const pool_range *range)
-{
-    uint64_t pace = range->pace ? atomic_load(&range->pace->picoseconds) : 0;
-    return (double)pace * range->weight * range->count / 1000;
-}
-
-static bool looks_short(const pool_range *range)
-{
-    double expected = expected_nanoseconds(range);
-    return !range->may_wait && expected > 0 && expected < SHORT_NANOSECONDS;
-}
-
-static void note_pace(const pool_range *range, uint64_t indices, uint64_t start)
-{
-    if (!range->pace || indices == 0)
-        return;
-    uint64_t pace = (clock_nanoseconds() - start) * 1000 / indices / range->weight;
-    atomic_store_explicit(&range->pace->picoseconds, pace + 1, memory_order_relaxed);
-}
-
-// Runs indices on this thread for as long as the range still looks short. Returns how many.
-static uint64_t run_while_short(const pool_task *task, const pool_range *range, void *memory)
-{
-    uint64_t start = clock_nanoseconds(), done = 0;
-    // The first chunk is the smallest, since it is all that a wrong guess costs.
-    uint64_t chunk = divide_up(range->count, SHORT_CHUNKS * task->lane->workers->size);
-    for (; done < range->count; chunk *= 2) {
-        uint64_t end = done + min_u64(chunk, range->count - done);
-        range->run(range->data, memory, done, end);
-        done = end;
-        double projected = (double)(clock_nanoseconds() - start) / done * (range->count - done);
-        if (projected > 2 * SHORT_NANOSECONDS)
-            break;
-    }
-    note_pace(range, done, start);
-    trace_on_thread("work", task->name, trace_enabled() ? start : 0);
-    return done;
-}
-
-static void lead(job *self, unsigned own, void *memory)
-{
-    const pool_range *range = &self->range;
-    uint64_t start = clock_nanoseconds();
-    if (range->first_leads) {
-        head_start_begin(&self->lead, expected_nanoseconds(range) / self->part_count,
-                         range->count / self->part_count);
-        range->run(range->data, memory, 0, 1);
-        head_start_end(&self->lead);
-    }
-    note_pace(range, range->first_leads + drain_all(self, own, memory), start);
-    trace_on_thread("work", self->task->name, trace_enabled() ? start : 0);
-}
-
-static void run_rest(const pool_task *task, const pool_range *range, uint64_t first, void *memory)
-{
-    unsigned threads = useful_threads(task->lane, range, range->count - first);
-    job *self = threads > 1 ? take_job() : NULL;
-    if (self) {
-        lead(self, open_job(self, task, range, first, threads), memory);
-        close_job(self);
-    } else {
-        uint64_t start = trace_begin();
-        range->run(range->data, memory, first, range->count);
-        trace_on_thread("work", task->name, start);
-    }
-}
-
-bool pool_run_range(const pool_task *task, const pool_range *range)
-{
-    thread_memory memory;
-    if (!thread_memory_take(range->memory_bytes, &memory))
+    job self;
+    if (!board_take(range->count - first, &self))
         return false;
-    uint64_t done = 0;
-    if (useful_threads(task->lane, range, range->count) > 1 && looks_short(range))
-        done = run_while_short(task, range, memory.block.data);
-    if (done < range->count)
-        run_rest(task, range, done, memory.block.data);
-    thread_memory_return(&memory);
+    describe(&self, task, range, first, threads);
+    const parts *cut = &self.parts;
+    uint32_t mark = parts_mark(cut), generation = fork_generation();
+    haul taken = {.part = self.leaders_part};
+    parts_take_seat(cut, taken.part);
+    if (self.first_leads) {
+        parts_take_first(cut, &taken);
+        head_start_arm(board_head_start(self.slot));
+    }
+
+    board_post(&self);
+    recruit(&self, (branch){0, threads}, taken.part);
+    if (atomic_load(&task->lane->guests) == 0)
+        invite(&self, guests_seat(&self));
+
+    uint64_t start = clock_nanoseconds();
+    if (self.first_leads)
+        run_first_index(&self, range, memory);
+    pace_note(range, work(&self, &taken, memory), start);
+    parts_hand_back(cut, &taken);
+    // A callback within the range may have forked, and then this child has no helpers to wait for.
+    if (generation == fork_generation()) {
+        parts_await(cut, mark);
+        board_free(self.slot);
+    }
     return true;
 }

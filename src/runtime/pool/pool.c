@@ -40,7 +40,7 @@ __attribute__((constructor)) static void watch_forks(void)
     pthread_atfork(NULL, NULL, forget_tasks);
 }
 
-void pool_lane_init(pool_lane *lane, const team *workers)
+void pool_lane_init(pool_lane *lane, team workers)
 {
     *lane = (pool_lane){.workers = workers};
     pool_lane_prioritise(lane, POOL_MEDIUM);
@@ -78,8 +78,8 @@ unsigned pool_burst_progress(void)
 bool pool_submit(pool_task *task)
 {
     // A copy, since the task may finish, and its lane go, as soon as it is in the inbox.
-    team workers = *task->lane->workers;
-    if (!workers_ensure_started(&workers))
+    team workers = task->lane->workers;
+    if (!workers_ensure_started(workers))
         return false;
 
     unsigned index = task->lane->inbox;
@@ -95,8 +95,7 @@ bool pool_submit(pool_task *task)
     box->last = task;
     lock_release(&box->guard);
 
-    workers_announce();
-    workers_call(&workers, 1);
+    workers_ask(workers);
     return true;
 }
 
@@ -107,7 +106,8 @@ static pool_task *take_task(unsigned index, const pool_interest *interest, unsig
     lock_acquire(&box->guard);
     pool_task *before = NULL, *task = box->first;
     for (unsigned depth = 0; task; depth++) {
-        if (interest ? pool_is_of_interest(interest, task) : team_has(task->lane->workers, unit))
+        if (interest ? pool_is_of_interest(interest, task->lane, task->ticket)
+                     : team_has(task->lane->workers, unit))
             break;
         before = task;
         task = interest && depth == GUEST_SEARCH_DEPTH ? NULL : task->next;
@@ -142,52 +142,64 @@ static pool_task *find_task(unsigned unit)
     return NULL;
 }
 
-// For a thread that stops searching: someone may have counted on it for other work.
-static void pass_on_work(void)
+static void pass_on_tasks(void)
 {
-    job_call_helpers();
     for (uint32_t filled = atomic_load(&filled_inboxes); filled; filled &= filled - 1) {
         inbox *box = &inboxes[__builtin_ctz(filled)];
         lock_acquire(&box->guard);
-        team workers = box->first ? *box->first->lane->workers : (team){0};
+        team workers = box->first ? box->first->lane->workers : (team){0};
         lock_release(&box->guard);
-        workers_call(&workers, 1);
+        workers_ask(workers);
     }
 }
 
-bool pool_work(unsigned unit)
+static void become_free(void *unused)
 {
-    // Tasks come before jobs, which already have a thread. But a gang's may be spinning.
-    job *joined = job_join_gang(unit);
-    pool_task *task = joined ? NULL : find_task(unit);
-    if (!task && !joined)
-        joined = job_join_as_worker(unit);
+    (void)unused;
+    workers_end();
+}
+
+bool pool_work(void)
+{
+    // Tasks come before jobs that are hiring, which already have a thread. But a gang's may spin.
+    job_place place;
+    bool joined = job_accept(workers_take_invitation(), &place) || job_join_gang(&place);
+    pool_task *task = joined ? NULL : find_task(workers_self());
+    joined = joined || (!task && job_join_as_worker(&place));
+    if (task || joined)
+        job_pass_on(workers_begin());
+    if (workers_was_asked())
+        pass_on_tasks();
     if (!task && !joined)
         return false;
 
-    workers_begin(task ? task->lane->workers : job_team(joined));
-    pass_on_work();
+    workers_place(task ? task->lane->workers : place.joined.parts.workers);
     if (task)
         task->run(task);
     else
-        job_help(joined);
-    // Before the leader can go on to its next job, which would wake another worker in vain.
+        job_help(&place, become_free, NULL);
     workers_end();
-    if (joined)
-        job_leave(joined);
     return true;
+}
+
+static void stop_looking(pool_lane *lane)
+{
+    atomic_fetch_sub(&lane->guests, 1);
+    job_replace_guest(lane);
+}
+
+static void resume_looking(void *lane)
+{
+    atomic_fetch_add(&((pool_lane *)lane)->guests, 1);
 }
 
 static bool help_as_guest(const pool_interest *interest)
 {
-    job *joined = job_join_as_guest(interest);
-    if (!joined)
+    job_place place;
+    if (!job_join_as_guest(interest, &place))
         return false;
-    atomic_fetch_sub(&interest->lane->guests, 1);
-    job_call_helpers();
-    job_help(joined);
-    atomic_fetch_add(&interest->lane->guests, 1);
-    job_leave(joined);
+    stop_looking(interest->lane);
+    job_help(&place, resume_looking, interest->lane);
     return true;
 }
 
@@ -213,7 +225,6 @@ pool_task *pool_attend(const pool_interest *interest)
 {
     atomic_fetch_add(&interest->lane->guests, 1);
     pool_task *task = search_as_guest(interest);
-    atomic_fetch_sub(&interest->lane->guests, 1);
-    job_call_helpers();
+    stop_looking(interest->lane);
     return task;
 }

@@ -11,7 +11,7 @@
 
 // A source of tasks, such as a command queue.
 typedef struct pool_lane {
-    const team *workers;
+    team workers;
     unsigned inbox;
     bool is_throttled;  // its ranges take at most half of the workers, unless they may wait
     atomic_uint guests; // that are looking for work right now
@@ -51,6 +51,11 @@ typedef struct pool_range {
     bool may_wait;
 } pool_range;
 
+static inline uint64_t pool_grain(const pool_range *range)
+{
+    return range->may_wait || range->grain == 0 ? 1 : range->grain;
+}
+
 // The tasks that a guest waits for.
 typedef struct pool_interest {
     pool_lane *lane;
@@ -59,10 +64,11 @@ typedef struct pool_interest {
     void *data;
 } pool_interest;
 
-static inline bool pool_is_of_interest(const pool_interest *interest, const pool_task *task)
+static inline bool pool_is_of_interest(const pool_interest *interest, const pool_lane *lane,
+                                       uint64_t ticket)
 {
-    return task->lane == interest->lane && task->ticket >= interest->first_ticket &&
-           task->ticket <= interest->last_ticket;
+    return lane == interest->lane && ticket >= interest->first_ticket &&
+           ticket <= interest->last_ticket;
 }
 
 typedef enum pool_priority {
@@ -73,7 +79,7 @@ typedef enum pool_priority {
 } pool_priority;
 
 // With medium priority.
-void pool_lane_init(pool_lane *lane, const team *workers);
+void pool_lane_init(pool_lane *lane, team workers);
 // Before the lane's first task. A free worker takes a task of the highest priority that has any.
 void pool_lane_prioritise(pool_lane *lane, pool_priority priority);
 

@@ -1,50 +1,55 @@
 #include "runtime/pool/workers.h"
 
-#include "base/numbers.h"
 #include "isa/cpu.h"
 #include "runtime/host/clock.h"
 #include "runtime/host/lock.h"
 #include "runtime/host/thread.h"
+#include "runtime/host/topology.h"
 
 #include <pthread.h>
 #include <stdalign.h>
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 enum {
-    WAKES_PER_CALL = 2, // a system call each, so large teams wake as a tree
     GRACE_NANOSECONDS = 1000,
     MAX_GRACE_PERIODS = 8,
     MAX_BURST_PERIODS = 300,
     POLITE_AFTER_NANOSECONDS = 4000,
 };
 
-typedef _Atomic uint64_t worker_set[TEAM_WORDS];
+// The flags of a mailbox, below its invitation. Zero is a unit without a thread.
+enum {
+    HAS_THREAD = 1,
+    AWAKE = 2, // whoever sets this must rouse the worker
+    BUSY = 4,  // nobody else writes to the mailbox
+    ASKED = 8,
+    INVITATION_SHIFT = 4,
+    FREE = HAS_THREAD | AWAKE,
+};
 
-// All zero is a pool without threads.
-static struct {
-    alignas(CPU_SHARING_BYTES) atomic_uint announcements;
-    alignas(CPU_SHARING_BYTES) worker_set searching;
-    alignas(CPU_SHARING_BYTES) worker_set awake;
-    alignas(CPU_SHARING_BYTES) worker_set started;
-    _Atomic uint32_t alarms[MACHINE_MAX_UNITS]; // each counts the times that its worker was woken
-    // Only whoever has added the unit to `awake` may use these.
-    struct {
-        pthread_t thread;
-        bool roams, was_steered;
-    } sleepers[MACHINE_MAX_UNITS];
-} crew;
+static struct worker {
+    alignas(CPU_SHARING_BYTES) _Atomic uint32_t mailbox;
+    _Atomic uint32_t alarm; // counts the times that it was woken
+    // For whoever rouses it.
+    pthread_t thread;
+    bool roams, was_steered;
+} crew[MACHINE_MAX_UNITS];
 
 static _Thread_local struct {
     unsigned unit;
     bool bound; // to its own CPU
-} self = {WORKER_NONE, false};
+    bool is_busy, was_asked;
+} self = {.unit = WORKER_NONE};
 
+// Reading first leaves the pages of units that do not exist untouched.
 static void forget_workers(void)
 {
-    memset(&crew, 0, sizeof crew);
+    for (unsigned unit = 0; unit < MACHINE_MAX_UNITS; unit++)
+        if (crew[unit].mailbox)
+            crew[unit].mailbox = 0;
     self.unit = WORKER_NONE;
+    self.is_busy = false;
 }
 
 __attribute__((constructor)) static void watch_forks(void)
@@ -52,46 +57,31 @@ __attribute__((constructor)) static void watch_forks(void)
     pthread_atfork(NULL, NULL, forget_workers);
 }
 
-// Returns whether the unit was absent.
-static bool set_add(worker_set set, unsigned unit)
+static uint32_t own_mail(void)
 {
-    uint64_t bit = UINT64_C(1) << unit % 64;
-    return !(atomic_fetch_or(&set[unit / 64], bit) & bit);
+    return atomic_load(&crew[self.unit].mailbox);
 }
 
-static void set_remove(worker_set set, unsigned unit)
+static bool is_invited(void)
 {
-    atomic_fetch_and(&set[unit / 64], ~(UINT64_C(1) << unit % 64));
-}
-
-static unsigned used_words(void)
-{
-    return divide_up(machine_get()->unit_count, 64);
-}
-
-static unsigned count_members(worker_set set, const team *workers)
-{
-    unsigned count = 0;
-    for (unsigned word = used_words(); word-- > 0;)
-        count += __builtin_popcountll(atomic_load(&set[word]) & workers->members[word]);
-    return count;
+    return own_mail() >> INVITATION_SHIFT;
 }
 
 // Workers roam their node, since the system knows best which cores other processes leave free.
 static void choose_cpus(bool bound)
 {
-    cpu_set_t cpus;
-    machine_unit_cpus(self.unit, bound, &cpus);
-    sched_setaffinity(0, sizeof cpus, &cpus);
+    cpu_mask cpus;
+    topology_cpus(self.unit, bound ? REACH_CPU : REACH_NODE, &cpus);
+    cpu_mask_apply(&cpus);
     self.bound = bound;
 }
 
-static bool spin_for_news(unsigned seen)
+static bool spin_for_mail(void)
 {
     uint64_t start = clock_nanoseconds();
     for (uint64_t spent = 0; spent < 2 * SPIN_NANOSECONDS; spent = clock_nanoseconds() - start) {
         for (int i = 0; i < 16; i++) {
-            if (atomic_load(&crew.announcements) != seen)
+            if (own_mail() != FREE)
                 return true;
             cpu_relax();
         }
@@ -102,105 +92,127 @@ static bool spin_for_news(unsigned seen)
     return false;
 }
 
+// Returns whether there was a new request.
+static bool collect_request(void)
+{
+    if (!(own_mail() & ASKED))
+        return false;
+    atomic_fetch_and(&crew[self.unit].mailbox, ~ASKED);
+    self.was_asked = true;
+    return true;
+}
+
 // Moving a task to another core costs microseconds of cache misses, and its submitter is often just
 // about to wait, and run it. So a worker lets the news grow old first, looking seldom.
 static void let_news_settle(void)
 {
+    if (is_invited())
+        return;
+    collect_request();
     for (int period = 1; period <= MAX_BURST_PERIODS; period++) {
-        unsigned seen = atomic_load(&crew.announcements), progress = pool_burst_progress();
+        unsigned progress = pool_burst_progress();
         for (uint64_t end = clock_nanoseconds() + GRACE_NANOSECONDS; clock_nanoseconds() < end;) {
-            if (job_any_hiring())
+            if (is_invited())
                 return;
             cpu_relax();
         }
-        bool is_fresh = period < MAX_GRACE_PERIODS && atomic_load(&crew.announcements) != seen;
+        bool is_fresh = period < MAX_GRACE_PERIODS && collect_request();
         if (!is_fresh && pool_burst_progress() == progress)
             return;
     }
 }
 
-// Whoever adds a worker to `awake` also makes it a searcher. Returns whether this one did.
-static bool stays_awake(unsigned seen)
+static bool change_mail(uint32_t from, uint32_t to)
 {
-    set_remove(crew.awake, self.unit);
-    if (atomic_load(&crew.announcements) == seen || !set_add(crew.awake, self.unit))
-        return false;
-    set_add(crew.searching, self.unit);
-    return true;
+    return atomic_compare_exchange_strong(&crew[self.unit].mailbox, &from, to);
 }
 
-// Returns false if the thread is to end. The next call for its unit then starts another.
-static bool sleep_until_called(unsigned seen)
+// Returns false if the thread is to end. The next mail for its unit then starts another.
+static bool sleep_until_called(void)
 {
-    _Atomic uint32_t *alarm = &crew.alarms[self.unit];
-    uint32_t rung = atomic_load(alarm);
-    crew.sleepers[self.unit].thread = pthread_self();
-    crew.sleepers[self.unit].roams = !self.bound;
-    crew.sleepers[self.unit].was_steered = false;
-    set_remove(crew.searching, self.unit);
-    if (stays_awake(seen))
+    struct worker *own = &crew[self.unit];
+    uint32_t rung = atomic_load(&own->alarm);
+    own->thread = pthread_self();
+    own->roams = !self.bound;
+    own->was_steered = false;
+    if (!change_mail(FREE, HAS_THREAD))
         return true;
-    do {
-        if (!thread_sleep(alarm, rung))
-            continue;
-        if (crew.sleepers[self.unit].was_steered)
-            choose_cpus(false);
-        return true;
-    } while (!set_add(crew.awake, self.unit));
-
-    set_remove(crew.started, self.unit);
-    if (!stays_awake(seen))
-        return false;
-    set_add(crew.started, self.unit);
+    while (!thread_sleep(&own->alarm, rung))
+        if (change_mail(HAS_THREAD, 0))
+            return false;
+    if (own->was_steered)
+        choose_cpus(false);
     return true;
 }
 
 static void run_worker(void *unit)
 {
     self.unit = (uintptr_t)unit;
-    set_add(crew.started, self.unit);
+    atomic_fetch_or(&crew[self.unit].mailbox, HAS_THREAD);
     choose_cpus(false);
     while (self.unit != WORKER_NONE) {
-        unsigned seen = atomic_load(&crew.announcements);
-        if (pool_work(self.unit))
+        collect_request();
+        if (pool_work())
             continue;
-        if (spin_for_news(seen) || sleep_until_called(seen))
+        if (spin_for_mail() || sleep_until_called())
             let_news_settle();
         else
             self.unit = WORKER_NONE;
     }
 }
 
-static void steer_to_a_spare_cpu(unsigned unit)
+// The workers have a CPU each, so only a thread of the host can be one too many.
+static bool is_a_cpu_spare(void)
 {
-    unsigned running = self.unit == WORKER_NONE;
-    for (unsigned word = used_words(); word-- > 0;)
-        running += __builtin_popcountll(atomic_load(&crew.awake[word]));
-    if (!crew.sleepers[unit].roams || running > machine_get()->unit_count)
-        return;
-    cpu_set_t cpus;
-    machine_unit_cpus(unit, false, &cpus);
-    thread_steer_away(crew.sleepers[unit].thread, cpus);
-    crew.sleepers[unit].was_steered = true;
+    if (self.unit != WORKER_NONE)
+        return true;
+    for (unsigned unit = machine_get()->unit_count; unit-- > 0;)
+        if (!(atomic_load(&crew[unit].mailbox) & AWAKE))
+            return true;
+    return false;
 }
 
-// For the thread that has added the unit to `awake`. Returns false if the unit has no thread and
-// cannot get one.
-static bool rouse(unsigned unit)
+// For the thread that has set AWAKE. Returns false if the unit has no thread and cannot get one.
+static bool rouse(unsigned unit, bool has_thread)
 {
-    set_add(crew.searching, unit);
-    if (atomic_load(&crew.started[unit / 64]) >> unit % 64 & 1) {
-        steer_to_a_spare_cpu(unit);
-        atomic_fetch_add(&crew.alarms[unit], 1);
-        futex_wake_all(&crew.alarms[unit]);
+    struct worker *sleeper = &crew[unit];
+    cpu_mask home;
+    topology_cpus(unit, REACH_CACHE, &home);
+    if (has_thread) {
+        sleeper->was_steered = sleeper->roams && is_a_cpu_spare();
+        if (sleeper->was_steered)
+            thread_steer_away(sleeper->thread, &home);
+        atomic_fetch_add(&sleeper->alarm, 1);
+        futex_wake_all(&sleeper->alarm);
         return true;
     }
     char name[16];
     snprintf(name, sizeof name, "weft-%u", unit);
-    if (thread_start(name, run_worker, (void *)(uintptr_t)unit))
+    if (thread_start_on(&home, name, run_worker, (void *)(uintptr_t)unit))
         return true;
-    set_remove(crew.searching, unit);
-    set_remove(crew.awake, unit);
+    atomic_store(&sleeper->mailbox, 0);
+    return false;
+}
+
+// Returns whether the worker will act on the message. It may already hold the same one.
+static bool deliver(unsigned unit, uint32_t message)
+{
+    uint32_t mail = atomic_load(&crew[unit].mailbox);
+    do {
+        uint32_t invitation = mail >> INVITATION_SHIFT << INVITATION_SHIFT;
+        if (mail & BUSY || invitation)
+            return invitation == message;
+        if (mail & message)
+            return true;
+    } while (!atomic_compare_exchange_weak(&crew[unit].mailbox, &mail, mail | message | AWAKE));
+    return mail & AWAKE || rouse(unit, mail & HAS_THREAD);
+}
+
+static bool deliver_to_one_of(unsigned first, unsigned end, uint32_t message)
+{
+    for (unsigned unit = first; unit < end; unit++)
+        if (deliver(unit, message))
+            return true;
     return false;
 }
 
@@ -209,50 +221,61 @@ unsigned workers_self(void)
     return self.unit;
 }
 
-bool workers_ensure_started(const team *workers)
+bool workers_ensure_started(team workers)
 {
-    while (count_members(crew.started, workers) == 0) {
-        unsigned unit = 0;
-        while (!team_has(workers, unit))
-            unit++;
-        if (set_add(crew.awake, unit))
-            return rouse(unit);
-        usleep(1); // its thread is just starting or ending
+    for (;;) {
+        for (unsigned unit = workers.first; team_has(workers, unit); unit++)
+            if (atomic_load(&crew[unit].mailbox) & HAS_THREAD)
+                return true;
+        if (atomic_compare_exchange_strong(&crew[workers.first].mailbox, &(uint32_t){0}, AWAKE))
+            return rouse(workers.first, false);
+        usleep(1); // its thread is just starting
     }
-    return true;
 }
 
-void workers_announce(void)
+void workers_ask(team workers)
 {
-    atomic_fetch_add(&crew.announcements, 1);
+    deliver_to_one_of(workers.first, workers.first + workers.size, ASKED);
 }
 
-bool workers_call(const team *workers, unsigned wanted)
+bool workers_invite(unsigned first, unsigned end, uint32_t invitation)
 {
-    unsigned searching = count_members(crew.searching, workers);
-    if (searching >= wanted)
-        return true;
-    unsigned wakes = min_u64(wanted - searching, WAKES_PER_CALL);
-    for (unsigned word = 0, words = used_words(); word < words; word++) {
-        uint64_t asleep = workers->members[word] & ~atomic_load(&crew.awake[word]);
-        for (; asleep && wakes > 0; asleep &= asleep - 1) {
-            unsigned unit = word * 64 + __builtin_ctzll(asleep);
-            wakes -= set_add(crew.awake, unit) && rouse(unit);
-        }
-    }
-    return wakes == 0;
+    return deliver_to_one_of(first, end, invitation << INVITATION_SHIFT);
 }
 
-void workers_begin(const team *workers)
+uint32_t workers_take_invitation(void)
 {
-    set_remove(crew.searching, self.unit);
-    if (self.bound != workers->confined)
-        choose_cpus(workers->confined);
+    if (!is_invited())
+        return 0;
+    uint32_t flags = (1 << INVITATION_SHIFT) - 1;
+    return atomic_fetch_and(&crew[self.unit].mailbox, flags) >> INVITATION_SHIFT;
+}
+
+bool workers_was_asked(void)
+{
+    bool was_asked = self.was_asked;
+    self.was_asked = false;
+    return was_asked;
+}
+
+uint32_t workers_begin(void)
+{
+    uint32_t mail = atomic_exchange(&crew[self.unit].mailbox, FREE | BUSY);
+    self.is_busy = true;
+    self.was_asked |= mail & ASKED;
+    return mail >> INVITATION_SHIFT;
+}
+
+void workers_place(team workers)
+{
+    if (self.bound != workers.confined)
+        choose_cpus(workers.confined);
 }
 
 void workers_end(void)
 {
-    // A task that forked continues in the child as an ordinary thread.
-    if (self.unit != WORKER_NONE)
-        set_add(crew.searching, self.unit);
+    // A task that forked continues in the child as an ordinary thread, which is not busy.
+    if (self.is_busy)
+        atomic_store(&crew[self.unit].mailbox, FREE);
+    self.is_busy = false;
 }

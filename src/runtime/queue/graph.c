@@ -56,7 +56,8 @@ static void unblock(walk *pass, command *self)
         return;
     if (must_fail(self))
         fail_here(pass, self);
-    else if (!pass->next && pass->interest && pool_is_of_interest(pass->interest, &self->task))
+    else if (!pass->next && pass->interest &&
+             pool_is_of_interest(pass->interest, self->task.lane, self->task.ticket))
         pass->next = self;
     else
         hand_to_pool(pass, self);

@@ -31,7 +31,7 @@ cl_command_queue queue_create(cl_context context, cl_device_id device,
         .device = device, .flags = flags, .generation = fork_generation()};
     object_init(&queue->header, OBJECT_QUEUE, context, destroy_queue);
     object_hold(&device->header);
-    pool_lane_init(&queue->lane, &device->workers);
+    pool_lane_init(&queue->lane, device->workers);
     static atomic_uint count;
     queue->number = ++count;
     trace_new_queue(queue->number);

@@ -168,6 +168,6 @@ void transfer_initialize(cl_context context, transfer_place to, transfer_place f
     pool_range range = plan(&copy);
     // The system has just cleared each page, which left it in the cache.
     copy.streaming = false;
-    pool_lane lane = {.workers = &context->devices[0]->workers};
+    pool_lane lane = {.workers = context->devices[0]->workers};
     pool_run_range(&(pool_task){.lane = &lane, .name = "copy host memory"}, &range);
 }
