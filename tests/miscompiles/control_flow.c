@@ -133,18 +133,21 @@ static void check_unaligned_private_words(void)
 }
 
 // Each store changes the word that the next one copies.
-static void check_overlapping_private_words(void)
+static void check_overlapping_private_words(const char *place)
 {
     cl_uint out[ITEMS];
-    run_once(&(single_run){"kernel void k(global uint *out, uint n) {"
-                           "  uint i = get_global_id(0), words[9], turns = 0;"
-                           "  for (int j = 0; j < 9; j++) words[j] = 0x04030201 + (i << 8);"
-                           "  while (n & 1 && ++turns < 4) {"
-                           "    uint *place = (uint *)((uchar *)words + (12 + n) % 33);"
-                           "    *place = *(volatile uint *)&words[2 + get_local_size(2)]; }"
-                           "  out[i] = words[3];"
-                           "}",
-                           ITEMS, GROUP, out, sizeof out, .n = 1});
+    char source[512];
+    snprintf(source, sizeof source,
+             "kernel void k(global uint *out, uint n) {"
+             "  uint i = get_global_id(0), words[9], other[9], turns = 0;"
+             "  for (int j = 0; j < 9; j++) words[j] = 0x04030201 + (i << 8);"
+             "  uchar *bytes = (uchar *)words;"
+             "  while (n & 1 && ++turns < 4)"
+             "    *(uint *)(%s) = *(volatile uint *)&words[2 + get_local_size(2)];"
+             "  out[i] = words[3];"
+             "}",
+             place);
+    run_once(&(single_run){source, ITEMS, GROUP, out, sizeof out, .n = 1});
     for (cl_uint i = 0; i < ITEMS; i++)
         assert_int_equal(out[i], 0x01010101);
 }
@@ -160,7 +163,9 @@ static void check_all(void)
     check(loops_that_enter_each_other_text, loops_that_enter_each_other);
     check_stores_that_an_argument_skips();
     check_unaligned_private_words();
-    check_overlapping_private_words();
+    check_overlapping_private_words("bytes + (12 + n) % 33");
+    check_overlapping_private_words("(uchar *)(words + (2 + n) % 7) + 1");
+    check_overlapping_private_words("(uint *)(n > 5 ? (uchar *)other : bytes + n % 4) + 3");
     check_lock_behind_a_guard();
 }
 

@@ -104,7 +104,7 @@ static void lower(const backend_job *job, item *work)
     lower_primitives(work);
     lower_sub_group_primitives(work);
     lower_known_facts(work);
-    lower_byte_offset_stores(work);
+    lower_private_alignment(work);
     long_code_simplify_steps(ir);
     ir_run_passes(ir, NULL, is_quick(job) ? quick_scalar_passes : scalar_passes);
     lower_known_facts(work);

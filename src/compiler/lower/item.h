@@ -120,9 +120,11 @@ void lower_block_copies(ir_unit *ir, LLVMValueRef function);
 void lower_private_arrays(item *work);
 // Lets no access assume more than the alignment of one element: a buffer may be the host's memory.
 void lower_alignment(ir_unit *ir);
-// LLVM takes two aligned words for the same or apart. Before it optimises, this withdraws the
-// alignment that a store claims at a byte offset into a private array.
-void lower_byte_offset_stores(const item *work);
+// Programs cast byte pointers to word pointers at any offset, so the alignment that an access to a
+// private array claims is not to be trusted. This gives what can be proved, up to `most`.
+unsigned alignment_in_private_array(const ir_unit *ir, LLVMValueRef access, unsigned most);
+// Withdraws the rest before LLVM optimises, since it takes two aligned words for the same or apart.
+void lower_private_alignment(const item *work);
 // Removes the lock from atomics that only this thread can see. Runs after vectorisation, which
 // must know them as atomics to let colliding lanes take turns.
 void lower_unshared_atomics(ir_unit *ir);

@@ -7,7 +7,6 @@
 #include "base/map.h"
 #include "base/numbers.h"
 #include "compiler/ir/address.h"
-#include "compiler/ir/bridge.h"
 #include "compiler/lower/item.h"
 #include "weft/launch.h"
 
@@ -44,33 +43,6 @@ static bool find_accesses(array *found)
         if (!can_be_split(found->work->ir, *access))
             return false;
     return true;
-}
-
-// The bits that may be set in a pointer's distance from the start of its array, as far as the
-// lowest.
-static uint64_t offset_bits(const ir_unit *ir, LLVMValueRef pointer, map *seen)
-{
-    if (map_get(seen, pointer))
-        return 0;
-    map_put(ir->memory, seen, pointer, pointer);
-    address place = address_of(ir, pointer);
-    uint64_t bits = (uint64_t)place.offset;
-    VECTOR_EACH (term, &place.terms)
-        bits |= (uint64_t)term->scale << min_u64(bridge_trailing_zeros(term->index), 32);
-    if (LLVMIsAPHINode(place.base) || LLVMIsASelectInst(place.base))
-        for (unsigned i = LLVMIsASelectInst(place.base) ? 1 : 0; i < ir_input_count(place.base);
-             i++)
-            bits |= offset_bits(ir, LLVMGetOperand(place.base, i), seen);
-    return bits;
-}
-
-// Programs cast byte pointers to word pointers at any offset, so the alignment that an access
-// claims is not to be trusted. Its end would then land in the next slot's granule.
-static void prove_alignment(const ir_unit *ir, LLVMValueRef access)
-{
-    map seen = {0};
-    uint64_t bits = offset_bits(ir, ir_accessed_address(access), &seen) | MAX_GRANULE;
-    LLVMSetAlignment(access, bits & -bits);
 }
 
 // The commonest size of an element that is accessed.
@@ -219,7 +191,7 @@ static void interleave(array *found, uint64_t size)
 {
     item *work = found->work;
     VECTOR_EACH (access, &found->accesses)
-        prove_alignment(work->ir, *access);
+        LLVMSetAlignment(*access, alignment_in_private_array(work->ir, *access, MAX_GRANULE));
     found->granule = choose_granule(found);
     ir_position_at_entry(work->ir, work->function);
     uint64_t offset = item_reserve(work, round_up(size, found->granule), found->granule);
