@@ -72,6 +72,28 @@ TEST(operations_that_do_not_commute_keep_their_order)
         assert_int_equal(out[i], 8);
 }
 
+// The tests differ between items for all that the compiler can tell, and hold for all of them.
+TEST(a_group_gathers_where_the_arm_of_a_barrier_starts)
+{
+    static const char *const bodies[] = {
+        "if (v != n) { if (!l) s = g + 1; B; } else return; r = s;"
+        "if (v != n + 1) { if (!l) s = 5; B; r += s; }",
+        "if (v != n) { if (!l) s = g + 1; B; r = s; } if (!l) s = 5; B; r += s;",
+        "for (uint j = 0; j < 2 + (v == n); j++) { if (!l) s = j ? 5 : g + 1; B; r += s; }",
+    };
+    for (size_t b = 0; b < sizeof bodies / sizeof *bodies; b++) {
+        char body[512];
+        snprintf(
+            body, sizeof body,
+            "\n#define B barrier(CLK_LOCAL_MEM_FENCE)\n"
+            "local uint s; uint l = get_local_id(0), g = get_group_id(0), r = 0; %s out[i] = r;",
+            bodies[b]);
+        run(body, 1U << 30);
+        for (cl_uint i = 0; i < ITEMS; i++)
+            assert_int_equal(out[i], i / 64 + 6);
+    }
+}
+
 TEST(retry_loop_of_any_function)
 {
     run("uint old; do old = out[v % 3]; while (atomic_cmpxchg(&out[v % 3], old, 5 * old + 1) != "
@@ -254,6 +276,7 @@ int main(void)
         cmocka_unit_test(window_that_follows_its_updates),
         cmocka_unit_test(fields_with_different_operations),
         cmocka_unit_test(operations_that_do_not_commute_keep_their_order),
+        cmocka_unit_test(a_group_gathers_where_the_arm_of_a_barrier_starts),
         cmocka_unit_test(retry_loop_of_any_function),
         cmocka_unit_test(real_sums_add_one_value_at_a_time),
         cmocka_unit_test(volatile_variable_still_rounds),

@@ -13,6 +13,7 @@
 #include "compiler/backend/workload.h"
 #include "compiler/canonical/canonical.h"
 #include "compiler/group/group.h"
+#include "compiler/group/implied_barriers.h"
 #include "compiler/group/stops.h"
 #include "compiler/ir/bridge.h"
 #include "compiler/loops/loops.h"
@@ -113,6 +114,7 @@ static void lower(const backend_job *job, item *work)
     if (!is_quick(job))
         canonical_form(work);
     lower_sub_group_waits(work);
+    implied_barriers_add(work);
     stops_record(work);
     lower_private_arrays(work);
     effects found = effects_of(work);
