@@ -78,6 +78,22 @@ TEST(legacy_atomics_take_64_bits)
                      4);
 }
 
+TEST(legacy_atomics_take_64_bits_in_global_memory)
+{
+    const char *source =
+        "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
+        "global unsigned long n = 5UL << 32;\n"
+        "kernel void k(global int *out) {\n"
+        "    volatile global unsigned long *p = &n;\n"
+        "    *out = atomic_cmpxchg(p, 0, 1) >> 32;\n"
+        "    atomic_cmpxchg(p, 5UL << 32, 9UL << 32);\n"
+        "    atomic_sub(p, 1UL << 32); atomic_or(p, 3UL << 32); atomic_xor(p, 6UL << 32);\n"
+        "    *out = 100 * *out + (atomic_and(p, 12UL << 32) >> 32);\n"
+        "    atomic_max(p, 14UL << 32); atomic_min((global long *)p, -2L << 32); atomic_dec(p);\n"
+        "    *out = 10 * *out - (atomic_xchg((global long *)p, 0) >> 32);\n}";
+    assert_int_equal(programs_evaluate(source, "-cl-std=CL2.0"), 5133);
+}
+
 static void check_warns(const char *source, const char *options, const char *words, int expected)
 {
     cl_program program = fixture_program(source, options);
@@ -131,6 +147,7 @@ int main(void)
         cmocka_unit_test(recursion_across_objects),
         cmocka_unit_test(empty_assembly_and_long_double),
         cmocka_unit_test(legacy_atomics_take_64_bits),
+        cmocka_unit_test(legacy_atomics_take_64_bits_in_global_memory),
         cmocka_unit_test(source_for_3_0_builds_with_a_warning),
         cmocka_unit_test(a_version_that_works_or_was_asked_for_stays),
         cmocka_unit_test(a_typing_error_is_not_lost_among_those_of_the_version),
