@@ -13,6 +13,9 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${WEFT_WERROR})
 add_compile_options(-Wall -Wextra -ffunction-sections -fdata-sections
   "$<$<COMPILE_LANGUAGE:C>:-Wshadow;-Wstrict-prototypes;-Wmissing-prototypes>")
 add_compile_definitions(_GNU_SOURCE)
+# Parts of the C library that are separate files before glibc 2.34.
+add_link_options(LINKER:--as-needed)
+link_libraries(pthread dl m)
 include_directories(${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 
 # Sets `variable` to the C and C++ files in the given folders.

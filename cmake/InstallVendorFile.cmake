@@ -1,5 +1,9 @@
 # Runs at install time, and writes the vendor file that names `library` into the folder `vendors`.
 
+if(vendors STREQUAL "")
+  return()
+endif()
+
 get_filename_component(prefix "${CMAKE_INSTALL_PREFIX}/." ABSOLUTE)
 execute_process(COMMAND id -u OUTPUT_VARIABLE user OUTPUT_STRIP_TRAILING_WHITESPACE)
 if(vendors STREQUAL "/etc/OpenCL/vendors" AND NOT user EQUAL 0 AND "$ENV{DESTDIR}" STREQUAL "")

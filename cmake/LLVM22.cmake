@@ -1,9 +1,18 @@
-# Finds LLVM 22 and defines `weft-llvm`, its static libraries. A static compiler starts about 20 ms
+# Defines `weft-llvm`, the static libraries of LLVM 22. A static compiler starts about 20 ms
 # sooner than one linked to the shared libraries, and needs no LLVM on the user's machine.
 
-find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 if(CMAKE_CROSSCOMPILING) # the linker, Clang and FileCheck run on this machine
   string(REPLACE "${CMAKE_SYSROOT}" "" LLVM_TOOLS_BINARY_DIR ${LLVM_TOOLS_BINARY_DIR})
+endif()
+
+option(WEFT_STANDALONE "Link the compiler for shipping: small, and with zlib and zstd in it" OFF)
+if(WEFT_STANDALONE)
+  find_library(ZLIB_ARCHIVE libz.a REQUIRED)
+  find_library(ZSTD_ARCHIVE libzstd.a REQUIRED)
+  get_target_property(libraries LLVMSupport INTERFACE_LINK_LIBRARIES)
+  list(TRANSFORM libraries REPLACE "^ZLIB::.*" ${ZLIB_ARCHIVE})
+  list(TRANSFORM libraries REPLACE "^zstd::.*" ${ZSTD_ARCHIVE})
+  set_target_properties(LLVMSupport PROPERTIES INTERFACE_LINK_LIBRARIES "${libraries}")
 endif()
 
 llvm_map_components_to_libnames(llvm_libraries

@@ -1,4 +1,4 @@
-# The Debian package that `cpack` makes. scripts/try-package tests it.
+# The Debian package that `cpack` makes. packaging/try-deb tests it.
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME weft)
@@ -12,7 +12,5 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION libs)
 set(CPACK_DEBIAN_PACKAGE_PROVIDES opencl-icd)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# dpkg-shlibdeps cannot see the loader, nor the libraries that the driver opens when it needs them.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-libopencl1 | libopencl1, libsleef3")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libffi8)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "ocl-icd-libopencl1 | libopencl1") # which nothing here links to
 include(CPack)

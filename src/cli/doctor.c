@@ -7,7 +7,6 @@
 #include "cli/loader.h"
 #include "cli/self_test.h"
 #include "runtime/build/cache_folder.h"
-#include "runtime/build/symbols.h"
 
 #include "base/text.h"
 
@@ -43,11 +42,11 @@ static verdict check_compiler(byte_buffer *report)
 
 static verdict check_sleef(byte_buffer *report)
 {
-    if (dlopen(SLEEF_SO, RTLD_LAZY)) {
-        bytes_printf(report, SLEEF_SO);
+    if (dlopen(files_sleef(), RTLD_LAZY)) {
+        bytes_printf(report, "%s", files_sleef());
         return VERDICT_OK;
     }
-    bytes_printf(report, "%s" NEXT_LINE "Some math functions need it: install libsleef3.",
+    bytes_printf(report, "%s" NEXT_LINE "Some math functions need it, beside the driver.",
                  dlerror());
     return VERDICT_PROBLEM;
 }
@@ -94,6 +93,10 @@ static verdict check_kernel(byte_buffer *report)
     return VERDICT_PROBLEM;
 }
 
+static const char after_loader_crash[] =
+    "A registered driver crashes every program that looks for platforms." NEXT_LINE
+    "Remove its .icd file, or use 'weft run PROGRAM'.";
+
 static const struct check {
     const char *name;
     verdict (*run)(byte_buffer *report);
@@ -102,9 +105,9 @@ static const struct check {
     {"driver", check_driver, "The driver's file may be damaged. Install Weft again."},
     {"compiler", check_compiler, NULL},
     {"math", check_sleef, NULL},
-    {"loader", loader_check,
-     "A registered driver crashes every program that looks for platforms." NEXT_LINE
-     "Remove its .icd file, or use 'weft run PROGRAM'."},
+    {"loader", loader_check, after_loader_crash},
+    {"conda", loader_check_conda, after_loader_crash},
+    {"PyOpenCL", loader_check_pyopencl, after_loader_crash},
     {"device type", check_device_type, NULL},
     {"SYCL", allow_list_check, NULL},
     {"cache", check_cache, NULL},
@@ -133,7 +136,8 @@ static bool passes(const struct check *check)
             dup2(silence, STDERR_FILENO);
         byte_buffer report = {0};
         verdict outcome = check->run(&report);
-        print_verdict(check, outcome, bytes_text(&report));
+        if (report.size)
+            print_verdict(check, outcome, bytes_text(&report));
         _exit(outcome == VERDICT_PROBLEM);
     }
     int status;

@@ -1,6 +1,7 @@
 #include "cli/files.h"
 
 #include "base/arena.h"
+#include "runtime/build/symbols.h"
 
 #include <libgen.h>
 #include <limits.h>
@@ -27,4 +28,9 @@ const char *files_driver(void)
 const char *files_compiler(void)
 {
     return find("weft-compiler");
+}
+
+const char *files_sleef(void)
+{
+    return find(SLEEF_SO);
 }

@@ -4,3 +4,4 @@
 // Absolute paths that live as long as the process. The files may be missing.
 const char *files_driver(void);
 const char *files_compiler(void);
+const char *files_sleef(void);

@@ -1,6 +1,7 @@
 #include "cli/loader.h"
 
 #include "base/numbers.h"
+#include "cli/environments.h"
 #include "cli/files.h"
 #include "weft/opencl.h"
 
@@ -37,7 +38,18 @@ static const char *library_fault(const char *library)
     return dlsym(handle, "clGetExtensionFunctionAddress") ? NULL : "is no OpenCL driver";
 }
 
-static void describe_vendor_file(const char *path, byte_buffer *report)
+// The dynamic linker would take $ORIGIN for the folder of this program, and not of the loader.
+static const char *fault_for_loader(const char *library, const char *loader)
+{
+    if (strncmp(library, "$ORIGIN/", strlen("$ORIGIN/")) != 0)
+        return library_fault(library);
+    char path[2 * PATH_MAX];
+    snprintf(path, sizeof path, "%.*s%s", (int)(strrchr(loader, '/') - loader), loader,
+             strchr(library, '/'));
+    return library_fault(path);
+}
+
+static void describe_vendor_file(const char *path, const char *loader, byte_buffer *report)
 {
     char library[PATH_MAX] = "";
     FILE *file = fopen(path, "r");
@@ -48,13 +60,13 @@ static void describe_vendor_file(const char *path, byte_buffer *report)
     if (fgets(library, sizeof library, file))
         library[strcspn(library, "\n")] = '\0';
     fclose(file);
-    const char *fault = library_fault(library);
+    const char *fault = fault_for_loader(library, loader);
     bytes_printf(report, NEXT_LINE "%s names '%.*s'", path, (int)strcspn(library, "\r"), library);
     if (fault)
         bytes_printf(report, ", which %s", fault);
 }
 
-static void describe_vendor_folder(const char *folder, byte_buffer *report)
+static void describe_vendor_folder(const char *folder, const char *loader, byte_buffer *report)
 {
     char pattern[PATH_MAX];
     snprintf(pattern, sizeof pattern, "%s/*.icd", folder);
@@ -62,26 +74,27 @@ static void describe_vendor_folder(const char *folder, byte_buffer *report)
     if (glob(pattern, 0, NULL, &found) != 0)
         bytes_printf(report, NEXT_LINE "There is no .icd file in %s.", folder);
     for (size_t i = 0; i < found.gl_pathc; i++)
-        describe_vendor_file(found.gl_pathv[i], report);
+        describe_vendor_file(found.gl_pathv[i], loader, report);
     globfree(&found);
 }
 
-static void explain_search(byte_buffer *report)
+static void explain_search(const char *loader, byte_buffer *report)
 {
-    const char *chosen = getenv("OCL_ICD_VENDORS");
-    const char *folder = chosen && *chosen ? chosen : SYSTEM_VENDORS;
+    const char *own = environments_vendor_folder(loader), *chosen = getenv("OCL_ICD_VENDORS");
+    const char *usual = own ? own : SYSTEM_VENDORS, *folder = chosen && *chosen ? chosen : usual;
     struct stat status;
     bool is_folder = stat(folder, &status) == 0 && S_ISDIR(status.st_mode);
     if (folder == chosen) {
-        bytes_printf(report, NEXT_LINE "OCL_ICD_VENDORS replaces " SYSTEM_VENDORS " with %s.",
-                     folder);
+        bytes_printf(report, NEXT_LINE "OCL_ICD_VENDORS replaces %s with %s.", usual, folder);
         if (!is_folder) {
             bytes_printf(report, NEXT_LINE "That is not a folder. Unset the variable, or use "
                                            "'weft run PROGRAM'.");
             return;
         }
     }
-    describe_vendor_folder(folder, report);
+    if (folder == own)
+        bytes_printf(report, NEXT_LINE "They use the environment's own loader, %s.", loader);
+    describe_vendor_folder(folder, loader, report);
     bytes_printf(report, NEXT_LINE "Use 'weft run PROGRAM', or register Weft%s:",
                  access(folder, W_OK) == 0 ? "" : " as root");
     if (!is_folder)
@@ -101,9 +114,9 @@ static bool explain_other_copy(cl_platform_id weft, byte_buffer *report)
     return true;
 }
 
-verdict loader_check(byte_buffer *report)
+static verdict ask_loader(const char *file, byte_buffer *report)
 {
-    void *loader = dlopen(LOADER_SO, RTLD_NOW);
+    void *loader = dlopen(file, RTLD_NOW);
     __typeof__(clGetPlatformIDs) *get_platforms = loader ? dlsym(loader, "clGetPlatformIDs") : NULL;
     __typeof__(clGetPlatformInfo) *get_info =
         get_platforms ? dlsym(loader, "clGetPlatformInfo") : NULL;
@@ -124,7 +137,10 @@ verdict loader_check(byte_buffer *report)
             weft = platforms[i];
     }
     if (!weft) {
-        explain_search(report);
+        Dl_info library;
+        char path[PATH_MAX];
+        dladdr(get_platforms, &library);
+        explain_search(realpath(library.dli_fname, path) ? path : library.dli_fname, report);
         return VERDICT_PROBLEM;
     }
     bool is_other_copy = explain_other_copy(weft, report);
@@ -132,4 +148,33 @@ verdict loader_check(byte_buffer *report)
         bytes_printf(report,
                      NEXT_LINE "Many programs take the first. 'weft run' hides the others.");
     return is_other_copy || weft != platforms[0] ? VERDICT_NOTE : VERDICT_OK;
+}
+
+verdict loader_check(byte_buffer *report)
+{
+    verdict outcome = ask_loader(LOADER_SO, report);
+    if (outcome != VERDICT_PROBLEM)
+        return outcome;
+    if (environments_pyopencl_loader() || environments_conda_loader()) {
+        bytes_printf(report,
+                     NEXT_LINE "Programs with a loader that is listed below need none of this.");
+        return VERDICT_NOTE;
+    }
+    if (environments_is_wheel())
+        bytes_printf(report,
+                     NEXT_LINE "By itself, the wheel is found only by PyOpenCL's wheel from "
+                               "PyPI, in the same environment.");
+    return VERDICT_PROBLEM;
+}
+
+verdict loader_check_conda(byte_buffer *report)
+{
+    const char *loader = environments_conda_loader();
+    return loader ? ask_loader(loader, report) : VERDICT_OK;
+}
+
+verdict loader_check_pyopencl(byte_buffer *report)
+{
+    const char *loader = environments_pyopencl_loader();
+    return loader ? ask_loader(loader, report) : VERDICT_OK;
 }

@@ -4,5 +4,8 @@
 #include "base/bytes.h"
 #include "cli/verdict.h"
 
-// This runs the code of every driver on the machine.
+// These run the code of every driver on the machine.
 verdict loader_check(byte_buffer *report);
+// For the loaders of cli/environments.h. Where there is none they report nothing.
+verdict loader_check_conda(byte_buffer *report);
+verdict loader_check_pyopencl(byte_buffer *report);

@@ -3,7 +3,7 @@
 weft_sources(sources host pool build variants core output reference queue api)
 add_library(weft SHARED ${sources})
 target_compile_definitions(weft PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(weft PRIVATE weft-protocol)
+target_link_libraries(weft PRIVATE weft-protocol ${LIBFFI_LIBRARY})
 
 # Programs key their caches of binaries on CL_DRIVER_VERSION, so it must change with the code.
 set(revision ${CMAKE_CURRENT_BINARY_DIR}/generated/runtime/api/revision.h)
@@ -13,13 +13,8 @@ add_custom_target(weft-revision BYPRODUCTS ${revision}
 add_dependencies(weft weft-revision)
 target_include_directories(weft PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
-# The reference executor opens libffi when it first runs, by the name that the linker would record.
-find_library(FFI_LIBRARY ffi REQUIRED)
-execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${FFI_LIBRARY} OUTPUT_VARIABLE ffi_headers)
-string(REGEX MATCH "libffi[.]so[.0-9]*\n" ffi_name "${ffi_headers}")
-string(STRIP ${ffi_name} ffi_name)
-set_source_files_properties(reference/reference.c PROPERTIES
-  COMPILE_DEFINITIONS WEFT_LIBFFI="${ffi_name}")
+# The driver opens SLEEF in its own folder.
+file(CREATE_LINK ${SLEEF_LIBRARY} ${PROJECT_BINARY_DIR}/libsleef.so.3 SYMBOLIC)
 
 # -Bsymbolic: the exported entry points share their names with the loader's.
 # nodelete: workers and exit handlers may outlive the loader's dlclose.

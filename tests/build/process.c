@@ -2,11 +2,11 @@
 #include "support/hosts.h"
 
 #include "base/numbers.h"
+#include "support/heap.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
-#include <malloc.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -106,7 +106,8 @@ static void build_in_odd_surroundings(void)
     assert_int_equal(fcntl(STDIN_FILENO, F_GETFD) & fcntl(STDOUT_FILENO, F_GETFD), -1);
 
     // As a daemon does. The numbers then belong to the host's own files.
-    closefrom(STDERR_FILENO + 1);
+    for (int number = STDERR_FILENO + 1; number < 1024; number++)
+        close(number);
     int file = -1;
     for (int i = 0; i < 16; i++)
         file = open("mine", O_RDWR | O_CREAT, 0600);
@@ -286,11 +287,11 @@ static void build_a_thousand(void)
 {
     build_many(0, 100);
     pid_t compiler = hosts_latest_compiler();
-    size_t descriptors = count_descriptors(), heap = mallinfo2().uordblks;
+    size_t descriptors = count_descriptors(), heap = heap_usage().uordblks;
     long compiler_kilobytes = process_number(compiler, "status", "RssAnon:");
     build_many(100, 1000);
     assert_int_equal(count_descriptors(), descriptors);
-    assert_in_range(mallinfo2().uordblks, 0, heap + 16384);
+    assert_in_range(heap_usage().uordblks, 0, heap + 16384);
     assert_in_range(process_number(compiler, "status", "RssAnon:"), 1, compiler_kilobytes + 4096);
 }
 

@@ -23,10 +23,21 @@ expect 0 'ok +loader +programs see: Weft' "$weft" doctor
 mkdir -p partial/bin
 cp "$weft" partial/bin
 cp "$build/libweft.so" partial
-expect 1 'PROBLEM +compiler.*PROBLEM +self-test.*cannot start the compiler' partial/bin/weft doctor
+expect 1 'PROBLEM +compiler.*PROBLEM +math.*PROBLEM +self-test.*cannot start the compiler' partial/bin/weft doctor
 expect 1 "another copy: $build/libweft.so" partial/bin/weft doctor
 expect 0 'note +cache.*compiled anew.*ok +self-test' env WEFT_CACHE_DIR=/dev/null "$weft" doctor
 expect 1 'PROBLEM +self-test.*Try without WEFT_BUILD_MEMORY=1M' env WEFT_BUILD_MEMORY=1M "$weft" doctor
+
+libs=venv/lib/python3.13/site-packages/pyopencl/.libs
+mkdir -p conda/{lib,conda-meta} $libs
+cp "$3" conda/lib/libOpenCL.so.1
+cp "$3" $libs/libOpenCL-1234.so.1
+expect 1 "PROBLEM +conda +programs see no platform.*> '$work/conda/etc/OpenCL/vendors/weft.icd'" \
+    env -u OCL_ICD_VENDORS CONDA_PREFIX="$work/conda" "$weft" doctor
+# shellcheck disable=SC2016 # for the dynamic linker
+echo '$ORIGIN/gone.so' >$libs/weft.icd
+expect 1 "PROBLEM +PyOpenCL.*gone.so', which does not exist.*> '$work/$libs/weft.icd'" \
+    env -u OCL_ICD_VENDORS VIRTUAL_ENV="$work/venv" "$weft" doctor
 
 WEFT_THREADS=many "$weft" doctor >/dev/null 2>warnings
 expect 0 '^weft: ignoring WEFT_THREADS=many \(expected: a positive number\)$' cat warnings

@@ -9,6 +9,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 export WEFT_CACHE_DIR=$work/cache
+unset CONDA_PREFIX VIRTUAL_ENV PYOPENCL_HOME
 
 # expect CODE PATTERN COMMAND...: the command ends with the code, and its whole output matches.
 expect() {

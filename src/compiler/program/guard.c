@@ -26,6 +26,11 @@ static struct {
     char memory_message[128];
 } watched;
 
+static const char *const crash_names[] = {
+    [SIGSEGV] = "SIGSEGV", [SIGBUS] = "SIGBUS",   [SIGILL] = "SIGILL",
+    [SIGFPE] = "SIGFPE",   [SIGABRT] = "SIGABRT", [SIGTRAP] = "SIGTRAP",
+};
+
 static void say(const char *text)
 {
     span_write_file(span_of_string(text), STDERR_FILENO);
@@ -46,8 +51,8 @@ static void explain_crash(int signal, siginfo_t *details, void *context)
     } else if (signal == SIGSEGV && depth < STACK_BYTES + 2 * GUARD_BYTES) {
         say("the source is nested too deeply for the limit on the compiler's stack\n");
     } else {
-        say("it crashed with SIG");
-        say(sigabbrev_np(signal));
+        say("it crashed with ");
+        say(crash_names[signal]);
         say("\n");
     }
     _exit(128 + signal);
@@ -55,10 +60,10 @@ static void explain_crash(int signal, siginfo_t *details, void *context)
 
 static void catch_crashes(void)
 {
-    static const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
     struct sigaction action = {.sa_sigaction = explain_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK};
-    for (size_t i = 0; i < COUNT_OF(signals); i++)
-        sigaction(signals[i], &action, NULL);
+    for (size_t signal = 0; signal < COUNT_OF(crash_names); signal++)
+        if (crash_names[signal])
+            sigaction((int)signal, &action, NULL);
 }
 
 static void limit_memory(void)

@@ -6,6 +6,7 @@
 #include "protocol/message.h"
 #include "protocol/record.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <llvm-c/Core.h>
 #include <malloc.h>
@@ -17,7 +18,10 @@
 enum {
     IDLE_MILLISECONDS = 20 * 1000,
     RETIREMENT_BYTES = 256 << 20, // of heap: a new process is cheap beside such a request
+    CLOSE_RANGE_CALL = 436,       // on every instruction set; old headers lack the name
 };
+
+static char *heap_start; // malloc has one arena here, which grows by moving the break
 
 static bool receive(void *data, size_t size)
 {
@@ -80,7 +84,7 @@ static bool answer(byte_span request)
     enter_folder(record_get_string(request, REQUEST_TAG_FOLDER));
     request_run(&job, request, &output);
     enter_folder("/");
-    bool go_on = send_reply(&job, &output) && mallinfo2().arena < RETIREMENT_BYTES;
+    bool go_on = send_reply(&job, &output) && (char *)sbrk(0) - heap_start < RETIREMENT_BYTES;
     if (go_on)
         job_close(&job);
     bytes_free(&output);
@@ -95,8 +99,26 @@ static void *answer_requests(void *unused)
     _exit(EXIT_SUCCESS);
 }
 
+// A pipe or a lock of the host's must end when the host closes it.
+static void close_inherited_descriptors(void)
+{
+    if (syscall(CLOSE_RANGE_CALL, MESSAGE_SOCKET + 1, ~0U, 0) == 0)
+        return;
+    DIR *descriptors = opendir("/proc/self/fd"); // before Linux 5.9
+    if (!descriptors)
+        return;
+    for (struct dirent *entry; (entry = readdir(descriptors));) {
+        int number = (int)strtol(entry->d_name, NULL, 10);
+        if (number > MESSAGE_SOCKET && number != dirfd(descriptors))
+            close(number);
+    }
+    closedir(descriptors);
+}
+
 int serve_host(const char *cpu)
 {
+    close_inherited_descriptors();
+    heap_start = sbrk(0);
     // Memory that one request frees serves the next, instead of being faulted in again.
     mallopt(M_ARENA_MAX, 1);
     mallopt(M_TOP_PAD, 4 << 20);

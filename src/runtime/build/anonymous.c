@@ -23,7 +23,7 @@ static void *fill_and_open(int file, byte_span contents, const byte_buffer *path
 {
     void *library = NULL;
     if (file < 0 || !span_write_file(contents, file))
-        bytes_printf(why, "%s", strerrordesc_np(errno));
+        bytes_printf(why, "%s", strerror(errno));
     else if (!path->failed)
         library = library_open(path->data, RTLD_NOW, why);
     if (file >= 0)
@@ -76,7 +76,7 @@ static void *open_anywhere(byte_span contents, byte_buffer *why)
 void *anonymous_open(byte_span contents, byte_buffer *log)
 {
     if (!cache_may_write_bytes(contents.size)) {
-        bytes_printf(log, "error: cannot store the kernel's code: %s\n", strerrordesc_np(EFBIG));
+        bytes_printf(log, "error: cannot store the kernel's code: %s\n", strerror(EFBIG));
         return NULL;
     }
     byte_buffer why = {0};

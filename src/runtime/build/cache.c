@@ -184,7 +184,7 @@ bool cache_write(const cache_entry *entry, byte_span contents)
     written = close(file) == 0 && written &&
               renameat(entry->folder, draft, entry->folder, entry->name) == 0;
     if (!written) {
-        log_print(LOG_INFO, "cannot write to the cache: %s", strerrordesc_np(errno));
+        log_print(LOG_INFO, "cannot write to the cache: %s", strerror(errno));
         unlinkat(entry->folder, draft, 0);
     }
     return written;

@@ -204,7 +204,7 @@ static build_status ask_on(connection *compiler, byte_span request, byte_buffer 
         int error = start_compiler(compiler);
         if (error) {
             bytes_printf(log, "error: cannot start the compiler %s: %s\n", process_compiler_path(),
-                         strerrordesc_np(error));
+                         strerror(error));
             return error == ENOMEM ? BUILD_NO_MEMORY : BUILD_COMPILER_LOST;
         }
         result = converse(compiler->socket.number, request, reply);

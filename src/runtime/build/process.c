@@ -3,16 +3,14 @@
 #include "base/settings.h"
 #include "isa/host_cpu.h"
 #include "protocol/message.h"
+#include "runtime/host/library.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <link.h>
 #include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -31,21 +29,7 @@ static char compiler_path[PATH_MAX];
 
 static void find_compiler(void)
 {
-    Dl_info symbol;
-    struct link_map *library;
-    char given[2 * PATH_MAX], real[PATH_MAX];
-    if (!dladdr1(compiler_path, &symbol, (void **)&library, RTLD_DL_LINKMAP))
-        return;
-    // A relative name was relative to the folder that the host was in when it loaded the library.
-    if (!library->l_name[0])
-        snprintf(given, sizeof given, "/proc/self/exe");
-    else if (library->l_name[0] != '/' && dlinfo(library, RTLD_DI_ORIGIN, real) == 0)
-        snprintf(given, sizeof given, "%s/%s", real, basename(library->l_name));
-    else
-        snprintf(given, sizeof given, "%s", library->l_name);
-    const char *path = realpath(given, real) ? real : given;
-    snprintf(compiler_path, sizeof compiler_path, "%.*sweft-compiler", (int)(basename(path) - path),
-             path);
+    library_path_beside_driver("weft-compiler", compiler_path);
 }
 
 const char *process_compiler_path(void)
@@ -93,8 +77,7 @@ static bool plan_spawn(spawn_plan *plan, int socket, int errors)
     return posix_spawn_file_actions_adddup2(&plan->files, socket, MESSAGE_SOCKET) == 0 &&
            posix_spawn_file_actions_adddup2(&plan->files, errors, STDERR_FILENO) == 0 &&
            posix_spawn_file_actions_adddup2(&plan->files, errors, STDOUT_FILENO) == 0 &&
-           posix_spawn_file_actions_adddup2(&plan->files, errors, STDIN_FILENO) == 0 &&
-           posix_spawn_file_actions_addclosefrom_np(&plan->files, MESSAGE_SOCKET + 1) == 0;
+           posix_spawn_file_actions_adddup2(&plan->files, errors, STDIN_FILENO) == 0;
 }
 
 // Runs in the host's memory, while the thread that started it is suspended.

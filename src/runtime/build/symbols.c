@@ -31,15 +31,25 @@ static const struct {
 
 typedef struct private_library {
     const char *file;
+    bool is_bundled;
     void *_Atomic handle; // never closed
 } private_library;
+
+static void *open_library(const private_library *library, byte_buffer *why)
+{
+    if (!library->is_bundled)
+        return library_open(library->file, RTLD_LAZY, why);
+    char path[PATH_MAX];
+    library_path_beside_driver(library->file, path);
+    return library_open(path, RTLD_LAZY, why);
+}
 
 static import_address find_in(private_library *library, const char *name, byte_buffer *log)
 {
     byte_buffer why = {0};
     void *handle = library->handle;
     if (!handle)
-        library->handle = handle = library_open(library->file, RTLD_LAZY, &why);
+        library->handle = handle = open_library(library, &why);
     void *address = handle ? library_symbol(handle, name) : NULL;
     if (!address)
         bytes_printf(log, "error: the kernel needs the function '%s' of %s: %s\n", name,
@@ -50,7 +60,7 @@ static import_address find_in(private_library *library, const char *name, byte_b
 
 import_address symbols_find(const char *name, byte_buffer *log)
 {
-    static private_library sleef = {.file = SLEEF_SO}, math = {.file = LIBM_SO},
+    static private_library sleef = {.file = SLEEF_SO, .is_bundled = true}, math = {.file = LIBM_SO},
                            standard = {.file = LIBC_SO};
     for (size_t i = 0; i < COUNT_OF(helpers); i++)
         if (strcmp(helpers[i].name, name) == 0)

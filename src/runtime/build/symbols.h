@@ -3,6 +3,7 @@
 
 #include "base/bytes.h"
 
+// It lies beside the driver.
 #define SLEEF_SO "libsleef.so.3"
 
 typedef void (*import_address)(void);

@@ -4,6 +4,8 @@
 
 #include "base/bytes.h"
 
+#include <limits.h>
+
 // As dlopen, with RTLD_LOCAL. Appends the reason for a failure to `why`, unless that is NULL.
 void *library_open(const char *path, int flags, byte_buffer *why);
 // Returns NULL if the library has no such symbol.
@@ -12,3 +14,6 @@ void library_close(void *library);
 
 // Appends the path of each loaded library, with its NUL.
 void library_list(byte_buffer *paths);
+
+// Where a file of Weft's own is: in the driver's folder, after links. The file may be missing.
+void library_path_beside_driver(const char *name, char path[PATH_MAX]);

@@ -14,6 +14,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
@@ -107,7 +108,7 @@ static int open_file(const char *path)
     }
     if (file >= 0 && ftruncate(file, 0) == 0)
         return file;
-    write_guard_print("weft: cannot write the trace %s: %s\n", path, strerrordesc_np(errno));
+    write_guard_print("weft: cannot write the trace %s: %s\n", path, strerror(errno));
     if (file >= 0)
         close(file);
     return -1;
@@ -175,7 +176,7 @@ void trace_on_thread(const char *category, const char *name, uint64_t start)
     if (!own_track) {
         char label[16] = "";
         pthread_getname_np(pthread_self(), label, sizeof label);
-        own_track = gettid();
+        own_track = (pid_t)syscall(SYS_gettid);
         append_label("thread_name", own_track, label);
     }
     append_span(own_track, category, name, start, end);

@@ -2,14 +2,12 @@
 
 #include "base/numbers.h"
 #include "runtime/host/fibre.h"
-#include "runtime/host/library.h"
 #include "runtime/host/lock.h"
 #include "runtime/host/machine.h"
 #include "runtime/reference/meetings.h"
 #include "runtime/reference/races.h"
 #include "weft/reference.h"
 
-#include <dlfcn.h>
 #include <ffi.h>
 #include <stdlib.h>
 
@@ -47,27 +45,6 @@ typedef struct execution {
 
 static lock executor_lock; // guards the rest
 static execution *current;
-static struct {
-    __typeof__(ffi_prep_cif) *prepare;
-    __typeof__(ffi_call) *call;
-    ffi_type *pointer_type, *void_type;
-} ffi;
-
-// Only this executor needs libffi, so the driver does not bring it into every host.
-static bool open_ffi(void)
-{
-    if (ffi.call)
-        return true;
-    void *library = library_open(WEFT_LIBFFI, RTLD_NOW, NULL);
-    if (!library)
-        return false;
-    ffi.prepare = library_symbol(library, "ffi_prep_cif");
-    ffi.pointer_type = library_symbol(library, "ffi_type_pointer");
-    ffi.void_type = library_symbol(library, "ffi_type_void");
-    if (ffi.prepare && ffi.pointer_type && ffi.void_type)
-        ffi.call = library_symbol(library, "ffi_call");
-    return ffi.call != NULL;
-}
 
 const weft_launch *reference_launch(void)
 {
@@ -133,7 +110,7 @@ static void run_items_forever(fibre *self, void *context)
 {
     execution *run = context;
     for (;;) {
-        ffi.call(&run->interface, run->function, NULL, run->parameter_addresses);
+        ffi_call(&run->interface, run->function, NULL, run->parameter_addresses);
         races_return();
         run->running->returned = true;
         fibre_yield(self);
@@ -242,20 +219,18 @@ static const void *parameter_for(const kernel_argument *argument, const char *bl
 
 static const char *execute(execution *run, const kernel_signature *kernel)
 {
-    if (!open_ffi())
-        return "the reference executor needs " WEFT_LIBFFI ", which did not load";
     if (!run->function)
         return "its code is not for the reference executor";
     if (!run->types || !run->parameters || !run->parameter_addresses || !run->items)
         return "out of memory";
     for (uint32_t i = 0; i < kernel->argument_count; i++) {
-        run->types[i] = ffi.pointer_type;
+        run->types[i] = &ffi_type_pointer;
         run->parameters[i] =
             parameter_for(&kernel->arguments[i], run->launch->arguments, run->local);
         run->parameter_addresses[i] = &run->parameters[i];
     }
-    if (ffi.prepare(&run->interface, FFI_DEFAULT_ABI, kernel->argument_count, ffi.void_type,
-                    run->types) != FFI_OK)
+    if (ffi_prep_cif(&run->interface, FFI_DEFAULT_ABI, kernel->argument_count, &ffi_type_void,
+                     run->types) != FFI_OK)
         return "libffi cannot call it";
 
     const uint64_t *counts = run->launch->group_count;
