@@ -1,5 +1,10 @@
 # The pool alone, on a pretended machine, with every atomic operation counted.
 
+# The meter's lock would hide every race.
+if(WEFT_SANITIZE STREQUAL thread)
+  return()
+endif()
+
 set(runtime ${PROJECT_SOURCE_DIR}/src/runtime)
 weft_sources(pool ${runtime}/pool)
 foreach(name cgroup fork lock machine pages thread topology trace)
@@ -14,3 +19,4 @@ target_link_libraries(test-contention PRIVATE weft-counted-pool weft-protocol we
 target_link_options(test-contention PRIVATE
   LINKER:--wrap=clock_gettime,--wrap=aligned_alloc,--wrap=futex_wake_all)
 weft_add_test(contention/launches test-contention)
+set_tests_properties(contention/launches PROPERTIES RUN_SERIAL ON)
