@@ -29,13 +29,13 @@ typedef struct weft_launch {
     WEFT_GLOBAL void *command;         // the runtime's own, for imports such as printf
     WEFT_GLOBAL void *parent;          // likewise, for those of weft/enqueue.h
     WEFT_GLOBAL void *faults;          // likewise, for those of weft/faults.h
+    const WEFT_GLOBAL void *objects;   // for checked code: a weft_object for each argument
 } weft_launch;
 
 // A `global` or `constant` pointer in the argument block.
 typedef struct weft_buffer_argument {
     WEFT_GLOBAL void *address;
-    weft_u64 bytes;
-    weft_u64 is_read_only;
+    weft_u64 bytes; // all ones for a plain address
 } weft_buffer_argument;
 
 // A `local` pointer in the argument block.

@@ -13,8 +13,14 @@ static const struct {
 } kinds[FINDING_KIND_COUNT] = {
     [FINDING_OUT_OF_BOUNDS] = {"out-of-bounds", "out-of-bounds access"},
     [FINDING_NULL_POINTER] = {"null-pointer", "null pointer access"},
+    [FINDING_USE_AFTER_FREE] = {"use-after-free", "access to freed memory"},
+    [FINDING_ARRAY_OVERRUN] = {"array-overrun", "array index out of range"},
     [FINDING_READ_ONLY] = {"read-only", "write to a read-only buffer"},
+    [FINDING_WRITE_ONLY] = {"write-only", "read of a write-only buffer"},
+    [FINDING_MAPPED] = {"mapped", "access to mapped memory"},
     [FINDING_MISALIGNED] = {"misaligned", "misaligned access"},
+    [FINDING_OUTSIDE_IMAGE] = {"outside-image", "access outside an image"},
+    [FINDING_DIVISION_BY_ZERO] = {"division-by-zero", "integer division by zero"},
     [FINDING_DIVERGENT_BARRIER] = {"divergent-barrier", "divergent barrier"},
 
     [FINDING_DATA_RACE] = {"data-race", "data race"},

@@ -41,13 +41,13 @@ class Case:
         own, other = ("faulty:", "sound:") if faulty else ("sound:", "faulty:")
         return "".join(f"{x.removeprefix(own)}\n" for x in self.lines if not x.startswith(other))
 
-    def run(self, host, mode, faulty, **settings):
+    def run(self, host, mode, faulty, level="-O0", **settings):
         options = [f"-DFAULTY={int(faulty)}", "-w", *self.options]
         with tempfile.TemporaryDirectory() as folder:
             program = Path(folder, "case.cl")
             program.write_text(self.source)
             if mode == "spirv":
-                clang = ["clang-22", "--target=spirv64v1.4", "-cl-std=CL1.2", "-O0", "-c", *options]
+                clang = ["clang-22", "--target=spirv64v1.4", "-cl-std=CL1.2", level, "-c", *options]
                 subprocess.run([*clang, program, "-o", program.with_suffix(".spv")], check=True)
                 program, options = program.with_suffix(".spv"), []
             return subprocess.run(
@@ -82,6 +82,8 @@ def problems(case, host, mode):
     twin = case.run(host, mode, faulty=False)
     if not is_clean(twin):
         yield "the sound twin does not pass", twin
+    if mode == "spirv" and not is_clean(twin := case.run(host, mode, faulty=False, level="-O2")):
+        yield "optimised, the sound twin does not pass", twin
     if "race" in case.needs and mode != "race":
         return
     faulty = case.run(host, mode, faulty=True)

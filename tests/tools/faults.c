@@ -131,17 +131,6 @@ TEST(sound_kernels_pass)
             fail_msg("%s\ngave: %s", cases[i], report);
 }
 
-TEST(shared_virtual_memory_has_no_bounds)
-{
-    cl_kernel kernel = fixture_kernel("kernel void k(global int *p) { p[-1] = 7; }", NULL, "k");
-    cl_int *shared = clSVMAlloc(fixture.context, CL_MEM_READ_WRITE, BYTES, 0);
-    assert_cl(clSetKernelArgSVMPointer(kernel, 0, shared + 1));
-    assert_false(launch_twice(kernel, 1, 1));
-    assert_int_equal(shared[0], 7);
-    clSVMFree(fixture.context, shared);
-    assert_cl(clReleaseKernel(kernel));
-}
-
 TEST(the_end_of_a_buffer_is_not_taken_for_the_start_of_the_next)
 {
     cl_kernel kernel = fixture_kernel("kernel void ends(global int *a, global int *b) {\n"
@@ -171,7 +160,6 @@ int main(void)
         cmocka_unit_test(a_bad_load_gives_zero),
         cmocka_unit_test(faults_are_found),
         cmocka_unit_test(sound_kernels_pass),
-        cmocka_unit_test(shared_virtual_memory_has_no_bounds),
         cmocka_unit_test(the_end_of_a_buffer_is_not_taken_for_the_start_of_the_next),
     };
     return cmocka_run_group_tests(tests, fixture_open, fixture_close);

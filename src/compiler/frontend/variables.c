@@ -249,7 +249,17 @@ static LLVMValueRef build_address(extraction *state, LLVMValueRef function, LLVM
             LLVMFunctionType(LLVMPointerTypeInContext(ir->context, IR_GLOBAL), NULL, 0, false));
     ir_position_at_entry(ir, function);
     LLVMValueRef offset = ir_integer(ir->i64, (int64_t)*offset_of(state, variable));
-    LLVMValueRef place = ir_byte_offset(ir, ir_call(ir, find_block, NULL), offset);
+    LLVMValueRef block = ir_call(ir, find_block, NULL);
+    LLVMValueRef facts[IR_VARIABLE_FACT_COUNT] = {
+        [IR_VARIABLE_NAME] =
+            LLVMMDStringInContext(ir->context, ir_name(variable), strlen(ir_name(variable))),
+        [IR_VARIABLE_OFFSET] = offset,
+        [IR_VARIABLE_BYTES] =
+            ir_integer(ir->i64, (int64_t)ir_size(ir, LLVMGlobalGetValueType(variable))),
+    };
+    ir_set_metadata(ir, block, IR_VARIABLE_TAG,
+                    LLVMMDNodeInContext(ir->context, facts, COUNT_OF(facts)));
+    LLVMValueRef place = ir_byte_offset(ir, block, offset);
     return LLVMBuildPointerCast(ir->builder, place, LLVMTypeOf(variable), "");
 }
 

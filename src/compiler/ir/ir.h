@@ -111,6 +111,16 @@ uint64_t ir_bits(const ir_unit *ir, LLVMTypeRef type);
 
 // Metadata and attributes, by name.
 
+// On a call that finds the block of program-scope variables: the one that it is for. Program
+// binaries may hold it.
+#define IR_VARIABLE_TAG "weft.variable"
+enum ir_variable_fact {
+    IR_VARIABLE_NAME,
+    IR_VARIABLE_OFFSET,
+    IR_VARIABLE_BYTES,
+    IR_VARIABLE_FACT_COUNT,
+};
+
 LLVMValueRef ir_metadata(const ir_unit *ir, LLVMValueRef instruction, const char *name);
 void ir_set_metadata(const ir_unit *ir, LLVMValueRef instruction, const char *name,
                      LLVMValueRef node);

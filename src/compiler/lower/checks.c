@@ -1,31 +1,29 @@
 #include "compiler/lower/checks.h"
 
 #include "base/numbers.h"
+#include "compiler/lower/fault_calls.h"
 #include "compiler/lower/flatten.h"
 #include "compiler/lower/item.h"
-#include "compiler/lower/objects.h"
-#include "compiler/lower/sites.h"
-#include "weft/faults.h"
+#include "compiler/lower/operand_checks.h"
+#include "compiler/lower/subscripts.h"
 #include "weft/traps.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
 
 #define CHECKED_TAG "weft.checked"
-#define REPORTER "weft.report"
 
-typedef struct checker {
-    ir_unit *ir;
-    const program_binary *binary;
-    object_tracker objects;
-} checker;
+enum {
+    MOST_MOVES = 256 // of a vector's components, between its load and its store
+};
 
 // One run of bytes that an instruction touches.
 typedef struct access {
     LLVMValueRef instruction, pointer, bytes;
-    unsigned alignment; // that it must have; one for all but vectors
-    bool writes;
-    bool is_silent; // a call of the race checker, which must not look at a bad address either
+    unsigned alignment; // that it must have
+    // A weft_use. It is zero where another access makes the report: for a call of the race checker,
+    // which must not look at a bad address either, and for a load that is a part of a store.
+    unsigned use;
 } access;
 
 // Tests
@@ -80,112 +78,38 @@ static LLVMValueRef overruns(ir_unit *ir, address place, int64_t bytes, LLVMValu
     return compare(ir, LLVMIntUGE, index, LLVMBuildZExtOrBitCast(builder, count, ir->i64, ""));
 }
 
-static LLVMValueRef is_bad(ir_unit *ir, const access *use, const address *place, LLVMValueRef size)
+static LLVMValueRef is_outside(ir_unit *ir, const access *use, const address *place,
+                               LLVMValueRef size)
 {
-    LLVMBuilderRef builder = ir->builder;
-    LLVMValueRef offset = object_distance(ir, place, 1), bad;
     int64_t bytes;
     if (ir_is_integer(use->bytes, &bytes))
-        bad = overruns(ir, *place, bytes, size);
-    else
-        bad = compare(ir, LLVMIntUGT, use->bytes, ir_combine(ir, "llvm.usub.sat", size, offset));
-    if (use->alignment > 1) {
-        LLVMValueRef excess =
-            LLVMBuildAnd(builder, offset, ir_integer(ir->i64, use->alignment - 1), "");
-        bad = LLVMBuildOr(builder, bad, LLVMBuildIsNotNull(builder, excess, ""), "");
-    }
-    if (is_small(size))
-        return bad;
-    return LLVMBuildAnd(builder, bad,
-                        compare(ir, LLVMIntNE, size, ir_integer(ir->i64, OBJECT_UNBOUNDED)), "");
+        return overruns(ir, *place, bytes, size);
+    return compare(ir, LLVMIntUGT, LLVMBuildZExtOrBitCast(ir->builder, use->bytes, ir->i64, ""),
+                   ir_combine(ir, "llvm.usub.sat", size, object_distance(ir, place, 1)));
 }
 
-// Reports
-
-// Values of LLVM's `memory` attribute.
-enum {
-    NO_MEMORY = 0,
-    INACCESSIBLE_MEMORY = 3 << 2,
-};
-
-static void limit_effects(const ir_unit *ir, LLVMValueRef function, uint64_t memory)
+// Leaves out whole steps, so that what remains is usually constant or the same for all items.
+static LLVMValueRef is_misaligned(ir_unit *ir, const address *place, unsigned alignment)
 {
-    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                            ir_attribute(ir, "memory", memory));
-    ir_add_attribute(ir, function, LLVMAttributeFunctionIndex, "nounwind");
-    ir_add_attribute(ir, function, LLVMAttributeFunctionIndex, "willreturn");
+    address rest = {.offset = place->offset};
+    VECTOR_EACH (term, &place->terms)
+        if (term->scale % alignment)
+            VECTOR_PUSH(ir->memory, &rest.terms, *term);
+    LLVMValueRef excess = LLVMBuildAnd(ir->builder, object_distance(ir, &rest, 1),
+                                       ir_integer(ir->i64, alignment - 1), "");
+    return LLVMBuildIsNotNull(ir->builder, excess, "");
 }
 
-static LLVMValueRef call_primitive(ir_unit *ir, const char *name, LLVMTypeRef result,
-                                   LLVMValueRef dimension)
+// A kernel may pick its offsets into an array of bytes by testing their addresses. They are then
+// right, if the array's own address is.
+static void align_variable(LLVMValueRef base, unsigned alignment)
 {
-    LLVMValueRef call = ir_call_named(ir, name, result, &dimension, dimension != NULL);
-    limit_effects(ir, ir_callee(call), NO_MEMORY);
-    return call;
+    if ((LLVMIsAAllocaInst(base) || LLVMIsAGlobalVariable(base)) &&
+        LLVMGetAlignment(base) < alignment)
+        LLVMSetAlignment(base, alignment);
 }
 
-static const char *line_of(const checker *pass, LLVMValueRef instruction)
-{
-    const char *line = site_describe(pass->ir, pass->binary, instruction);
-    return line ? line : "an unknown line";
-}
-
-// Lanes call an import one by one. A function around it has that loop once, not at every access.
-static void define_reporter(ir_unit *ir, LLVMValueRef function)
-{
-    LLVMBasicBlockRef here = LLVMGetInsertBlock(ir->builder);
-    LLVMSetLinkage(function, LLVMInternalLinkage);
-    ir_add_attribute(ir, function, LLVMAttributeFunctionIndex, "noinline");
-    limit_effects(ir, function, INACCESSIBLE_MEMORY);
-    LLVMValueRef *arguments = ARENA_NEW(ir->memory, LLVMValueRef, LLVMCountParams(function));
-    LLVMGetParams(function, arguments);
-    LLVMPositionBuilderAtEnd(ir->builder, LLVMAppendBasicBlockInContext(ir->context, function, ""));
-    LLVMValueRef call =
-        ir_call_named(ir, WEFT_BAD_ACCESS_SYMBOL, ir->none, arguments, LLVMCountParams(function));
-    LLVMInstructionSetDebugLoc(call, NULL);
-    LLVMInstructionSetDebugLoc(LLVMBuildRet(ir->builder, ir_integer(ir->i32, 0)), NULL);
-    LLVMPositionBuilderAtEnd(ir->builder, here);
-}
-
-static void report(const checker *pass, const access *use, const object_view *object,
-                   const address *place)
-{
-    ir_unit *ir = pass->ir;
-    uint32_t flags = (use->writes ? WEFT_BAD_ACCESS_WRITES : 0) |
-                     use->alignment << WEFT_BAD_ACCESS_ALIGNMENT_SHIFT;
-    LLVMValueRef ids[3];
-    for (unsigned d = 0; d < 3; d++)
-        ids[d] = call_primitive(ir, "__weft_global_id", ir->i64, ir_integer(ir->i32, d));
-    LLVMValueRef arguments[] = {
-        pass->objects.launch,
-        ir_string(ir, line_of(pass, use->instruction)),
-        ir_integer(ir->i32, flags),
-        LLVMBuildZExtOrBitCast(ir->builder, use->bytes, ir->i64, ""),
-        object->fields[OBJECT_NAME],
-        object->fields[OBJECT_BYTES],
-        object_distance(ir, place, 1),
-        ids[0],
-        ids[1],
-        ids[2],
-    };
-    // Only functions with a result get a vector form.
-    LLVMValueRef reporter =
-        ir_callee(ir_call_named(ir, REPORTER, ir->i32, arguments, COUNT_OF(arguments)));
-    if (LLVMIsDeclaration(reporter))
-        define_reporter(ir, reporter);
-}
-
-bool checks_use_alone(LLVMValueRef value)
-{
-    IR_EACH_USE (use, value) {
-        LLVMValueRef user = LLVMGetUser(use);
-        if (!ir_calls(user, REPORTER) && !ir_calls(user, WEFT_TRAP_SYMBOL) &&
-            !ir_calls(user, WEFT_ASSERTION_SYMBOL) &&
-            !(LLVMIsACastInst(user) && checks_use_alone(user)))
-            return false;
-    }
-    return true;
-}
+// Guards
 
 // Zero, but an exchange seems to succeed, or the loop around it would never end.
 static LLVMValueRef stand_in(ir_unit *ir, LLVMValueRef instruction)
@@ -198,24 +122,84 @@ static LLVMValueRef stand_in(ir_unit *ir, LLVMValueRef instruction)
     return LLVMBuildInsertValue(ir->builder, found, ir_integer(ir->i1, 1), 1, "");
 }
 
+// The place of an access within its object.
+static address locate(checker *pass, const access *use, const object_view **object)
+{
+    address place = address_of(pass->ir, use->pointer);
+    *object = object_of_base(&pass->objects, place.base);
+    LLVMValueRef offset = (*object)->fields[OBJECT_OFFSET];
+    int64_t known;
+    if (ir_is_integer(offset, &known))
+        place.offset = (int64_t)((uint64_t)place.offset + (uint64_t)known);
+    else
+        VECTOR_PUSH(pass->ir->memory, &place.terms, {offset, 1, false});
+    LLVMPositionBuilderBefore(pass->ir->builder, use->instruction);
+    return place;
+}
+
+static fault_call describe(ir_unit *ir, const access *use, const object_view *object,
+                           const address *place)
+{
+    return (fault_call){use->instruction,
+                        LLVMIsAtomic(use->instruction) ? WEFT_CHECK_ATOMIC : WEFT_CHECK_ACCESS,
+                        use->use,
+                        use->alignment,
+                        object->fields[OBJECT_RECORD],
+                        {object_distance(ir, place, 1),
+                         LLVMBuildZExtOrBitCast(ir->builder, use->bytes, ir->i64, "")}};
+}
+
+static void check_subscripts(checker *pass, const access *use)
+{
+    ir_unit *ir = pass->ir;
+    subscript_list found = subscripts_of(ir, use->pointer);
+    VECTOR_EACH (each, &found) {
+        const object_view *object;
+        address place = locate(pass, use, &object);
+        int64_t bytes; // a variable's own bounds are tested anyway
+        if (ir_is_integer(object->fields[OBJECT_REACH], &bytes) && (uint64_t)bytes == each->bytes)
+            continue;
+        LLVMValueRef index = LLVMBuildIntCast2(ir->builder, each->index, ir->i64, true, "");
+        fault_call call = describe(ir, use, object, &place);
+        call.check = WEFT_CHECK_SUBSCRIPT;
+        call.number = each->length;
+        call.values[2] = index;
+        fault_report_if(pass,
+                        compare(ir, LLVMIntUGE, index, ir_integer(ir->i64, (int64_t)each->length)),
+                        &call);
+    }
+}
+
 static void guard(checker *pass, const access *use)
 {
     ir_unit *ir = pass->ir;
     LLVMValueRef instruction = use->instruction;
-    address place = address_of(ir, use->pointer);
-    const object_view *object = object_of_base(&pass->objects, place.base);
-    if (!LLVMIsNull(object->fields[OBJECT_OFFSET]))
-        VECTOR_PUSH(ir->memory, &place.terms, {object->fields[OBJECT_OFFSET], 1, false});
-    LLVMPositionBuilderBefore(ir->builder, instruction);
-    LLVMValueRef bad =
-        is_bad(ir, use, &place, object->fields[use->writes ? OBJECT_WRITABLE : OBJECT_BYTES]);
+    const object_view *object;
+    address place = locate(pass, use, &object);
+    if (object_is_unbounded(object))
+        return;
+    LLVMValueRef bad = is_outside(ir, use, &place, object->fields[OBJECT_REACH + use->use]);
+    LLVMValueRef misaligned = is_misaligned(ir, &place, use->alignment);
+    if (!LLVMIsNull(misaligned)) {
+        align_variable(place.base, use->alignment);
+        bad = LLVMBuildOr(ir->builder, bad, misaligned, "");
+    }
     if (LLVMIsNull(bad))
         return;
 
     LLVMBasicBlockRef after = ir_open_gap(ir, instruction);
     ir_choice choice = ir_if_rarely(ir, bad);
-    if (!use->is_silent)
-        report(pass, use, object, &place);
+    if (use->use) {
+        fault_call call = describe(ir, use, object, &place);
+        LLVMValueRef goes_ahead = fault_report(pass, &call);
+        // The only other fault of a variable is an overrun, which never does.
+        if (!LLVMIsAConstant(object->fields[OBJECT_RECORD]) || !LLVMIsNull(misaligned)) {
+            LLVMBasicBlockRef skip = ir_add_block(ir, "skip");
+            LLVMBuildCondBr(ir->builder, goes_ahead, choice.next, skip);
+            LLVMMoveBasicBlockAfter(skip, LLVMGetInsertBlock(ir->builder));
+            LLVMPositionBuilderAtEnd(ir->builder, skip);
+        }
+    }
     bool has_result = ir_is_used(instruction);
     LLVMValueRef instead = has_result ? stand_in(ir, instruction) : NULL, result = instead;
     ir_else(ir, &choice);
@@ -229,29 +213,61 @@ static void guard(checker *pass, const access *use)
     }
 }
 
+// The source's type may promise less than is natural, as a packed struct or vloadn does, or more.
+static unsigned required_alignment(const ir_unit *ir, LLVMValueRef instruction)
+{
+    LLVMTypeRef type = ir_accessed_type(instruction);
+    unsigned promised = LLVMGetAlignment(instruction);
+    if (promised < LLVMABIAlignmentOfType(ir->layout, type))
+        type = ir_element_type(type);
+    return min_u64(promised, LLVMABIAlignmentOfType(ir->layout, type));
+}
+
+// Whether a vector's components are only moved about, and stored where they came from. That is how
+// a SPIR-V module replaces some of them.
+static bool is_only_stored_back(LLVMValueRef value, LLVMValueRef pointer, unsigned *budget)
+{
+    IR_EACH_USE (use, value) {
+        LLVMValueRef user = LLVMGetUser(use);
+        bool moves = LLVMIsAShuffleVectorInst(user) || LLVMIsAInsertElementInst(user) ||
+                     LLVMIsAExtractElementInst(user);
+        if (LLVMIsAStoreInst(user) && ir_accessed_address(user) == pointer)
+            continue;
+        if (!moves || (*budget)-- == 0 || !is_only_stored_back(user, pointer, budget))
+            return false;
+    }
+    return true;
+}
+
+static unsigned use_of(LLVMValueRef instruction)
+{
+    if (!LLVMIsALoadInst(instruction))
+        return LLVMIsAStoreInst(instruction) ? WEFT_WRITES : WEFT_READS | WEFT_WRITES;
+    bool is_vector = ir_is_kind(LLVMTypeOf(instruction), LLVMVectorTypeKind);
+    unsigned budget = MOST_MOVES;
+    return is_vector && is_only_stored_back(instruction, ir_accessed_address(instruction), &budget)
+               ? 0
+               : WEFT_READS;
+}
+
 // Returns how many runs of bytes the instruction touches.
 static unsigned list_accesses(const ir_unit *ir, LLVMValueRef instruction, access found[2])
 {
     LLVMValueRef pointer = ir_accessed_address(instruction);
     if (pointer) {
-        LLVMTypeRef type = ir_accessed_type(instruction);
-        bool is_aligned_vector = ir_is_kind(type, LLVMVectorTypeKind) &&
-                                 LLVMGetAlignment(instruction) >= ir_size(ir, type);
-        found[0] = (access){instruction, pointer,
-                            ir_integer(ir->i64, (int64_t)LLVMStoreSizeOfType(ir->layout, type)),
-                            is_aligned_vector ? ir_size(ir, type) : 1,
-                            .writes = !LLVMIsALoadInst(instruction)};
+        uint64_t bytes = LLVMStoreSizeOfType(ir->layout, ir_accessed_type(instruction));
+        found[0] = (access){instruction, pointer, ir_integer(ir->i64, (int64_t)bytes),
+                            required_alignment(ir, instruction), use_of(instruction)};
         return 1;
     }
     bool is_race_check = ir_calls(instruction, "weft_race_access");
     if (!is_race_check && !LLVMIsAMemIntrinsic(instruction))
         return 0;
     LLVMValueRef source = LLVMGetOperand(instruction, is_race_check ? 4 : 1);
-    found[0] = found[1] =
-        (access){instruction, LLVMGetOperand(instruction, 0),
-                 LLVMGetOperand(instruction, is_race_check ? 1 : 2), 1, .is_silent = is_race_check};
-    found[0].writes = !is_race_check;
-    found[1].pointer = source;
+    LLVMValueRef bytes = LLVMGetOperand(instruction, is_race_check ? 1 : 2);
+    found[0] = (access){instruction, LLVMGetOperand(instruction, 0), bytes, 1,
+                        is_race_check ? 0 : WEFT_WRITES};
+    found[1] = (access){instruction, source, bytes, 1, is_race_check ? 0 : WEFT_READS};
     return LLVMIsAMemSetInst(instruction) || (is_race_check && LLVMIsNull(source)) ? 1 : 2;
 }
 
@@ -281,8 +297,9 @@ static void guard_all(checker *pass, bool only_variables)
     }
     ir_position_at_entry(ir, pass->objects.function);
     pass->objects.views = (map){0};
-    pass->objects.launch =
-        call_primitive(ir, "__weft_launch", LLVMPointerTypeInContext(ir->context, IR_GLOBAL), NULL);
+    pass->objects.launch = fault_launch(ir);
+    if (!only_variables)
+        operand_checks_insert(pass);
     // Guarding a load of a pointer hides where that came from, so objects are found first.
     VECTOR_EACH (instruction, &chosen)
         for (unsigned i = list_accesses(ir, *instruction, uses); i-- > 0;)
@@ -290,8 +307,11 @@ static void guard_all(checker *pass, bool only_variables)
     // Backwards, each split of a block has little to move.
     while (chosen.count) {
         LLVMValueRef instruction = chosen.items[--chosen.count];
-        for (unsigned i = list_accesses(ir, instruction, uses); i-- > 0;)
+        for (unsigned i = list_accesses(ir, instruction, uses); i-- > 0;) {
+            if (uses[i].use)
+                check_subscripts(pass, &uses[i]);
             guard(pass, &uses[i]);
+        }
         ir_tag(ir, instruction, CHECKED_TAG);
     }
 }
@@ -303,7 +323,7 @@ static void label_barriers(const checker *pass)
     IR_EACH_IN_FUNCTION (call, pass->objects.function) {
         if (!ir_calls(call, ITEM_BARRIER))
             continue;
-        const char *line = line_of(pass, call);
+        const char *line = fault_line(pass, call);
         LLVMValueRef text = LLVMMDStringInContext(ir->context, line, strlen(line));
         ir_set_metadata(ir, call, CHECKS_LINE_TAG, LLVMMDNodeInContext(ir->context, &text, 1));
         LLVMAddCallSiteAttribute(call, LLVMAttributeFunctionIndex, ir_attribute(ir, "nomerge", 0));
@@ -325,4 +345,16 @@ void lower_checks(ir_unit *ir, const program_binary *binary, const kernel_signat
     guard_all(&pass, false);
     label_barriers(&pass);
     LLVMSetCurrentDebugLocation2(ir->builder, NULL);
+}
+
+bool checks_use_alone(LLVMValueRef value)
+{
+    IR_EACH_USE (use, value) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (!fault_is_call(user) && !ir_calls(user, WEFT_TRAP_SYMBOL) &&
+            !ir_calls(user, WEFT_ASSERTION_SYMBOL) &&
+            !(LLVMIsACastInst(user) && checks_use_alone(user)))
+            return false;
+    }
+    return true;
 }

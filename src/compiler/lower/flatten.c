@@ -2,6 +2,8 @@
 
 #include "compiler/lower/item.h"
 #include "compiler/lower/objects.h"
+#include "compiler/lower/operand_checks.h"
+#include "compiler/lower/subscripts.h"
 
 #include <string.h>
 
@@ -41,6 +43,8 @@ void flatten_mark_program(ir_unit *ir)
     IR_EACH_FUNCTION (function, ir->module) {
         if (LLVMGetLinkage(function) == LLVMInternalLinkage) {
             object_note_declarations(ir, function);
+            subscripts_mark(ir, function);
+            operand_checks_mark(ir, function);
             demand_inlining(ir, function);
         }
     }

@@ -1,26 +1,36 @@
 #include "compiler/lower/objects.h"
 
-#include "compiler/lower/item.h"
+#include "base/numbers.h"
+#include "compiler/lower/fault_calls.h"
 #include "compiler/lower/sites.h"
-#include "weft/launch.h"
 
+#include <stdalign.h>
 #include <stddef.h>
 #include <string.h>
 
 #define DECLARATION_TAG "weft.declared"
 
-enum {
-    NULL_PAGE_BYTES = 4096
-};
-
-static object_view whole(const ir_unit *ir, const char *name, LLVMValueRef bytes)
-{
-    return (object_view){{ir_integer(ir->i64, 0), bytes, bytes, ir_string(ir, name)}};
-}
-
 static object_view of_size(const ir_unit *ir, const char *name, int64_t bytes)
 {
-    return whole(ir, name, ir_integer(ir->i64, bytes));
+    LLVMValueRef size = ir_integer(ir->i64, bytes), zero = ir_integer(ir->i64, 0);
+    LLVMValueRef fields[] = {ir_string(ir, name), size, size, size, size, size, zero, zero};
+    _Static_assert(sizeof(weft_object) == COUNT_OF(fields) * sizeof(uint64_t), "");
+    return (object_view){
+        {fault_constant(ir, fields, COUNT_OF(fields)), zero, size, size, size, size}};
+}
+
+// The pointer lies in the middle, so that it may move either way.
+static object_view unbounded(const ir_unit *ir)
+{
+    object_view view = of_size(ir, "a pointer", WEFT_UNBOUNDED);
+    view.fields[OBJECT_OFFSET] = ir_integer(ir->i64, WEFT_UNBOUNDED / 2);
+    return view;
+}
+
+bool object_is_unbounded(const object_view *view)
+{
+    int64_t bytes;
+    return ir_is_integer(view->fields[OBJECT_REACH], &bytes) && bytes == WEFT_UNBOUNDED;
 }
 
 static LLVMValueRef load_constant(ir_unit *ir, LLVMTypeRef type, LLVMValueRef record,
@@ -31,30 +41,75 @@ static LLVMValueRef load_constant(ir_unit *ir, LLVMTypeRef type, LLVMValueRef re
     return load;
 }
 
+LLVMValueRef object_load_reach(ir_unit *ir, LLVMValueRef record, unsigned use, LLVMTypeRef type)
+{
+    LLVMValueRef reach =
+        load_constant(ir, type, record, offsetof(weft_object, reach) + use * sizeof(uint64_t));
+    return LLVMBuildZExtOrBitCast(ir->builder, reach, ir->i64, "");
+}
+
+// In a small object, the low word of each size is all of it, which lets the checks compare 32-bit
+// lanes. `pointer` is NULL if it points to the start.
+static object_view of_record(ir_unit *ir, LLVMValueRef record, LLVMValueRef pointer, bool is_small)
+{
+    object_view view = {{record, ir_integer(ir->i64, 0)}};
+    if (pointer)
+        view.fields[OBJECT_OFFSET] =
+            LLVMBuildSub(ir->builder, LLVMBuildPtrToInt(ir->builder, pointer, ir->i64, ""),
+                         load_constant(ir, ir->i64, record, offsetof(weft_object, start)), "");
+    for (unsigned use = 0; use < WEFT_USE_COUNT; use++)
+        view.fields[OBJECT_REACH + use] =
+            object_load_reach(ir, record, use, is_small ? ir->i32 : ir->i64);
+    return view;
+}
+
+// LLVM may move loads from these anywhere.
+static LLVMValueRef load_argument_records(const object_tracker *tracker)
+{
+    ir_unit *ir = tracker->ir;
+    LLVMValueRef records =
+        load_constant(ir, ir->pointer, tracker->launch, offsetof(weft_launch, objects));
+    LLVMValueRef bytes =
+        ir_integer(ir->i64, (int64_t)(tracker->kernel->argument_count * sizeof(weft_object)));
+    LLVMValueRef alignment = ir_integer(ir->i64, alignof(weft_object));
+    ir_set_metadata(ir, records, "dereferenceable", LLVMMDNodeInContext(ir->context, &bytes, 1));
+    ir_set_metadata(ir, records, "align", LLVMMDNodeInContext(ir->context, &alignment, 1));
+    return records;
+}
+
 static object_view of_argument(const object_tracker *tracker, unsigned index)
 {
     ir_unit *ir = tracker->ir;
-    const kernel_argument *argument = &tracker->kernel->arguments[index];
-    const char *name = arena_printf(ir->memory, "argument %u '%s'", index, argument->name);
-    if (argument->kind != ARGUMENT_BUFFER && argument->kind != ARGUMENT_LOCAL)
-        return of_size(ir, name, OBJECT_UNBOUNDED);
-
+    argument_kind kind = tracker->kernel->arguments[index].kind;
     LLVMPositionBuilderBefore(ir->builder, LLVMGetNextInstruction(tracker->launch));
-    LLVMValueRef block = item_load_arguments(ir, tracker->launch, tracker->kernel);
-    bool is_local = argument->kind == ARGUMENT_LOCAL;
-    uint64_t field =
-        is_local ? offsetof(weft_local_argument, bytes) : offsetof(weft_buffer_argument, bytes);
-    // The low word alone, where that is all, lets the checks compare 32-bit lanes.
-    LLVMTypeRef type = is_local || tracker->small_buffers ? ir->i32 : ir->i64;
-    LLVMValueRef bytes = load_constant(ir, type, block, argument->offset + field);
-    object_view view = whole(ir, name, LLVMBuildZExtOrBitCast(ir->builder, bytes, ir->i64, ""));
-    if (is_local)
-        return view;
-    LLVMValueRef read_only = load_constant(
-        ir, ir->i64, block, argument->offset + offsetof(weft_buffer_argument, is_read_only));
-    bytes = LLVMBuildSelect(ir->builder, LLVMBuildIsNull(ir->builder, read_only, ""), bytes,
-                            LLVMConstNull(type), "");
-    view.fields[OBJECT_WRITABLE] = LLVMBuildZExtOrBitCast(ir->builder, bytes, ir->i64, "");
+    LLVMValueRef record =
+        ir_byte_offset(ir, load_argument_records(tracker),
+                       ir_integer(ir->i64, (int64_t)(index * sizeof(weft_object))));
+    if (kind == ARGUMENT_LOCAL || (kind == ARGUMENT_BUFFER && tracker->small_buffers))
+        return of_record(ir, record, NULL, true);
+    if (kind == ARGUMENT_BUFFER)
+        return of_record(ir, record, LLVMGetParam(tracker->function, index), false);
+    object_view view = unbounded(ir);
+    if (kind == ARGUMENT_IMAGE)
+        view.fields[OBJECT_RECORD] = record;
+    return view;
+}
+
+// `call` gives the address of the block that holds them all.
+static object_view of_program_variable(const object_tracker *tracker, LLVMValueRef call)
+{
+    const ir_unit *ir = tracker->ir;
+    LLVMValueRef facts = ir_metadata(ir, call, IR_VARIABLE_TAG);
+    int64_t offset, bytes;
+    if (!facts || LLVMGetMDNodeNumOperands(facts) != IR_VARIABLE_FACT_COUNT ||
+        !ir_is_integer(LLVMGetOperand(facts, IR_VARIABLE_OFFSET), &offset) ||
+        !ir_is_integer(LLVMGetOperand(facts, IR_VARIABLE_BYTES), &bytes))
+        return of_size(ir, "the program-scope variables", (int64_t)tracker->program_variable_bytes);
+    unsigned length;
+    const char *name = LLVMGetMDString(LLVMGetOperand(facts, IR_VARIABLE_NAME), &length);
+    name = site_name_in_source(ir, arena_printf(ir->memory, "%.*s", (int)length, name));
+    object_view view = of_size(ir, arena_printf(ir->memory, "global variable '%s'", name), bytes);
+    view.fields[OBJECT_OFFSET] = ir_integer(ir->i64, -offset);
     return view;
 }
 
@@ -124,7 +179,7 @@ static void follow_phi(object_tracker *tracker, LLVMValueRef phi, object_view *v
     ir_unit *ir = tracker->ir;
     LLVMPositionBuilderBefore(ir->builder, phi);
     for (unsigned f = 0; f < OBJECT_FIELD_COUNT; f++)
-        view->fields[f] = LLVMBuildPhi(ir->builder, f == OBJECT_NAME ? ir->pointer : ir->i64, "");
+        view->fields[f] = LLVMBuildPhi(ir->builder, f == OBJECT_RECORD ? ir->pointer : ir->i64, "");
     for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
         LLVMBasicBlockRef from = LLVMGetIncomingBlock(phi, i);
         object_view incoming =
@@ -134,41 +189,30 @@ static void follow_phi(object_tracker *tracker, LLVMValueRef phi, object_view *v
     }
 }
 
-// A pointer that comes out of memory or of an integer has lost its history. It counts as one into
-// the largest buffer argument that holds it. Elsewhere it may be shared virtual memory. Where
-// one buffer ends and the next starts, it may belong to either, and so has no bounds.
-static object_view look_up(object_tracker *tracker, LLVMValueRef pointer)
+// A pointer that comes out of memory or of an integer has lost its history, so the runtime is asked
+// what lies at its address. That is a pure function, which is evaluated once for all items where
+// they share the pointer, as they do those that a SYCL kernel has captured.
+static object_view look_up(const object_tracker *tracker, LLVMValueRef pointer)
 {
     ir_unit *ir = tracker->ir;
-    LLVMBuilderRef builder = ir->builder;
-    LLVMValueRef next = LLVMGetNextInstruction(pointer);
-    LLVMPositionBuilderBefore(builder, next);
-    LLVMValueRef number = LLVMBuildPtrToInt(builder, pointer, ir->i64, "");
-    LLVMValueRef is_an_end = ir_integer(ir->i1, 0);
-    object_view unbounded = of_size(ir, "a pointer", OBJECT_UNBOUNDED);
-    object_view found = choose(
-        ir, LLVMBuildICmp(builder, LLVMIntULT, number, ir_integer(ir->i64, NULL_PAGE_BYTES), ""),
-        of_size(ir, "a pointer", 0), unbounded);
-    for (unsigned i = 0; i < tracker->kernel->argument_count; i++) {
-        if (tracker->kernel->arguments[i].kind != ARGUMENT_BUFFER)
-            continue;
-        LLVMValueRef start = LLVMGetParam(tracker->function, i);
-        object_view buffer = view_at(tracker, start, next);
-        LLVMValueRef bytes = buffer.fields[OBJECT_BYTES];
-        buffer.fields[OBJECT_OFFSET] =
-            LLVMBuildSub(builder, number, LLVMBuildPtrToInt(builder, start, ir->i64, ""), "");
-        // As a signed number, an unbounded size is the smallest.
-        LLVMValueRef is_better = LLVMBuildAnd(
-            builder, LLVMBuildICmp(builder, LLVMIntULT, buffer.fields[OBJECT_OFFSET], bytes, ""),
-            LLVMBuildICmp(builder, LLVMIntSGT, bytes, found.fields[OBJECT_BYTES], ""), "");
-        found = choose(ir, is_better, buffer, found);
-        LLVMValueRef ends_here = LLVMBuildAnd(
-            builder, LLVMBuildICmp(builder, LLVMIntEQ, buffer.fields[OBJECT_OFFSET], bytes, ""),
-            LLVMBuildIsNotNull(builder, bytes, ""), "");
-        is_an_end = LLVMBuildOr(builder, is_an_end, ends_here, "");
-    }
-    LLVMValueRef is_a_start = LLVMBuildIsNull(builder, found.fields[OBJECT_OFFSET], "");
-    return choose(ir, LLVMBuildAnd(builder, is_an_end, is_a_start, ""), unbounded, found);
+    LLVMPositionBuilderBefore(ir->builder, LLVMGetNextInstruction(pointer));
+    LLVMValueRef number = LLVMBuildPtrToInt(ir->builder, pointer, ir->i64, "");
+    unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(pointer));
+    if (space == IR_PRIVATE || space == IR_LOCAL)
+        return choose(ir,
+                      LLVMBuildICmp(ir->builder, LLVMIntULT, number,
+                                    ir_integer(ir->i64, WEFT_NULL_PAGE_BYTES), ""),
+                      of_size(ir, "a pointer", 0), unbounded(ir));
+    LLVMValueRef record = ir_call_named(ir, WEFT_FIND_OBJECT_SYMBOL, ir->pointer,
+                                        (LLVMValueRef[]){tracker->launch, number}, 2);
+    LLVMValueRef function = ir_callee(record);
+    fault_limit_effects(ir, function, FAULT_NO_MEMORY);
+    ir_add_attribute(ir, function, LLVMAttributeFunctionIndex, "speculatable");
+    LLVMAddAttributeAtIndex(function, LLVMAttributeReturnIndex,
+                            ir_attribute(ir, "dereferenceable", sizeof(weft_object)));
+    LLVMAddAttributeAtIndex(function, LLVMAttributeReturnIndex,
+                            ir_attribute(ir, "align", alignof(weft_object)));
+    return of_record(ir, record, pointer, false);
 }
 
 static object_view find(object_tracker *tracker, LLVMValueRef base)
@@ -187,11 +231,10 @@ static object_view find(object_tracker *tracker, LLVMValueRef base)
                       view_at(tracker, LLVMGetOperand(base, 2), base));
     }
     if (ir_calls(base, "__weft_program_data"))
-        return of_size(ir, "the program-scope variables", (int64_t)tracker->program_variable_bytes);
+        return of_program_variable(tracker, base);
     if (LLVMIsAInstruction(base) && !ir_calls(base, "__weft_"))
         return look_up(tracker, base);
-    bool is_null = LLVMIsNull(base) || LLVMIsUndef(base);
-    return of_size(ir, "a pointer", is_null ? 0 : OBJECT_UNBOUNDED);
+    return LLVMIsNull(base) || LLVMIsUndef(base) ? of_size(ir, "a pointer", 0) : unbounded(ir);
 }
 
 const object_view *object_of_base(object_tracker *tracker, LLVMValueRef base)

@@ -1,22 +1,21 @@
 // Which object a pointer of a kernel was derived from, as values that the kernel computes.
 //
-// An object is a buffer, a variable or a `local` argument. Tying the pointer to it, rather than
-// asking at run time what lies at an address, also catches an overrun into a neighbour.
+// An object is a buffer, a shared allocation, a variable or a `local` argument. Tying the pointer
+// to it, rather than asking at run time what lies at an address, also catches an overrun into a
+// neighbour.
 #pragma once
 
 #include "base/map.h"
 #include "compiler/ir/address.h"
 #include "protocol/signature.h"
+#include "weft/faults.h"
 
-// The size of what has no known bounds, such as shared virtual memory.
-#define OBJECT_UNBOUNDED (-1)
-
+// All but the record are 64-bit numbers.
 typedef enum object_field {
-    OBJECT_OFFSET,   // of the pointer
-    OBJECT_BYTES,    // zero for a null pointer
-    OBJECT_WRITABLE, // the same, or zero
-    OBJECT_NAME,     // a string; the others are 64-bit numbers
-    OBJECT_FIELD_COUNT,
+    OBJECT_RECORD, // its weft_object
+    OBJECT_OFFSET, // of the pointer
+    OBJECT_REACH,  // one for each weft_use, as in the record
+    OBJECT_FIELD_COUNT = OBJECT_REACH + WEFT_USE_COUNT,
 } object_field;
 
 typedef struct object_view {
@@ -39,6 +38,11 @@ void object_note_declarations(const ir_unit *ir, LLVMValueRef function);
 
 // `base` is one that address_of gave. Moves the builder.
 const object_view *object_of_base(object_tracker *tracker, LLVMValueRef base);
+
+// Whether nothing can be said of any access through the view.
+bool object_is_unbounded(const object_view *view);
+// Builds a load of a record's reach.
+LLVMValueRef object_load_reach(ir_unit *ir, LLVMValueRef record, unsigned use, LLVMTypeRef type);
 
 // Builds the distance of `place` from its base, in units that divide its offset and every scale.
 LLVMValueRef object_distance(ir_unit *ir, const address *place, int64_t unit);

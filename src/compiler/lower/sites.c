@@ -60,11 +60,15 @@ const char *site_describe(const ir_unit *ir, const program_binary *binary, LLVMV
 }
 
 // Clang puts the function's name before it, and LLVM a number after one that is taken: "k.tile.1".
-const char *site_variable_name(const ir_unit *ir, LLVMValueRef global)
+const char *site_name_in_source(const ir_unit *ir, const char *name)
 {
-    const char *name = ir_name(global);
     for (const char *dot = strchr(name, '.'); dot; dot = strchr(dot + 1, '.'))
         if (!isdigit((unsigned char)dot[1]))
             name = dot + 1;
     return arena_printf(ir->memory, "%.*s", (int)strcspn(name, "."), name);
+}
+
+const char *site_variable_name(const ir_unit *ir, LLVMValueRef global)
+{
+    return site_name_in_source(ir, ir_name(global));
 }

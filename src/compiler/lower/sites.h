@@ -13,3 +13,5 @@ const char *site_describe(const ir_unit *ir, const program_binary *binary,
 
 // The name that a `local` or `constant` variable has in the source.
 const char *site_variable_name(const ir_unit *ir, LLVMValueRef global);
+// The same, from the name that it has in the module.
+const char *site_name_in_source(const ir_unit *ir, const char *name);

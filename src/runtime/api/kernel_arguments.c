@@ -66,8 +66,7 @@ static bool set_buffer(const setting *given)
             !REQUIRE_OF(given, buffer->type == CL_MEM_OBJECT_BUFFER, CL_INVALID_MEM_OBJECT,
                         "takes a buffer, not an image or a pipe"))
             return false;
-        record =
-            (weft_buffer_argument){buffer->data, buffer->size, buffer->flags & CL_MEM_READ_ONLY};
+        record = (weft_buffer_argument){buffer->data, buffer->size};
     }
     kernel_set_memory(given->kernel, given->index, buffer, &record, sizeof record);
     return true;

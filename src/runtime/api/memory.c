@@ -1,6 +1,7 @@
 // Entry points and checks for memory objects of every kind.
 #include "runtime/api/memory.h"
 
+#include "base/settings.h"
 #include "runtime/api/info.h"
 #include "runtime/api/properties.h"
 
@@ -102,15 +103,56 @@ bool check_map_flags(api_call *call, cl_mem memory, cl_map_flags flags)
            (!memory || !(flags & ~CL_MAP_READ) || check_host_may_write(call, memory));
 }
 
-void *enqueue_map(api_call *call, const command_request *request, cl_mem memory, void *pointer)
+typedef struct mapping_change {
+    cl_mem memory;
+    bool writes;
+    int change;
+} mapping_change;
+
+// Even if the command is cancelled, since the application cannot make the same call again.
+static void apply_mapping_change(command *self)
 {
-    if (!memory_add_mapping(memory, pointer)) {
+    const mapping_change *work = self->payload;
+    memory_count_mapping(work->memory, work->writes, work->change);
+}
+
+// Nothing is copied, so only the checker needs to know when a mapping starts and ends.
+static command *create_mapping_command(const command_request *request, cl_mem memory)
+{
+    static const command_kind kind = {.dispose = apply_mapping_change};
+    if (!settings_get()->check)
+        return command_create_empty(request, &memory->header);
+    command *self = command_create(request, &kind, sizeof(mapping_change), 1);
+    if (self) {
+        *(mapping_change *)self->payload = (mapping_change){.memory = memory};
+        command_hold(self, &memory->header);
+        self->tiny = true;
+    }
+    return self;
+}
+
+static void set_mapping_change(command *self, memory_mapping mapping, int change)
+{
+    mapping_change *work = self ? self->payload : NULL;
+    if (work)
+        *work = (mapping_change){work->memory, mapping.writes, change};
+}
+
+void *enqueue_map(api_call *call, const command_request *request, cl_mem memory, void *pointer,
+                  cl_map_flags flags)
+{
+    memory_mapping mapping = {pointer, flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)};
+    if (!memory_add_mapping(memory, mapping)) {
         api_out_of_memory(call);
         return NULL;
     }
-    if (enqueue_submit(call, request, command_create_empty(request, &memory->header)) == CL_SUCCESS)
+    command *work = create_mapping_command(request, memory);
+    bool is_counted = work && work->payload;
+    set_mapping_change(work, mapping, 1);
+    if (enqueue_submit(call, request, work) == CL_SUCCESS)
         return pointer;
-    memory_remove_mapping(memory, pointer);
+    memory_count_mapping(memory, mapping.writes, -is_counted);
+    memory_remove_mapping(memory, &mapping);
     return NULL;
 }
 
@@ -125,11 +167,13 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue command_queue, cl_mem memobj, vo
     if (!check_request(&call, &request) ||
         !check_object_in_context(&call, memobj, OBJECT_MEMORY, "memobj"))
         return call.error;
-    command *work = command_create_empty(&request, &memobj->header);
-    if (work && !memory_remove_mapping(memobj, mapped_ptr)) {
+    command *work = create_mapping_command(&request, memobj);
+    memory_mapping mapping = {.pointer = mapped_ptr};
+    if (work && !memory_remove_mapping(memobj, &mapping)) {
         command_discard(work);
         return api_fail(&call, CL_INVALID_VALUE, "mapped_ptr is not a mapping of memobj");
     }
+    set_mapping_change(work, mapping, -1);
     return enqueue_submit(&call, &request, work);
 }
 

@@ -31,4 +31,5 @@ bool check_map_flags(api_call *call, cl_mem memory, cl_map_flags flags);
 bool check_migration_flags(api_call *call, cl_mem_migration_flags flags);
 
 // Enqueues a map command and returns `pointer`, or fails the call and returns NULL.
-void *enqueue_map(api_call *call, const command_request *request, cl_mem memory, void *pointer);
+void *enqueue_map(api_call *call, const command_request *request, cl_mem memory, void *pointer,
+                  cl_map_flags flags);

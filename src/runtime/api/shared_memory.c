@@ -66,6 +66,7 @@ void *clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uin
     return allocate_shared(&call,
                            (shared_block){.size = size,
                                           .type = CL_MEM_TYPE_UNKNOWN_INTEL,
+                                          .access = flags & MEMORY_KERNEL_ACCESS,
                                           .has_host_atomics = sharing & CL_MEM_SVM_ATOMICS},
                            alignment);
 }

@@ -73,7 +73,7 @@ static bool make_room_for_mapping(cl_mem memory)
         return true;
     size_t capacity = 2 * memory->mapping_capacity + 2;
     fork_defer();
-    void **larger = realloc(memory->mappings, capacity * sizeof *larger);
+    memory_mapping *larger = realloc(memory->mappings, capacity * sizeof *larger);
     if (larger) {
         memory->mappings = larger;
         memory->mapping_capacity = capacity;
@@ -82,24 +82,26 @@ static bool make_room_for_mapping(cl_mem memory)
     return larger != NULL;
 }
 
-bool memory_add_mapping(cl_mem memory, void *pointer)
+bool memory_add_mapping(cl_mem memory, memory_mapping added)
 {
     lock_acquire(&memory->mapping_lock);
     bool has_room = make_room_for_mapping(memory);
     if (has_room)
-        memory->mappings[memory->mapping_count++] = pointer;
+        memory->mappings[memory->mapping_count++] = added;
     lock_release(&memory->mapping_lock);
     return has_room;
 }
 
-bool memory_remove_mapping(cl_mem memory, void *pointer)
+bool memory_remove_mapping(cl_mem memory, memory_mapping *removed)
 {
     lock_acquire(&memory->mapping_lock);
     size_t end = memory->mapping_count;
-    while (end > 0 && memory->mappings[end - 1] != pointer)
+    while (end > 0 && memory->mappings[end - 1].pointer != removed->pointer)
         end--;
-    if (end > 0)
+    if (end > 0) {
+        *removed = memory->mappings[end - 1];
         memory->mappings[end - 1] = memory->mappings[--memory->mapping_count];
+    }
     lock_release(&memory->mapping_lock);
     return end > 0;
 }
@@ -110,4 +112,19 @@ cl_uint memory_mapping_count(cl_mem memory)
     cl_uint count = memory->mapping_count;
     lock_release(&memory->mapping_lock);
     return count;
+}
+
+void memory_count_mapping(cl_mem memory, bool writes, int change)
+{
+    memory->in_effect[writes] += change;
+    for (cl_mem above = memory->parent; above; above = above->parent)
+        above->in_effect_below[writes] += change;
+}
+
+bool memory_is_mapped(cl_mem memory, bool for_writing)
+{
+    bool is_mapped = memory->in_effect_below[for_writing] > 0;
+    for (cl_mem each = memory; each; each = each->parent)
+        is_mapped |= each->in_effect[for_writing] > 0;
+    return is_mapped;
 }

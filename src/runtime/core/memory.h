@@ -14,6 +14,11 @@ enum {
     MEMORY_HOST_POINTER = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR,
 };
 
+typedef struct memory_mapping {
+    void *pointer;
+    bool writes;
+} memory_mapping;
+
 struct _cl_mem {
     object header;
     cl_mem_object_type type;
@@ -29,8 +34,10 @@ struct _cl_mem {
     pages storage;
     destructor_list destructors;
     lock mapping_lock;
-    void **mappings;
+    memory_mapping *mappings; // as the calls have made them, whether or not their commands have run
     size_t mapping_count, mapping_capacity;
+    // As the commands have made them, for reading and for writing: its own, and those of its views.
+    atomic_int in_effect[2], in_effect_below[2];
 
     uint64_t life; // counts the objects that have had this record (see memory_records.h)
     cl_mem next_returned;
@@ -52,7 +59,12 @@ static inline bool memory_has_device_address(cl_mem memory)
 }
 
 // Records a pointer given out by a map command. Returns false when memory runs out.
-bool memory_add_mapping(cl_mem memory, void *pointer);
-// Returns false if the pointer is not mapped.
-bool memory_remove_mapping(cl_mem memory, void *pointer);
+bool memory_add_mapping(cl_mem memory, memory_mapping added);
+// Finds the mapping by its pointer, and fills in the rest. Returns false if there is none.
+bool memory_remove_mapping(cl_mem memory, memory_mapping *removed);
 cl_uint memory_mapping_count(cl_mem memory);
+
+// Adds one when a map command takes effect, and minus one for an unmap command.
+void memory_count_mapping(cl_mem memory, bool writes, int change);
+// Whether such a mapping is in effect for the object, a view of it, or what it is a view of.
+bool memory_is_mapped(cl_mem memory, bool for_writing);

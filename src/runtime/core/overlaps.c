@@ -50,11 +50,12 @@ static const void *pointer_at(const survey *self, uint32_t offset)
     return pointer;
 }
 
-// The checker knows no bounds for a pointer, and must not take its offsets for small.
+// Checked code for small buffers takes each argument to point to the start of its object.
 static void add_address(survey *self, uint32_t offset, const kernel_slot *slot)
 {
-    shared_reach block = find_block(self, pointer_at(self, offset), slot);
-    bool is_known = block.start && !settings_get()->check;
+    const void *pointer = pointer_at(self, offset);
+    shared_reach block = find_block(self, pointer, slot);
+    bool is_known = block.start && (block.start == pointer || !settings_get()->check);
     self->is_watched |= !is_known;
     add(self, offset, is_known ? block.start : NULL, is_known ? block.size : SIZE_MAX, false);
 }

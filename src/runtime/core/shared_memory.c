@@ -1,10 +1,16 @@
 #include "runtime/core/shared_memory.h"
 
+#include "base/settings.h"
 #include "runtime/core/storage.h"
 #include "runtime/host/fork.h"
 
 #include <search.h>
 #include <stdlib.h>
+
+enum {
+    MOST_FREED_BLOCKS = 1024,
+    MOST_FREED_BYTES = 256 << 20, // besides those of the latest block
+};
 
 // Blocks that overlap are equal, so a block of one byte finds the one that contains it.
 static int compare_blocks(const void *left, const void *right)
@@ -26,7 +32,7 @@ static shared_block *find_in(void *const *tree, const void *pointer)
 {
     shared_block key = {.start = (char *)pointer, .size = 1};
     shared_block **node = tfind(&key, tree, compare_blocks);
-    return node ? *node : NULL;
+    return node && !(*node)->is_freed ? *node : NULL;
 }
 
 static bool add_to(shared_memory *heap, void **tree, shared_block *block)
@@ -44,19 +50,43 @@ static bool add_to(shared_memory *heap, void **tree, shared_block *block)
     return added;
 }
 
+// Returns the list of the blocks that must go to make room.
+static shared_block *keep_freed(shared_memory *heap, shared_block *block)
+{
+    shared_block *leaving = NULL;
+    while (heap->freed_count == MOST_FREED_BLOCKS || heap->freed_bytes > MOST_FREED_BYTES) {
+        shared_block *oldest = heap->oldest_freed;
+        heap->oldest_freed = oldest->next_freed;
+        heap->freed_count--;
+        heap->freed_bytes -= oldest->size;
+        oldest->next_freed = leaving;
+        leaving = oldest;
+    }
+    block->is_freed = true;
+    *(heap->freed_count++ ? &heap->newest_freed->next_freed : &heap->oldest_freed) = block;
+    heap->newest_freed = block;
+    heap->freed_bytes += block->size;
+    return leaving;
+}
+
 static bool free_from(shared_memory *heap, void **tree, void *start)
 {
     lock_acquire(&heap->guard);
     shared_block *block = find_in(tree, start);
     bool found = block && block->start == start;
     heap->frees += found;
+    shared_block *leaving = found ? block : NULL;
     fork_defer();
-    if (found)
+    if (found && block->storage.data && settings_get()->check)
+        leaving = keep_freed(heap, block);
+    for (block = leaving; block; block = block->next_freed)
         tdelete(block, tree, compare_blocks);
     fork_allow();
     lock_release(&heap->guard);
-    if (found)
+    for (block = leaving; block; block = leaving) {
+        leaving = block->next_freed;
         free_block(block);
+    }
     return found;
 }
 
@@ -132,4 +162,28 @@ bool shared_overruns(shared_memory *heap, const void *pointer, size_t size)
 void shared_free_all(shared_memory *heap)
 {
     tdestroy(heap->tree, free_block);
+}
+
+// twalk passes on no data of the caller's.
+static _Thread_local struct {
+    void (*visit)(const shared_block *block, void *data);
+    void *data;
+} listing;
+
+static void list_node(const void *node, VISIT order, int depth)
+{
+    (void)depth;
+    if (order == postorder || order == leaf)
+        listing.visit(*(shared_block *const *)node, listing.data);
+}
+
+void shared_list(shared_memory *heap, void (*visit)(const shared_block *block, void *data),
+                 void *data)
+{
+    listing.visit = visit;
+    listing.data = data;
+    lock_acquire(&heap->guard);
+    twalk(heap->tree, list_node);
+    twalk(heap->buffers, list_node);
+    lock_release(&heap->guard);
 }

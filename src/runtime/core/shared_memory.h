@@ -17,6 +17,9 @@ typedef struct shared_block {
     cl_mem_alloc_flags_intel flags;
     cl_device_id device;   // one of the context's, or NULL
     bool has_host_atomics; // the host may use them on it while a kernel runs
+    cl_mem_flags access;   // CL_MEM_READ_ONLY or CL_MEM_WRITE_ONLY, if kernels are so limited
+    bool is_freed;
+    struct shared_block *next_freed;
     pages storage;
 } shared_block;
 
@@ -27,6 +30,10 @@ typedef struct shared_memory {
     void *buffers;                     // a second tree, of those with device addresses
     _Atomic uintptr_t lowest, highest; // no block of either has ever reached beyond these
     _Atomic uint64_t frees;
+    // With WEFT_CHECK, the blocks that were freed last stay in `tree`, so that nothing else gets
+    // their addresses. Only shared_list sees them.
+    shared_block *oldest_freed, *newest_freed;
+    size_t freed_count, freed_bytes;
 } shared_memory;
 
 // What a search has found, which holds until the next block is freed. All zero is nothing.
@@ -46,6 +53,9 @@ shared_block shared_find(shared_memory *heap, const void *pointer);
 // Whether the bytes start in a block and end beyond it.
 bool shared_overruns(shared_memory *heap, const void *pointer, size_t size);
 void shared_free_all(shared_memory *heap);
+// Calls `visit` for each block, freed or not, and each buffer. It must take no lock.
+void shared_list(shared_memory *heap, void (*visit)(const shared_block *block, void *data),
+                 void *data);
 
 // Puts the bytes of a buffer on record, for shared_search alone. False if memory runs out.
 bool shared_add_buffer(shared_memory *heap, char *start, size_t size);

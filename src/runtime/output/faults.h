@@ -1,23 +1,24 @@
-// The bad accesses and divergent barriers of one launch of checked code, and their text.
+// The faults that checked code finds in one launch, and their text.
 //
-// The code reports them through the imports of weft/faults.h, from any thread. weft_launch.faults
-// points to the launch's fault_list.
+// The code reports them through the imports of weft/faults.h, from any thread.
 #pragma once
 
-#include "base/finding_kinds.h"
 #include "runtime/core/ndrange.h"
-#include "runtime/host/lock.h"
-#include "weft/faults.h"
+#include "runtime/output/objects.h"
 
-// All zero is empty.
 typedef struct fault_list {
-    lock guard;
+    object_table objects;
+    lock guard; // of the rest
     bool any;
-    uint16_t count;
-    finding_kinds silenced;
+    unsigned count;
     struct launch_fault *faults;
 } fault_list;
 
-// Prints the faults that this process has not yet printed for the kernel, and frees the list.
-// No work-item may still be running.
-void faults_close(fault_list *list, const ndrange *range, const char *kernel);
+// Points `launch` to the list, just before it runs. `memory` has the memory objects among its
+// arguments, in their order. Returns false when memory runs out.
+bool faults_open(fault_list *list, weft_launch *launch, const kernel_signature *kernel,
+                 shared_memory *heap, object *const *memory, unsigned memory_count);
+
+// Reports the faults and frees the list. No work-item may still be running. Returns whether the
+// launch must fail.
+bool faults_close(fault_list *list, const ndrange *range);

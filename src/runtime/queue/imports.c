@@ -14,7 +14,8 @@ typedef void any_function(void);
 
 const kernel_import kernel_imports[] = {
     {WEFT_PRINTF_SYMBOL, (any_function *)weft_printf},
-    {WEFT_BAD_ACCESS_SYMBOL, (any_function *)weft_bad_access},
+    {WEFT_FAULT_SYMBOL, (any_function *)weft_fault},
+    {WEFT_FIND_OBJECT_SYMBOL, (any_function *)weft_find_object},
     {WEFT_BARRIER_CHECK_SYMBOL, (any_function *)weft_items_parted},
     {WEFT_TRAP_SYMBOL, (any_function *)weft_trap},
     {WEFT_ASSERTION_SYMBOL, (any_function *)weft_fail_assertion},

@@ -140,15 +140,20 @@ static cl_int run_items(command *self)
     if (log_enabled(LOG_INFO))
         log_launch(work);
 
-    fault_list faults = {.silenced = findings_silenced(name_of(work))};
-    work->run.record.faults = &faults;
+    fault_list faults;
+    bool is_checked = settings_get()->check;
+    if (is_checked && !faults_open(&faults, &work->run.record, work->run.variants->signature,
+                                   &context->shared, self->held, self->held_count)) {
+        context_report_failure(context, "kernel %s failed: out of memory", name_of(work));
+        return CL_OUT_OF_HOST_MEMORY;
+    }
     printf_output_open(&work->output, context);
     cl_int status = run_timed(self);
     printf_output_close(&work->output);
-    if (faults.any) {
+    if (is_checked) {
         ndrange range = range_of(work);
-        faults_close(&faults, &range, name_of(work));
-        work->run.failure = FINDINGS_FAILURE;
+        if (faults_close(&faults, &range))
+            work->run.failure = FINDINGS_FAILURE;
     }
     if (traps_failure(&work->run.traps))
         work->run.failure = traps_failure(&work->run.traps);
