@@ -72,6 +72,8 @@ enum weft_info_flags {
     WEFT_INFO_MAY_WAIT = 1 << 3,
     // The code is hardly optimised.
     WEFT_INFO_QUICK = 1 << 4,
+    // Groups may use the same memory, so it may matter which of them starts first.
+    WEFT_INFO_MAY_COMMUNICATE = 1 << 5,
 };
 
 #define WEFT_MOST_SCHEDULES 4

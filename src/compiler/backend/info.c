@@ -52,6 +52,7 @@ void info_export(const group_plan *plan)
         .steady_arguments = plan->simd.quick ? 0 : steady_arguments(work),
         .flags = (work->ignores_groups ? WEFT_INFO_IGNORES_GROUPS : 0) |
                  (work->merges_groups ? WEFT_INFO_MERGES_GROUPS : 0) |
+                 (work->groups_may_communicate ? WEFT_INFO_MAY_COMMUNICATE : 0) |
                  (plan->bounded ? WEFT_INFO_BOUNDED : 0) |
                  (plan->simd.quick ? WEFT_INFO_QUICK : 0) |
                  (!plan->bounded && waits_across_groups(work) ? WEFT_INFO_MAY_WAIT : 0),

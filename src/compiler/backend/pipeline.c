@@ -119,6 +119,7 @@ static void lower(const backend_job *job, item *work)
     lower_private_arrays(work);
     effects found = effects_of(work);
     work->bypasses_buffers = found.bypasses_arguments;
+    work->groups_may_communicate = effects_groups_may_communicate(work);
     if (!is_quick(job)) {
         effects_mark_streams(work, &found);
         privatisation_choose(work, &found);

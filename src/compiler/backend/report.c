@@ -250,6 +250,8 @@ static void print_launch_notes(const group_plan *plan, byte_buffer *output)
     if (row_length)
         bytes_printf(output, "  the items run as rows of %u, which dimension 1 counts\n",
                      row_length);
+    if (plan->split->work->groups_may_communicate)
+        bytes_printf(output, "  groups may use the same memory, so group 0 gets a head start\n");
     for (unsigned i = 0; i < plan->split->regions.count; i++)
         if (plan->regions[i].is_batched) {
             bytes_printf(output, "  results are made a few at a time, to stay in registers\n");

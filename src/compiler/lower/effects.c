@@ -210,6 +210,65 @@ effects effects_of(const item *work)
 }
 
 // Stores that bypass the caches are ordered with no other access, not even to the same memory.
+static bool is_stored_back(LLVMValueRef load)
+{
+    for (LLVMValueRef next = load; next; next = LLVMGetNextInstruction(next))
+        if (LLVMIsAStoreInst(next) && ir_accessed_address(next) == ir_accessed_address(load))
+            return true;
+    return false;
+}
+
+static bool hands_on_global_memory(const item *work, LLVMValueRef call)
+{
+    for (unsigned i = 0; !leaves_memory_alone(call) && i < ir_input_count(call); i++) {
+        LLVMValueRef input = LLVMGetOperand(call, i);
+        if (is_global_pointer(LLVMTypeOf(input)) &&
+            effects_origins(work, input) & (work->objects.global | EFFECTS_FOREIGN))
+            return true;
+    }
+    return false;
+}
+
+bool effects_groups_may_communicate(const item *work)
+{
+    enum {
+        MOST_UPDATES = 64 // since each is searched for
+    };
+    object_set written = 0, written_elsewhere = 0;
+    LLVMBasicBlockRef block = NULL; // of the latest store
+    ir_values loads = {0};
+    IR_EACH_IN_FUNCTION (each, work->function) {
+        if (LLVMIsACallInst(each) && hands_on_global_memory(work, each))
+            return true;
+        if (!ir_accessed_address(each) || !effects_may_be_global(work, each))
+            continue;
+        if (!ir_is_plain_access(each))
+            return true;
+        if (LLVMIsALoadInst(each)) {
+            VECTOR_PUSH(work->ir->memory, &loads, each);
+            continue;
+        }
+        if (LLVMGetInstructionParent(each) != block)
+            written_elsewhere = written;
+        block = LLVMGetInstructionParent(each);
+        LLVMValueRef pointer = ir_accessed_address(each);
+        address place = address_of(work->ir, pointer);
+        object_set objects = effects_origins(work, pointer);
+        if (objects & written_elsewhere || (!place.terms.count && !passes_pointers_on(place.base)))
+            return true;
+        written |= effects_overlapping(work, objects);
+    }
+    written = written & EFFECTS_FOREIGN ? UINT64_MAX : written;
+    unsigned updates = 0;
+    VECTOR_EACH (load, &loads) {
+        object_set read = effects_origins(work, ir_accessed_address(*load));
+        if (written && read & (written | EFFECTS_FOREIGN) &&
+            (++updates > MOST_UPDATES || !is_stored_back(*load)))
+            return true;
+    }
+    return false;
+}
+
 void effects_mark_streams(const item *work, const effects *found)
 {
     if (!item_knows(work, VARIANT_STREAMING) || !item_knows(work, VARIANT_KNOWN_OVERLAPS) ||

@@ -36,6 +36,11 @@ bool effects_may_be_watched(const item *work);
 bool effects_only_reduces(LLVMValueRef access);
 
 effects effects_of(const item *work);
+// Whether it could matter which group starts first. The signs are an atomic on global memory, a
+// store to a fixed place, an object that two basic blocks write, and one that is both written and
+// read. An update in place is none: if two groups did that to one element, no order would make it
+// right.
+bool effects_groups_may_communicate(const item *work);
 
 // Tags the stores to buffers that the kernel never reads, in a launch too large for the caches.
 #define BUFFERS_STREAMING_TAG "weft.streaming"

@@ -42,7 +42,8 @@ typedef struct item {
     bool ignores_groups;
     bool merges_groups; // it depends on its groups only through ids, which it now computes itself
     bool bypasses_buffers; // see effects.h
-    bool records_stops;    // see group/stops.h
+    bool groups_may_communicate;
+    bool records_stops; // see group/stops.h
     uint64_t stops_offset;
     VECTOR(struct window) windows; // see privatisation.h
     uint32_t local_size[3];        // zero when only known at run time

@@ -219,7 +219,7 @@ void execution_share_out(execution *self, const ndrange *enqueued, unsigned work
     groups->weight = ndrange_volume(range.local);
     groups->grain = is_tiny ? groups->count : divide_up(grain_items, groups->weight);
     groups->pace = &self->variants->pace;
-    groups->first_leads = true;
+    groups->first_leads = info->flags & WEFT_INFO_MAY_COMMUNICATE;
     groups->may_wait = info->flags & WEFT_INFO_MAY_WAIT && !self->has_tiles;
     uint64_t pieces = info->flags & WEFT_INFO_QUICK ? QUICK_CODE_PIECES : FULL_CODE_PIECES;
     if (!is_tiny)
