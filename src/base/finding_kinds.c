@@ -24,7 +24,11 @@ static const struct {
     [FINDING_DIVERGENT_BARRIER] = {"divergent-barrier", "divergent barrier"},
 
     [FINDING_DATA_RACE] = {"data-race", "data race"},
-    [FINDING_UNINITIALISED] = {"uninitialised", "read of local memory that was never written"},
+    [FINDING_BARRIER_FLAGS] = {"barrier-flags", "barrier with the wrong flags"},
+    [FINDING_UNINITIALISED] = {"uninitialised", "use of an uninitialised value"},
+    [FINDING_UNAWAITED_COPY] = {"unawaited-copy", "asynchronous copy that is not waited for"},
+    [FINDING_DIVERGENT_COPY] = {"divergent-copy", "divergent asynchronous copy"},
+    [FINDING_UNORDERED_COMMANDS] = {"unordered-commands", "unordered commands"},
 };
 
 static_assert(FINDING_KIND_COUNT < 8 * sizeof(finding_kinds), "each kind needs a bit");

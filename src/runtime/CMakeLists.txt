@@ -1,6 +1,6 @@
 # libweft.so, the driver that the ICD loader opens, and build/vendors/weft.icd, which names it.
 
-weft_sources(sources host pool build variants core output reference queue api)
+weft_sources(sources host pool build variants shadow core output reference queue api)
 add_library(weft SHARED ${sources})
 target_compile_definitions(weft PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(weft PRIVATE weft-protocol ${LIBFFI_LIBRARY})

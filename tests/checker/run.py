@@ -50,6 +50,8 @@ class Case:
                 clang = ["clang-22", "--target=spirv64v1.4", "-cl-std=CL1.2", level, "-c", *options]
                 subprocess.run([*clang, program, "-o", program.with_suffix(".spv")], check=True)
                 program, options = program.with_suffix(".spv"), []
+            if mode == "spirv" and "race" in self.needs:
+                settings |= SETTINGS["race"]
             return subprocess.run(
                 [*(OCLGRIND if mode == "oclgrind" else []), host, program, " ".join(options)],
                 input=self.script(faulty),
@@ -84,7 +86,7 @@ def problems(case, host, mode):
         yield "the sound twin does not pass", twin
     if mode == "spirv" and not is_clean(twin := case.run(host, mode, faulty=False, level="-O2")):
         yield "optimised, the sound twin does not pass", twin
-    if "race" in case.needs and mode != "race":
+    if "race" in case.needs and mode not in ("race", "spirv"):
         return
     faulty = case.run(host, mode, faulty=True)
     if not case.is_reported_by(faulty, mode):

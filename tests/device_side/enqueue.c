@@ -30,7 +30,7 @@ static cl_int run(const char *options, const char *functions, const char *body, 
         functions, body);
     cl_command_queue queue = queue_on_device(CL_QUEUE_ON_DEVICE_DEFAULT);
     cl_kernel kernel = fixture_kernel(source, options, "run");
-    cl_mem buffer = fixture_buffer(RESULTS * sizeof *results, NULL);
+    cl_mem buffer = fixture_buffer(RESULTS * sizeof *results, (int[RESULTS]){0});
     fixture_set_buffers(kernel, 1, &buffer);
     cl_event done;
     assert_cl(clEnqueueTask(fixture.queue, kernel, 0, NULL, &done));

@@ -39,7 +39,7 @@ static const char source[] =
 static void run(const char *name, cl_mem pipe, int results[ITEMS])
 {
     cl_kernel kernel = fixture_kernel(source, "-cl-std=CL3.0", name);
-    cl_mem objects[] = {pipe, fixture_buffer(ITEMS * sizeof(int), NULL)};
+    cl_mem objects[] = {pipe, fixture_buffer(ITEMS * sizeof(int), (int[ITEMS]){0})};
     fixture_set_buffers(kernel, 2, objects);
     fixture_run(kernel, ITEMS, GROUP);
     fixture_read(objects[1], ITEMS * sizeof(int), results);

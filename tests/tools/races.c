@@ -14,6 +14,7 @@ enum {
 // Launches the body, which starts on line 3, twice. Returns whether the launches failed.
 static bool check(const char *body)
 {
+    static const cl_int zeros[4 * ITEMS];
     char source[1024];
     sprintf(
         source,
@@ -22,7 +23,7 @@ static bool check(const char *body)
         "%s}",
         strstr(body, "sub_group") ? "__attribute__((intel_reqd_sub_group_size(4)))" : "", body);
     cl_kernel kernel = fixture_kernel(source, "-cl-std=CL3.0", "k");
-    cl_mem buffer = fixture_buffer(4 * ITEMS * sizeof(cl_int), NULL);
+    cl_mem buffer = fixture_buffer(sizeof zeros, zeros);
     fixture_set_buffers(kernel, 1, &buffer);
     assert_cl(clSetKernelArg(kernel, 1, GROUP * sizeof(cl_int), NULL));
 
@@ -55,13 +56,13 @@ TEST(faults_are_found)
         {"\n\nvstore2((int2)(i, -i), 0, out + i);", "writes at <source>:5\n      vstore2("},
         {"((global char *)out)[i / 2] = i;", "1 byte of global memory at offset 0"},
         {"int *p = l % 2 ? (int *)given : (int *)tile; *p = i;", "local memory at offset 0 of"},
-        {"if (i < 8) given[l] = 1;" BARRIER "out[i] = given[l];", "never written"},
+        {"if (i < 8) given[l] = 1;" BARRIER "out[i] = given[l];", "'given', which was unwritten"},
         {"out[i << 26] = 1;", "offset 268435456 of argument 0 'out', which has 256 bytes"},
         {"int own[2] = {0}; out[i] = own[i];", "offset 8 of a private variable"},
         {"tile[l] = i + 1;" SUB_GROUP_BARRIER "out[i] = tile[l ^ 4];", "data race"},
         {"v[l] = i;" BARRIER "v[l].zw = i + 1; out[i] = length(v[7 - l].xw);", "data race"},
-        {"v[l].x = i;" BARRIER "out[i] = v[7 - l].y;", "never written"},
-        {"atomic_inc(&tile[0]);", "never written"},
+        {"v[l].x = i;" BARRIER "out[i] = v[7 - l].y;", "offset 116 of 'v', which was unwritten"},
+        {"atomic_inc(&tile[0]);" BARRIER "out[i] = tile[0];", "'tile', which was unwritten"},
         {"if (l < 4)\n" BARRIER "\nelse\n" BARRIER, "work-item 4 (group 0) waits at <source>:6"},
         {"if (l == 0) return;" BARRIER, "work-item 0 (group 0) returns without reaching it"},
         {"if (l == 7) return;" BARRIER, "work-item 7 (group 0) returns without reaching it"},

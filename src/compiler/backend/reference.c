@@ -9,15 +9,22 @@
 #include "compiler/lower/library.h"
 #include "compiler/lower/math_forms.h"
 #include "compiler/lower/printf.h"
-#include "compiler/lower/races.h"
 #include "compiler/lower/sleef.h"
 #include "compiler/lower/sub_groups.h"
 #include "compiler/lower/traps.h"
+#include "compiler/races/accesses.h"
+#include "compiler/races/cooperation.h"
+#include "compiler/races/marks.h"
 #include "protocol/options.h"
 #include "weft/launch.h"
 #include "weft/reference.h"
 
 #include <string.h>
+
+enum {
+    // A kernel of more instructions would take longer to optimise than most launches do to run.
+    MOST_OPTIMISED = 20000
+};
 
 // libffi has no vector or half types, so values come by address. The call copies a struct, which
 // gives each item its own.
@@ -40,8 +47,11 @@ static LLVMValueRef wrap_kernel(ir_unit *ir, LLVMValueRef kernel, const kernel_s
         }
     }
     // Code generation takes attributes such as byval and signext from the callee.
+    ir_loop items = ir_repeat(ir);
     ir_call(ir, kernel, arguments);
-    LLVMBuildRetVoid(ir->builder);
+    ir_call_named(ir, WEFT_RETURN_SYMBOL, ir->none, NULL, 0);
+    ir_end_repeat(ir, items);
+    LLVMBuildUnreachable(ir->builder);
     return wrapper;
 }
 
@@ -72,6 +82,26 @@ static void keep_as_written(const ir_unit *ir, LLVMValueRef function)
     ir_add_attribute(ir, function, LLVMAttributeFunctionIndex, "optnone");
 }
 
+static site_table *prepare_to_watch(const backend_job *job, ir_unit *ir)
+{
+    site_table *sites = tables_open(ir, job->binary);
+    accesses_separate_components(ir);
+    marks_add(ir, job->binary);
+    cooperation_watch(sites);
+    return sites;
+}
+
+// Once every access is reported, no pass can hide a fault from the race checker. But within the
+// wrapper's loop, LLVM would take the ids for constants.
+static void optimise_watched(ir_unit *ir, LLVMValueRef kernel)
+{
+    ir_remove_attribute(kernel, LLVMAttributeFunctionIndex, "alwaysinline");
+    ir_add_attribute(ir, kernel, LLVMAttributeFunctionIndex, "noinline");
+    ir_run_passes(ir, NULL,
+                  "always-inline,cgscc(inline),globaldce,function(sroa<modify-cfg>,early-cse,"
+                  "instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm),adce)");
+}
+
 const char *reference_transform(const backend_job *job, ir_unit *ir)
 {
     LLVMValueRef kernel = LLVMGetNamedFunction(job->module, job->kernel->name);
@@ -88,17 +118,24 @@ const char *reference_transform(const backend_job *job, ir_unit *ir)
     lower_divisions(ir);
     floating_point_settle(ir, job->binary->flags);
 
+    bool is_watched = job->facts->flags & VARIANT_CHECK_RACES;
+    site_table *sites = is_watched ? prepare_to_watch(job, ir) : NULL;
     lower_printf(ir);
     lower_cpu_questions(ir);
-    if (job->facts->flags & VARIANT_CHECK_RACES)
-        lower_race_checks(ir, job->binary);
     if (job->facts->flags & VARIANT_CHECKED)
         lower_checks(ir, job->binary, job->kernel, job->facts);
+    if (is_watched) {
+        accesses_watch(sites, kernel);
+        tables_export(sites);
+    }
     if (job->binary->flags & OPTION_DEBUG)
         debugging_prepare(ir, job->binary, job->source_folder);
     lower_traps(ir, NULL);
     lower_static_local_tests(ir);
     lower_sub_group_meetings(ir, kernel, job->kernel->sub_group_size);
+    bool optimises = is_watched && job->optimise && ir_instruction_count(kernel) < MOST_OPTIMISED;
+    if (optimises)
+        optimise_watched(ir, kernel);
     lower_sleef_calls(job->module, job->cpu);
     lower_alignment(ir);
 
@@ -107,7 +144,8 @@ const char *reference_transform(const backend_job *job, ir_unit *ir)
     IR_EACH_FUNCTION (function, job->module) {
         if (LLVMIsDeclaration(function))
             continue;
-        keep_as_written(ir, function);
+        if (!optimises)
+            keep_as_written(ir, function);
         info.scratch_item_bytes += frame_bytes(ir, function);
     }
     info_add_symbol(ir, &info);

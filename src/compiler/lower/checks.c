@@ -21,8 +21,7 @@ enum {
 typedef struct access {
     LLVMValueRef instruction, pointer, bytes;
     unsigned alignment; // that it must have
-    // A weft_use. It is zero where another access makes the report: for a call of the race checker,
-    // which must not look at a bad address either, and for a load that is a part of a store.
+    // A weft_use. It is zero for a load that is a part of a store, which makes the report.
     unsigned use;
 } access;
 
@@ -260,15 +259,12 @@ static unsigned list_accesses(const ir_unit *ir, LLVMValueRef instruction, acces
                             required_alignment(ir, instruction), use_of(instruction)};
         return 1;
     }
-    bool is_race_check = ir_calls(instruction, "weft_race_access");
-    if (!is_race_check && !LLVMIsAMemIntrinsic(instruction))
+    if (!LLVMIsAMemIntrinsic(instruction))
         return 0;
-    LLVMValueRef source = LLVMGetOperand(instruction, is_race_check ? 4 : 1);
-    LLVMValueRef bytes = LLVMGetOperand(instruction, is_race_check ? 1 : 2);
-    found[0] = (access){instruction, LLVMGetOperand(instruction, 0), bytes, 1,
-                        is_race_check ? 0 : WEFT_WRITES};
-    found[1] = (access){instruction, source, bytes, 1, is_race_check ? 0 : WEFT_READS};
-    return LLVMIsAMemSetInst(instruction) || (is_race_check && LLVMIsNull(source)) ? 1 : 2;
+    LLVMValueRef bytes = LLVMGetOperand(instruction, 2);
+    found[0] = (access){instruction, LLVMGetOperand(instruction, 0), bytes, 1, WEFT_WRITES};
+    found[1] = (access){instruction, LLVMGetOperand(instruction, 1), bytes, 1, WEFT_READS};
+    return LLVMIsAMemSetInst(instruction) ? 1 : 2;
 }
 
 static bool touches_a_variable(const ir_unit *ir, const access *uses, unsigned count)

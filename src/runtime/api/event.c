@@ -2,6 +2,7 @@
 
 #include "runtime/api/info.h"
 #include "runtime/queue/graph.h"
+#include "runtime/queue/order.h"
 #include "runtime/queue/wait.h"
 
 bool check_event_list(api_call *call, cl_uint count, const cl_event *events)
@@ -92,6 +93,14 @@ cl_int clReleaseEvent(cl_event event)
     return api_release(__func__, event, OBJECT_EVENT);
 }
 
+static cl_int observe_status(cl_event event)
+{
+    cl_int status = event_status_after_fork(event);
+    if (status <= CL_COMPLETE)
+        order_observe(event);
+    return status;
+}
+
 cl_int clGetEventInfo(cl_event event, cl_event_info param_name, size_t param_value_size,
                       void *param_value, size_t *param_value_size_ret)
 {
@@ -107,7 +116,7 @@ cl_int clGetEventInfo(cl_event event, cl_event_info param_name, size_t param_val
     case CL_EVENT_COMMAND_TYPE:
         return info_uint(&reply, event->type);
     case CL_EVENT_COMMAND_EXECUTION_STATUS:
-        return info_uint(&reply, event_status_after_fork(event));
+        return info_uint(&reply, observe_status(event));
     case CL_EVENT_REFERENCE_COUNT:
         return info_uint(&reply, object_references(&event->header));
     default:
@@ -119,7 +128,7 @@ static cl_int info_time(const info_reply *reply, cl_event event, event_time whic
 {
     if (!REQUIRE(reply->call, event->profiled, CL_PROFILING_INFO_NOT_AVAILABLE,
                  "event is not from a queue with CL_QUEUE_PROFILING_ENABLE") ||
-        !REQUIRE(reply->call, event_status(event) == CL_COMPLETE, CL_PROFILING_INFO_NOT_AVAILABLE,
+        !REQUIRE(reply->call, observe_status(event) == CL_COMPLETE, CL_PROFILING_INFO_NOT_AVAILABLE,
                  "event is not complete"))
         return reply->call->error;
     return info_ulong(reply, event->times[which]);

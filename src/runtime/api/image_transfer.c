@@ -231,6 +231,6 @@ void *clEnqueueMapImage(cl_command_queue command_queue, cl_mem image, cl_bool bl
     *image_row_pitch = shape->row_pitch;
     if (image_slice_pitch)
         *image_slice_pitch = has_slices ? shape->slice_pitch : 0;
-    return api_return(&call, enqueue_map(&call, &request, image, box.place.start, map_flags),
+    return api_return(&call, enqueue_map(&call, &request, box.place, box.region, map_flags),
                       errcode_ret);
 }

@@ -118,6 +118,7 @@ void *clEnqueueMapBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool 
     if (check_request(&call, &request) && check_run(&call, buffer, "buffer", offset, size) &&
         REQUIRE(&call, size > 0, CL_INVALID_VALUE, "size is zero") &&
         check_map_flags(&call, buffer, map_flags))
-        pointer = enqueue_map(&call, &request, buffer, buffer->data + offset, map_flags);
+        pointer = enqueue_map(&call, &request, place_in(buffer, offset), (size_t[]){size, 1, 1},
+                              map_flags);
     return api_return(&call, pointer, errcode_ret);
 }

@@ -4,6 +4,7 @@
 #include "base/settings.h"
 #include "runtime/api/info.h"
 #include "runtime/api/properties.h"
+#include "runtime/queue/order.h"
 
 static bool at_most_one(cl_bitfield bits)
 {
@@ -138,9 +139,11 @@ static void set_mapping_change(command *self, memory_mapping mapping, int change
         *work = (mapping_change){work->memory, mapping.writes, change};
 }
 
-void *enqueue_map(api_call *call, const command_request *request, cl_mem memory, void *pointer,
-                  cl_map_flags flags)
+void *enqueue_map(api_call *call, const command_request *request, transfer_place place,
+                  const size_t region[3], cl_map_flags flags)
 {
+    cl_mem memory = place.memory;
+    void *pointer = place.start;
     memory_mapping mapping = {pointer, flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)};
     if (!memory_add_mapping(memory, mapping)) {
         api_out_of_memory(call);
@@ -149,6 +152,7 @@ void *enqueue_map(api_call *call, const command_request *request, cl_mem memory,
     command *work = create_mapping_command(request, memory);
     bool is_counted = work && work->payload;
     set_mapping_change(work, mapping, 1);
+    order_note_map(work, &place, region, flags);
     if (enqueue_submit(call, request, work) == CL_SUCCESS)
         return pointer;
     memory_count_mapping(memory, mapping.writes, -is_counted);

@@ -3,6 +3,7 @@
 
 #include "runtime/api/enqueue.h"
 #include "runtime/core/memory.h"
+#include "runtime/queue/transfer.h"
 
 // The flags of a new object are known, and none contradicts another.
 bool check_memory_flags(api_call *call, cl_mem_flags flags);
@@ -30,6 +31,6 @@ bool check_map_flags(api_call *call, cl_mem memory, cl_map_flags flags);
 
 bool check_migration_flags(api_call *call, cl_mem_migration_flags flags);
 
-// Enqueues a map command and returns `pointer`, or fails the call and returns NULL.
-void *enqueue_map(api_call *call, const command_request *request, cl_mem memory, void *pointer,
-                  cl_map_flags flags);
+// Enqueues a map command and returns the start of the box, or fails the call and returns NULL.
+void *enqueue_map(api_call *call, const command_request *request, transfer_place place,
+                  const size_t region[3], cl_map_flags flags);

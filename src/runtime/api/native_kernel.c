@@ -1,5 +1,6 @@
 // Commands that call a function of the host.
 #include "runtime/api/memory.h"
+#include "runtime/queue/order.h"
 
 #include <string.h>
 
@@ -14,6 +15,7 @@ typedef struct native_call {
 static cl_int run_native(command *self)
 {
     native_call *native = self->payload;
+    order_note_host_function(self);
     native->function(native->has_arguments ? native->arguments : NULL);
     return CL_SUCCESS;
 }

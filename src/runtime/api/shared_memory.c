@@ -2,6 +2,7 @@
 #include "runtime/api/shared_memory.h"
 
 #include "base/numbers.h"
+#include "runtime/queue/order.h"
 
 #include <string.h>
 
@@ -83,6 +84,7 @@ static cl_int run_free(command *self)
 {
     deferred_free *work = self->payload;
     if (work->function) {
+        order_note_host_function(self);
         work->function(self->event.queue, work->count, work->pointers, work->user_data);
         return CL_SUCCESS;
     }

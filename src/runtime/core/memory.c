@@ -3,12 +3,15 @@
 #include "runtime/core/memory_records.h"
 #include "runtime/core/storage.h"
 #include "runtime/host/fork.h"
+#include "runtime/shadow/lifetime.h"
 
 #include <stdlib.h>
 
 static void destroy_memory(object *self)
 {
     cl_mem memory = (cl_mem)self;
+    if (!memory->parent)
+        shadow_note_free(memory->data, memory->size, memory->storage.data != NULL);
     destructors_run(&memory->destructors, memory);
     if (memory->parent)
         object_drop(&memory->parent->header);
@@ -35,17 +38,23 @@ static cl_mem create(cl_context context, cl_mem_object_type type, cl_mem_flags f
 cl_mem memory_create(cl_context context, cl_mem_object_type type, cl_mem_flags flags, size_t size,
                      void *host_pointer)
 {
-    if (flags & CL_MEM_USE_HOST_PTR)
+    if (flags & CL_MEM_USE_HOST_PTR) {
+        shadow_note_host_data(host_pointer, size);
         return create(context, type, flags, host_pointer, size);
+    }
 
     pages storage;
     if (!storage_allocate(&storage, size, 0, context->devices[0]->workers))
         return NULL;
     cl_mem memory = create(context, type, flags, storage.data, size);
-    if (memory)
-        memory->storage = storage;
-    else
+    if (!memory) {
         pages_free(&storage);
+        return NULL;
+    }
+    memory->storage = storage;
+    shadow_note_allocation(storage.data, size, true);
+    if (flags & CL_MEM_COPY_HOST_PTR)
+        shadow_note_host_data(storage.data, size);
     return memory;
 }
 

@@ -3,6 +3,7 @@
 #include "base/settings.h"
 #include "runtime/core/storage.h"
 #include "runtime/host/fork.h"
+#include "runtime/shadow/lifetime.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -22,9 +23,12 @@ static int compare_blocks(const void *left, const void *right)
     return a_start - b_start < b->size ? 0 : 1;
 }
 
-static void free_block(void *block)
+static void free_block(void *data)
 {
-    pages_free(&((shared_block *)block)->storage);
+    shared_block *block = data;
+    if (block->storage.data)
+        shadow_note_free(block->start, block->size, block->type == CL_MEM_TYPE_DEVICE_INTEL);
+    pages_free(&block->storage);
     free(block);
 }
 
@@ -98,6 +102,7 @@ void *shared_allocate(shared_memory *heap, shared_block wanted, size_t alignment
     *block = wanted;
     if (storage_allocate(&block->storage, block->size, alignment, workers)) {
         block->start = block->storage.data;
+        shadow_note_allocation(block->start, block->size, block->type == CL_MEM_TYPE_DEVICE_INTEL);
         if (add_to(heap, &heap->tree, block))
             return block->start;
     }

@@ -5,6 +5,7 @@
 #include "protocol/options.h"
 #include "runtime/host/clock.h"
 #include "runtime/queue/launch.h"
+#include "runtime/shadow/unwritten.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -77,6 +78,8 @@ static void report_times(const child *member)
 {
     if (!member->times)
         return;
+    if (shadow_is_kept())
+        unwritten_clear(member->times, 2 * sizeof *member->times);
     member->times[0] = member->ended - member->started;
     member->times[1] = member->completed - member->started;
 }

@@ -5,6 +5,7 @@
 #include "weft/launch.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void choose_order(command *self, const command_request *request, bool in_order)
 {
@@ -14,13 +15,15 @@ static void choose_order(command *self, const command_request *request, bool in_
     self->before_all_later = is_barrier && !in_order;
 }
 
-// The command, its edges, what it holds and its payload are one allocation.
+// The command, its edges, what it holds, its history and its payload are one allocation.
 command *command_create(const command_request *request, const command_kind *kind,
                         size_t payload_bytes, unsigned hold_count)
 {
     size_t edge_count = (size_t)request->wait_count + 1;
     size_t bytes =
         sizeof(command) + edge_count * sizeof(event_edge) + hold_count * sizeof(object *);
+    size_t history_bytes = shadow_is_kept() ? sizeof(history_entry) : 0;
+    bytes += history_bytes;
     if (payload_bytes > PTRDIFF_MAX)
         return NULL;
     command *self = malloc(bytes + (payload_bytes ? WEFT_ALIGNMENT + payload_bytes : 0));
@@ -30,6 +33,8 @@ command *command_create(const command_request *request, const command_kind *kind
     cl_command_queue queue = request->queue;
     char *end = (char *)self + bytes;
     event_init(&self->event, queue->header.context, queue, request->type);
+    if (history_bytes)
+        self->event.history = memset(end - history_bytes, 0, history_bytes);
     self->payload = payload_bytes ? end + -(uintptr_t)end % WEFT_ALIGNMENT : NULL;
     self->tiny = self->behind_failure = false;
     atomic_init(&self->doomed, false);

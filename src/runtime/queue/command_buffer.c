@@ -240,6 +240,7 @@ static cl_int run_steps(command *self)
         // Under this name, a thread that waits for the replay may help with the step's range.
         step->task.lane = self->task.lane;
         step->task.ticket = self->task.ticket;
+        step->event.history = self->event.history;
         if (!step->task.name)
             step->task.name = command_name(step);
         if (step->kind->run)

@@ -1,5 +1,7 @@
 #include "runtime/queue/event.h"
 
+#include "runtime/queue/order.h"
+
 #include <stdlib.h>
 
 typedef struct event_callback {
@@ -126,6 +128,8 @@ void event_run_callbacks(cl_event event)
     while (due.first) {
         event_callback *callback = due.first;
         due.first = callback->next;
+        if (callback->status <= CL_RUNNING)
+            order_observe(callback->event);
         callback->function(callback->event, callback->status, callback->user_data);
         object_drop(&callback->event->header);
         free(callback);

@@ -29,6 +29,7 @@ struct _cl_event {
     atomic_bool has_sleepers;
     atomic_bool decided; // a user event's status has been chosen
     bool profiled;
+    history_entry *history; // a command's, under WEFT_CHECK=race; see order.h
     _Atomic(event_edge *) edges;
     lock callback_lock;
     _Atomic(struct event_callback *) callbacks;

@@ -43,8 +43,8 @@ static void run_code(const weft_launch *record, const void *data)
         groups->code->entry(record, memory, (char *)memory + record->local_bytes, groups->first,
                             groups->end);
     else
-        groups->owner->failure =
-            reference_run(groups->code, groups->owner->variants->signature, record, memory);
+        groups->owner->failure = reference_run(groups->code, groups->owner->variants->signature,
+                                               record, memory, groups->owner->touched);
 }
 
 static void run_chunk(void *data)

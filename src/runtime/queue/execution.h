@@ -20,7 +20,8 @@ typedef struct execution {
     uint64_t piece; // the most groups to run before looking for better code; zero for no limit
     uint64_t start; // the time
     _Atomic(const kernel_code *) latest;
-    const char *failure; // of the reference executor
+    const char *failure;        // of the reference executor
+    struct footprint **touched; // its command's list, for the race checker
     trap_state traps;
 } execution;
 

@@ -4,6 +4,7 @@
 #include "runtime/host/cancellation.h"
 #include "runtime/host/clock.h"
 #include "runtime/host/trace.h"
+#include "runtime/queue/order.h"
 
 // One thread's pass through the graph.
 typedef struct walk {
@@ -158,6 +159,8 @@ static cl_int execute(command *self)
 {
     int cancellation = cancellation_defer();
     cl_int status = prepare_and_run(self);
+    if (self->event.history)
+        status = order_close(self, status);
     cancellation_allow(cancellation);
     if (status == COMMAND_HAS_FINDINGS)
         return CL_OUT_OF_RESOURCES;
@@ -174,6 +177,8 @@ static void walk_graph(walk *pass)
         command *self = pass->failing;
         if (self) {
             pass->failing = self->next_ready;
+            if (self->event.history)
+                order_close(self, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
             finish(pass, self,
                    must_fail(self) ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
                                    : CL_OUT_OF_RESOURCES);
@@ -227,7 +232,10 @@ static bool may_run_on_caller(const command *self, const command_request *reques
 void graph_submit(command *self, const command_request *request)
 {
     add_wait_list(self, request);
-    queue_append(self);
+    if (self->event.history)
+        order_append(self, request);
+    else
+        queue_append(self);
 
     walk pass = {0};
     bool is_ready = atomic_load(&self->blockers) == 1;
@@ -244,6 +252,8 @@ void graph_finish_user_event(cl_event event, cl_int status)
 {
     // As soon as the status shows, another thread may release the event.
     object_hold(&event->header);
+    if (shadow_is_kept())
+        history_open_gate();
     atomic_store(&event->status, status);
     walk pass = {0};
     unblock_waiters(&pass, event, status);

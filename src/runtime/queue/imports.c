@@ -7,6 +7,7 @@
 #include "weft/pipe.h"
 #include "weft/printf.h"
 #include "weft/races.h"
+#include "weft/reference.h"
 #include "weft/traps.h"
 #include "weft/windows.h"
 
@@ -28,10 +29,23 @@ const kernel_import kernel_imports[] = {
     {"__weft_local_size", (any_function *)reference_local_size},
     {"__weft_is_local", (any_function *)reference_is_local},
     {"__weft_is_private", (any_function *)reference_is_private},
+    {WEFT_RETURN_SYMBOL, reference_return},
     {"__weft_barrier", reference_barrier},
-    {"weft_race_access", (any_function *)weft_race_access},
-    {"weft_race_call", (any_function *)weft_race_call},
-    {"weft_race_fence", weft_race_fence},
+    {"weft_watch_load", (any_function *)weft_watch_load},
+    {"weft_watch_store", (any_function *)weft_watch_store},
+    {"weft_watch_fill", (any_function *)weft_watch_fill},
+    {"weft_watch_move", (any_function *)weft_watch_move},
+    {"weft_watch_use", (any_function *)weft_watch_use},
+    {"weft_watch_image", (any_function *)weft_watch_image},
+    {"weft_watch_texel", (any_function *)weft_watch_texel},
+    {"weft_watch_image_end", (any_function *)weft_watch_image_end},
+    {"weft_watch_fence", (any_function *)weft_watch_fence},
+    {"weft_watch_barrier_flags", (any_function *)weft_watch_barrier_flags},
+    {"weft_watch_barrier", (any_function *)weft_watch_barrier},
+    {"weft_watch_copy", (any_function *)weft_watch_copy},
+    {"weft_watch_copy_end", (any_function *)weft_watch_copy_end},
+    {"weft_watch_copy_wait", (any_function *)weft_watch_copy_wait},
+    {"weft_watch_copy_fence", (any_function *)weft_watch_copy_fence},
     {"__weft_sub_group_id", (any_function *)meetings_sub_group_id},
     {"__weft_sub_group_lane", (any_function *)meetings_lane},
     {"__weft_meeting_place", (any_function *)meetings_name_place},

@@ -121,6 +121,7 @@ static cl_int run_timed(command *self)
     // Reading the clock would be a good part of a tiny launch.
     bool estimated = self->tiny && !settings_get()->profile;
     uint64_t start = estimated ? 0 : clock_nanoseconds();
+    work->run.touched = self->event.history ? &self->event.history->footprints : NULL;
     execution_begin(&work->run, start);
     cl_int status = command_run_range(self, &work->run.groups);
     uint64_t time =
@@ -276,6 +277,7 @@ static command *create_within(command *root, unit *executable, const block_launc
     // Under this name, a thread that waits for the root may help with the step's range.
     step->task.lane = root->task.lane;
     step->task.ticket = root->task.ticket;
+    step->event.history = root->event.history;
     return step;
 }
 

@@ -4,6 +4,7 @@
 #include "runtime/core/context.h"
 #include "runtime/host/lock.h"
 #include "runtime/pool/pool.h"
+#include "runtime/shadow/history.h"
 
 enum {
     QUEUE_SUPPORTED_FLAGS = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE
@@ -31,6 +32,8 @@ struct _cl_command_queue {
     uint64_t last_ticket;
     uint64_t failed_after, failed_through; // the tickets that stood behind a failed command
     uint64_t untold_from, untold_through;  // the tickets that untold_failure stands for
+
+    lineage past, past_of_barrier; // order.c's own
 };
 
 // Returns NULL when memory runs out.

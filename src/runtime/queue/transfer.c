@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "isa/cpu.h"
 #include "runtime/core/memory.h"
+#include "runtime/queue/order.h"
 
 #include <string.h>
 
@@ -116,6 +117,9 @@ static cl_int run_transfer(command *work)
     transfer *self = work->payload;
     if (self->region[0] == 0 || is_onto_itself(self))
         return CL_SUCCESS;
+    if (work->event.history)
+        order_note_transfer(work, &self->to, self->pattern_bytes ? NULL : &self->from,
+                            self->region);
     if (work->tiny && !self->pattern_bytes && self->region[1] * self->region[2] == 1) {
         memmove(self->to.start, self->from.start, self->region[0]);
         return CL_SUCCESS;

@@ -2,6 +2,7 @@
 
 #include "runtime/host/clock.h"
 #include "runtime/queue/graph.h"
+#include "runtime/queue/order.h"
 
 enum {
     CALLBACK_PATIENCE_NANOSECONDS = 100 * 1000 * 1000
@@ -50,17 +51,24 @@ cl_int wait_for_event(cl_event event)
     command *self = (command *)event;
     if (!event_finished(event))
         help_until_finished(self, self->after_all_earlier ? 1 : self->ticket, self->ticket);
+    order_observe(event);
     let_callbacks_return(event->queue);
     return event_status(event);
 }
 
 void wait_for_queue(cl_command_queue queue)
 {
+    lineage past;
+    bool is_watched = shadow_is_kept();
+    if (is_watched)
+        order_past_of_queue(queue, &past);
     uint64_t last_ticket = UINT64_MAX;
     for (command *awaited; (awaited = queue_find_unfinished(queue, &last_ticket));) {
         help_until_finished(awaited, 1, last_ticket);
         object_drop(&awaited->event.header);
     }
+    if (is_watched)
+        history_observe(&past);
     let_callbacks_return(queue);
 }
 

@@ -2,125 +2,252 @@
 
 #include "base/text.h"
 #include "runtime/output/findings.h"
+#include "runtime/shadow/footprint.h"
+#include "weft/image.h"
 
 #include <inttypes.h>
 
-static const finding_kind kinds[] = {
-    [FAULT_RACE] = FINDING_DATA_RACE,
-    [FAULT_UNWRITTEN_READ] = FINDING_UNINITIALISED,
-    [FAULT_DIFFERENT_BARRIER] = FINDING_DIVERGENT_BARRIER,
-    [FAULT_MISSED_BARRIER] = FINDING_DIVERGENT_BARRIER,
+enum {
+    MOST_FAULTS = 32
 };
 
-void race_report_add(race_report *report, const fault *found)
+// For a fault that is not about accesses, what its parties do.
+static const struct {
+    finding_kind kind;
+    const char *first, *second;
+} kinds[] = {
+    [FAULT_RACE] = {FINDING_DATA_RACE},
+    [FAULT_UNFENCED] = {FINDING_BARRIER_FLAGS},
+    [FAULT_UNAWAITED] = {FINDING_UNAWAITED_COPY},
+    [FAULT_NEVER_AWAITED] = {FINDING_UNAWAITED_COPY, "starts it", "returns without waiting for it"},
+    [FAULT_DIFFERENT_COPY] = {FINDING_DIVERGENT_COPY, "starts it", "gives other arguments"},
+    [FAULT_MISSED_COPY] = {FINDING_DIVERGENT_COPY, "starts it", "goes on without reaching it"},
+    [FAULT_DIFFERENT_BARRIER] = {FINDING_DIVERGENT_BARRIER, "waits", "waits"},
+    [FAULT_MISSED_BARRIER] = {FINDING_DIVERGENT_BARRIER, "waits", "returns without reaching it"},
+    [FAULT_UNSET] = {FINDING_UNINITIALISED},
+};
+
+// The reference executor's lock guards this.
+static struct {
+    watched_launch launch;
+    const char *const *sites;
+    finding_kinds silenced;
+    fault faults[MOST_FAULTS];
+    unsigned count;
+} report;
+
+void race_report_open(const watched_launch *launch)
 {
-    // Even a silenced race in local memory may explain a read that came too early.
-    bool may_explain = found->kind == FAULT_RACE && found->first.access & WEFT_ACCESS_LOCAL;
-    if (finding_is_among(kinds[found->kind], report->silenced) && !may_explain)
+    report.launch = *launch;
+    report.sites = loader_symbol(launch->code, WEFT_SITES_SYMBOL);
+    report.silenced = findings_silenced(launch->kernel->name);
+    report.count = 0;
+}
+
+// Origins
+
+static uint32_t origin_site(weft_origin origin)
+{
+    return (origin & ~WEFT_ORIGIN_COMPUTED) >> WEFT_ORIGIN_SITE_SHIFT;
+}
+
+static const char *origin_address(weft_origin origin)
+{
+    return (const char *)(origin & ((UINT64_C(1) << WEFT_ORIGIN_SITE_SHIFT) - 1));
+}
+
+// The variable, or the line that read the memory.
+static const char *origin_text(weft_origin origin)
+{
+    if ((origin & ~WEFT_ORIGIN_COMPUTED) == WEFT_ORIGIN_UNDEFINED)
+        return "a value that the program leaves undefined";
+    return origin_site(origin) ? report.sites[origin_site(origin)] : origin_address(origin);
+}
+
+// Collecting
+
+static bool is_alike(const fault *a, const fault *b)
+{
+    if (a->kind != b->kind)
+        return false;
+    if (a->kind == FAULT_UNSET)
+        return a->first.site == b->first.site && origin_text(a->origin) == origin_text(b->origin);
+    return (a->first.site == b->first.site && a->second.site == b->second.site) ||
+           (a->first.site == b->second.site && a->second.site == b->first.site);
+}
+
+void race_report_add(const fault *found)
+{
+    // Even a silenced race may explain a read that came too early.
+    if (finding_is_among(kinds[found->kind].kind, report.silenced) && found->kind != FAULT_RACE)
         return;
-    for (fault *each = report->faults; each < report->faults + report->count; each++) {
-        uint32_t a = each->first.site, b = each->second.site;
-        if (each->kind == found->kind && ((a == found->first.site && b == found->second.site) ||
-                                          (b == found->first.site && a == found->second.site))) {
+    for (fault *each = report.faults; each < report.faults + report.count; each++) {
+        if (is_alike(each, found)) {
             each->repeats++;
             return;
         }
     }
-    if (report->count < REPORT_MAX_FAULTS)
-        report->faults[report->count++] = *found;
+    if (report.count < MOST_FAULTS)
+        report.faults[report.count++] = *found;
 }
 
 // A read that comes too early for lack of a barrier is best explained by the race alone.
-static bool is_explained_by_a_race(const race_report *report, const fault *read)
+static bool is_explained_by_a_race(weft_origin origin)
 {
-    for (const fault *each = report->faults; each < report->faults + report->count; each++)
-        if (each->kind == FAULT_RACE && each->first.access & WEFT_ACCESS_LOCAL &&
-            (each->first.site == read->first.site || each->second.site == read->first.site))
+    for (const fault *each = report.faults; each < report.faults + report.count; each++)
+        if (each->kind == FAULT_RACE &&
+            (each->first.site == origin_site(origin) || each->second.site == origin_site(origin)))
             return true;
     return false;
 }
 
-static bool print_if_within(byte_buffer *text, const fault *found, const char *name,
-                            const void *start, uint64_t bytes)
-{
-    uint64_t offset = (uintptr_t)found->address - (uintptr_t)start;
-    if (offset >= bytes)
-        return false;
-    bytes_printf(text, "offset %" PRIu64 " of '", offset);
-    text_append_name(text, name);
-    bytes_printf(text, "'\n");
-    return true;
-}
+// Places
 
-static void print_place(byte_buffer *text, const race_report *report, const fault *found)
+byte_span watched_argument(const watched_launch *launch, uint32_t index)
 {
-    bytes_printf(text, "  %" PRIu64 " byte%s of %s memory at ", found->bytes,
-                 found->bytes > 1 ? "s" : "",
-                 found->first.access & WEFT_ACCESS_LOCAL ? "local" : "global");
-    for (uint32_t i = 0; i < report->kernel->argument_count; i++) {
-        const kernel_argument *argument = &report->kernel->arguments[i];
-        const void *record = (const char *)report->launch->arguments + argument->offset;
-        const weft_buffer_argument *buffer = record;
-        const weft_local_argument *local = record;
-        if ((argument->kind == ARGUMENT_BUFFER &&
-             print_if_within(text, found, argument->name, buffer->address, buffer->bytes)) ||
-            (argument->kind == ARGUMENT_LOCAL &&
-             print_if_within(text, found, argument->name, report->local + local->offset,
-                             local->bytes)))
-            return;
+    const kernel_argument *argument = &launch->kernel->arguments[index];
+    const void *record = (const char *)launch->record->arguments + argument->offset;
+    const weft_buffer_argument *buffer = record;
+    const weft_local_argument *local = record;
+    const weft_image *image = record;
+    switch (argument->kind) {
+    case ARGUMENT_BUFFER:
+        return (byte_span){buffer->address, buffer->bytes};
+    case ARGUMENT_LOCAL:
+        return (byte_span){launch->local + local->offset, local->bytes};
+    case ARGUMENT_IMAGE:
+        return (byte_span){(const char *)image->texels, max_u64(image->slice_pitch * image->depth,
+                                                                image->row_pitch * image->height)};
+    default:
+        return (byte_span){0};
     }
-    const weft_local_variable *each = loader_symbol(report->code, WEFT_LOCAL_VARIABLES_SYMBOL);
-    for (; each->name; each++)
-        if (print_if_within(text, found, each->name, each->address, each->bytes))
-            return;
-    bytes_printf(text, "address %p\n", (const void *)found->address);
 }
 
-static void print_item(byte_buffer *text, const weft_launch *launch, const fault_party *party)
+typedef struct place {
+    const char *name; // NULL if nothing holds the address
+    uint64_t offset;
+} place;
+
+// Shared memory has no known end, so the object that starts nearest wins.
+static void consider(place *best, const char *address, const char *name, byte_span object)
 {
+    uint64_t offset = (uintptr_t)address - (uintptr_t)object.data;
+    if (offset < object.size && offset < best->offset)
+        *best = (place){name, offset};
+}
+
+static void print_place(byte_buffer *text, const char *address)
+{
+    const watched_launch *launch = &report.launch;
+    place best = {NULL, UINT64_MAX};
+    for (uint32_t i = 0; i < launch->kernel->argument_count; i++)
+        consider(&best, address, launch->kernel->arguments[i].name, watched_argument(launch, i));
+    const weft_local_variable *each = loader_symbol(launch->code, WEFT_LOCAL_VARIABLES_SYMBOL);
+    for (; each->name; each++)
+        consider(&best, address, each->name, (byte_span){each->address, each->bytes});
+    if (!best.name) {
+        bytes_printf(text, "address %p", (const void *)address);
+        return;
+    }
+    bytes_printf(text, "offset %" PRIu64 " of '", best.offset);
+    text_append_name(text, best.name);
+    bytes_printf(text, "'");
+}
+
+// Printing
+
+static void print_party(byte_buffer *text, const fault_party *party, const char *deed)
+{
+    const weft_launch *launch = report.launch.record;
     uint64_t group = party->group, item = party->item, ids[3];
     for (unsigned d = 0; d < 3; d++) {
-        uint64_t size = launch->local_size[d], count = launch->group_count[d];
-        ids[d] = launch->global_offset[d] + group % count * size + item % size;
-        group /= count;
+        uint64_t passed = group % launch->group_count[d] * launch->local_size[d];
+        uint64_t size = min_u64(launch->local_size[d], launch->global_size[d] - passed);
+        ids[d] = launch->global_offset[d] + passed + item % size;
+        group /= launch->group_count[d];
         item /= size;
     }
-    findings_add_item(text, launch, ids);
+    if (party->item < PARTY_FIRST_COPY)
+        findings_add_item(text, launch, ids);
+    else
+        bytes_printf(text, "  %s (group %" PRIu64 ") ",
+                     party->item == PARTY_ANOTHER_ITEM ? "another work-item"
+                                                       : "an asynchronous copy",
+                     party->group);
+    if (party->site == WEFT_NO_SITE)
+        bytes_printf(text, "%s\n", deed);
+    else
+        bytes_printf(text, "%s at %s\n", deed, report.sites[party->site]);
 }
 
-static void print_fault(byte_buffer *text, const race_report *report, const weft_site *sites,
-                        const fault *found)
+void race_report_print_access(byte_buffer *text, const fault_party *party)
 {
-    static const char *const verbs[] = {"reads", "writes", "atomically reads", "atomically writes"};
-    if (found->bytes)
-        print_place(text, report, found);
-    for (unsigned i = 0; i < (found->kind == FAULT_UNWRITTEN_READ ? 1 : 2); i++) {
-        const fault_party *party = i ? &found->second : &found->first;
-        const char *verb = verbs[party->access & (WEFT_ACCESS_WRITES | WEFT_ACCESS_ATOMIC)];
-        print_item(text, report->launch, party);
-        if (i && found->kind == FAULT_MISSED_BARRIER)
-            bytes_printf(text, "returns without reaching it\n");
-        else
-            bytes_printf(text, "%s at %s\n", found->bytes ? verb : "waits",
-                         sites[party->site].description);
-    }
+    print_party(text, party, access_kind_verb(party->flags));
 }
 
-bool race_report_print(const race_report *report)
+static void print_accesses(byte_buffer *text, const fault *found)
+{
+    static const char *const spaces[] = {"local", "global", "image"};
+    static const char *const flags[] = {"LOCAL", "GLOBAL", "IMAGE"};
+    bytes_printf(text, "  %" PRIu64 " byte%s of %s memory at ", found->bytes,
+                 found->bytes > 1 ? "s" : "", spaces[found->space]);
+    print_place(text, found->address);
+    bytes_printf(text, "\n");
+    race_report_print_access(text, &found->first);
+    if (found->kind == FAULT_UNFENCED)
+        bytes_printf(text, "  the barrier lacks CLK_%s_MEM_FENCE at %s\n", flags[found->space],
+                     report.sites[found->barrier_site]);
+    race_report_print_access(text, &found->second);
+}
+
+static void print_unset(byte_buffer *text, const fault *found)
+{
+    static const char *const uses[] = {
+        [WEFT_SINK_BRANCH] = "branches on it",
+        [WEFT_SINK_ADDRESS] = "uses it in an address",
+        [WEFT_SINK_STORE] = "stores it",
+        [WEFT_SINK_PRINT] = "prints it",
+    };
+    bytes_printf(text, "  it comes from ");
+    if (origin_site(found->origin)) {
+        print_place(text, origin_address(found->origin));
+        bytes_printf(text, ", which was unwritten when it was read at ");
+    }
+    bytes_printf(text, "%s\n", origin_text(found->origin));
+    byte_buffer deed = {0};
+    bytes_printf(&deed, "%s%s", uses[found->use], found->address ? " in " : "");
+    if (found->address)
+        print_place(&deed, found->address);
+    print_party(text, &found->first, bytes_text(&deed));
+    bytes_free(&deed);
+}
+
+static bool publish(const fault *each)
+{
+    bool is_unset = each->kind == FAULT_UNSET;
+    finding found = {
+        kinds[each->kind].kind,
+        report.launch.kernel->name,
+        {report.sites[each->first.site],
+         is_unset ? origin_text(each->origin) : report.sites[each->second.site]},
+        .repeats = each->repeats,
+    };
+    if (is_unset) {
+        print_unset(&found.details, each);
+    } else if (kinds[each->kind].first) {
+        print_party(&found.details, &each->first, kinds[each->kind].first);
+        print_party(&found.details, &each->second, kinds[each->kind].second);
+    } else {
+        print_accesses(&found.details, each);
+    }
+    return findings_report(&found);
+}
+
+bool race_report_close(void)
 {
     bool fails = false;
-    const weft_site *sites = loader_symbol(report->code, WEFT_SITES_SYMBOL);
-    for (const fault *each = report->faults; each < report->faults + report->count; each++) {
-        if (each->kind == FAULT_UNWRITTEN_READ && is_explained_by_a_race(report, each))
-            continue;
-        finding found = {
-            kinds[each->kind],
-            report->kernel->name,
-            {sites[each->first.site].description, sites[each->second.site].description},
-            .repeats = each->repeats,
-        };
-        print_fault(&found.details, report, sites, each);
-        fails |= findings_report(&found);
-    }
+    for (const fault *each = report.faults; each < report.faults + report.count; each++)
+        if (each->kind != FAULT_UNSET || !is_explained_by_a_race(each->origin))
+            fails |= publish(each);
     return fails;
 }

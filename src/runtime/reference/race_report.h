@@ -1,48 +1,61 @@
-// What the race checker found in one launch, and its text.
+// What the race checker finds in the launch that it is watching, and the text for it.
 #pragma once
 
-#include "base/finding_kinds.h"
 #include "runtime/build/loader.h"
 #include "weft/races.h"
 
+typedef struct watched_launch {
+    const kernel_code *code;
+    const kernel_signature *kernel;
+    const weft_launch *record;
+    const char *local; // the memory of the `local` arguments
+} watched_launch;
+
 typedef enum fault_kind {
     FAULT_RACE,
-    FAULT_UNWRITTEN_READ,    // has no second party
+    FAULT_UNFENCED,          // the same, but for a barrier with the wrong flags
+    FAULT_UNAWAITED,         // the first party is a copy, and the second does not wait for it
+    FAULT_NEVER_AWAITED,     // the second party returns instead
+    FAULT_DIFFERENT_COPY,    // two items give a copy different arguments
+    FAULT_MISSED_COPY,       // the second party does not make the call
     FAULT_DIFFERENT_BARRIER, // two items wait at different barriers
-    FAULT_MISSED_BARRIER,    // the second party returned instead
+    FAULT_MISSED_BARRIER,    // the second party returns instead
+    FAULT_UNSET,             // has no second party
 } fault_kind;
 
-// A work-item, and what it did.
+// Besides linear local ids.
+enum {
+    PARTY_FIRST_COPY = WEFT_MOST_GROUP_ITEMS,
+    PARTY_ANOTHER_ITEM = 2 * WEFT_MOST_GROUP_ITEMS,
+};
+
+// A work-item or an asynchronous copy, and what it did.
 typedef struct fault_party {
     uint64_t group;
     uint32_t item, site;
-    uint32_t access; // weft_access
+    uint32_t flags; // of its access
 } fault_party;
 
 typedef struct fault {
     fault_kind kind;
     fault_party first, second;
-    const char *address;
+    const char *address; // may be NULL
     uint64_t bytes;
+    enum weft_space space;
+    uint32_t barrier_site; // for FAULT_UNFENCED
+    enum weft_sink use;    // this and the next for FAULT_UNSET
+    weft_origin origin;
     uint64_t repeats;
 } fault;
 
-enum {
-    REPORT_MAX_FAULTS = 32
-};
-
-typedef struct race_report {
-    const kernel_code *code;
-    const kernel_signature *kernel;
-    const weft_launch *launch;
-    const char *local; // the memory of the `local` arguments
-    finding_kinds silenced;
-    fault faults[REPORT_MAX_FAULTS];
-    unsigned count;
-} race_report;
-
+void race_report_open(const watched_launch *launch);
 // Keeps the first fault of each kind between each two lines, and counts the others.
-void race_report_add(race_report *report, const fault *found);
-
+void race_report_add(const fault *found);
 // Publishes the faults that no earlier launch has published. Returns whether the launch must fail.
-bool race_report_print(const race_report *report);
+bool race_report_close(void);
+
+// Appends two lines that say who made an access, and where.
+void race_report_print_access(byte_buffer *text, const fault_party *party);
+
+// The memory that an argument names, which is empty if it names none.
+byte_span watched_argument(const watched_launch *launch, uint32_t index);

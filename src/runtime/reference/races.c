@@ -1,265 +1,270 @@
 #include "runtime/reference/races.h"
 
-#include "protocol/capabilities.h"
-#include "runtime/output/findings.h"
-#include "runtime/reference/race_report.h"
-#include "runtime/reference/reference.h"
-#include "runtime/reference/shadow.h"
+#include "runtime/reference/copies.h"
 
+#include <assert.h>
 #include <string.h>
 
-// A shadow record is a moment and a site. A moment is an epoch and an item, so moments grow in the
+// A shadow record is, from the top, an epoch, an actor, one flag and a site. So records grow in the
 // order of execution. In an epoch each item of one group runs at most once, up to a barrier or a
 // meeting of its sub-group. The first epoch is one.
 enum {
-    ITEM_BITS = 12,
-    KIND_MASK = WEFT_ACCESS_WRITES | WEFT_ACCESS_ATOMIC,
+    SHARED_RECORD = 1 << WEFT_SITE_BITS, // other items of the group have done the same since
+    ACTOR_SHIFT = WEFT_SITE_BITS + 1,
+    EPOCH_SHIFT = 32,
+    SHARED_SPACES = WEFT_SPACE_PRIVATE,
+    ALL_FENCES = (1 << SHARED_SPACES) - 1,
 };
-_Static_assert(LIMIT_WORK_GROUP_ITEMS <= 1 << ITEM_BITS && KIND_MASK + 1 == SHADOW_KINDS, "");
+static_assert(PARTY_ANOTHER_ITEM <= 1 << (EPOCH_SHIFT - ACTOR_SHIFT), "an actor must fit");
 
 typedef struct item_state {
-    uint64_t barriers;
-    uint32_t site; // of its latest call
+    uint32_t barriers;
     bool has_fenced;
 } item_state;
 
 // The reference executor's lock guards all of this.
 static struct checker {
-    bool watching, exhausted;
-    race_report report;
-    shadow memory;
+    uint32_t sub_group_size;
+    bool exhausted;
     byte_buffer first_epochs; // a uint32_t for each group so far
-    uint64_t group;
     uint32_t item, epoch;
-    uint32_t first_epoch, barrier_epoch; // the group's first, and its first since its last barrier
-    uint64_t released; // the latest moment that an atomic has ordered before all later ones
+    uint32_t first_epoch, barrier_epoch;  // the group's first, and its first since its last barrier
+    uint32_t fence_epochs[SHARED_SPACES]; // likewise, for the last that covered each space
+    uint64_t released; // the greatest record that an atomic has ordered before all later ones
 
-    uint64_t barriers;      // the most that an item of this group has reached
+    uint32_t barriers;      // the most that an item of this group has reached
     fault_party at_barrier; // the first to reach the last of those
+    uint32_t passed_site;   // of the last that the group has passed
+    uint32_t fences;        // what the next barrier is known to cover
+    bool has_flags;         // the running item is inside a barrier that has some
     bool has_returned;
     uint32_t returned_item;
 } checker;
-static item_state items[LIMIT_WORK_GROUP_ITEMS];
+static item_state items[WEFT_MOST_GROUP_ITEMS];
 
-void races_begin(const kernel_code *code, const kernel_signature *kernel, const weft_launch *launch,
-                 const void *local)
+fault_party races_actor;
+
+void races_open(uint32_t sub_group_size)
 {
-    if (loader_symbol(code, WEFT_SITES_SYMBOL))
-        checker = (struct checker){
-            .watching = true,
-            .report = {.code = code,
-                       .kernel = kernel,
-                       .launch = launch,
-                       .local = local,
-                       .silenced = findings_silenced(kernel->name)},
-            .group = UINT64_MAX,
-        };
+    checker = (struct checker){.sub_group_size = sub_group_size};
 }
 
-static uint64_t linear(const uint64_t ids[3], const uint64_t sizes[3])
+bool races_close(void)
 {
-    return ids[0] + sizes[0] * (ids[1] + sizes[1] * ids[2]);
+    bool is_complete = !checker.exhausted && !checker.first_epochs.failed;
+    bytes_free(&checker.first_epochs);
+    return is_complete;
 }
 
-static void begin_epoch(void)
+static void begin_barrier_epoch(uint32_t fences)
 {
-    checker.exhausted |= ++checker.epoch == 0;
+    checker.item = UINT32_MAX; // so that whichever item goes on first begins an epoch
+    checker.barrier_epoch = checker.epoch + 1;
+    for (unsigned space = 0; space < SHARED_SPACES; space++)
+        if (fences >> space & 1)
+            checker.fence_epochs[space] = checker.barrier_epoch;
+    checker.fences = 0;
 }
 
-void races_resume(const uint64_t group_id[3], const uint64_t local_id[3])
+void races_begin_group(uint64_t group, uint32_t item_count)
 {
-    if (!checker.watching)
-        return;
-    const uint64_t *size = checker.report.launch->local_size;
-    uint64_t group = linear(group_id, checker.report.launch->group_count);
-    uint32_t item = linear(local_id, size);
-    if (group != checker.group || item <= checker.item)
-        begin_epoch();
-    checker.item = item;
-    if (group == checker.group)
-        return;
-    checker.group = group;
-    checker.first_epoch = checker.barrier_epoch = checker.epoch;
+    races_actor.group = group;
+    begin_barrier_epoch(ALL_FENCES);
+    checker.first_epoch = checker.barrier_epoch;
     checker.barriers = 0;
     checker.has_returned = false;
-    memset(items, 0, size[0] * size[1] * size[2] * sizeof *items);
-    bytes_append(&checker.first_epochs, &checker.epoch, sizeof checker.epoch);
-    checker.exhausted |= checker.first_epochs.failed;
+    memset(items, 0, item_count * sizeof *items);
+    bytes_append(&checker.first_epochs, &checker.first_epoch, sizeof checker.first_epoch);
+}
+
+void races_resume(uint32_t item)
+{
+    if (item <= checker.item)
+        checker.exhausted |= ++checker.epoch == 0;
+    races_actor.item = checker.item = item;
+}
+
+uint32_t races_epoch(void)
+{
+    return checker.epoch;
 }
 
 // Barriers
 
 static void report_barrier(fault_kind kind, uint32_t item, uint32_t site)
 {
-    race_report_add(&checker.report, &(fault){.kind = kind,
-                                              .first = checker.at_barrier,
-                                              .second = {checker.group, item, site, 0}});
+    race_report_add(
+        &(fault){kind, checker.at_barrier, .second = {races_actor.group, item, site, 0}});
 }
 
-void races_reach_barrier(void)
+void weft_watch_barrier_flags(uint32_t flags)
 {
-    if (!checker.watching)
-        return;
+    checker.fences |= flags;
+    checker.has_flags = true;
+}
+
+// A fence of the program's own makes up for the flags that the next barrier lacks.
+void weft_watch_fence(void)
+{
+    items[checker.item].has_fenced = true;
+    if (!checker.has_flags)
+        checker.fences = ALL_FENCES;
+}
+
+void weft_watch_barrier(uint32_t site)
+{
+    if (!checker.has_flags)
+        checker.fences = ALL_FENCES;
+    checker.has_flags = false;
     item_state *item = &items[checker.item];
     if (++item->barriers > checker.barriers) {
         checker.barriers = item->barriers;
-        checker.at_barrier = (fault_party){checker.group, checker.item, item->site, 0};
+        checker.at_barrier = races_party(site, 0);
         if (checker.has_returned)
-            report_barrier(FAULT_MISSED_BARRIER, checker.returned_item, 0);
-    } else if (item->site != checker.at_barrier.site) {
-        report_barrier(FAULT_DIFFERENT_BARRIER, checker.item, item->site);
+            report_barrier(FAULT_MISSED_BARRIER, checker.returned_item, WEFT_NO_SITE);
+    } else if (site != checker.at_barrier.site) {
+        report_barrier(FAULT_DIFFERENT_BARRIER, checker.item, site);
     }
 }
 
 void races_pass_barrier(void)
 {
-    checker.item = UINT32_MAX; // so that whichever item goes on first begins an epoch
-    checker.barrier_epoch = checker.epoch + 1;
+    checker.passed_site = checker.at_barrier.site;
+    begin_barrier_epoch(checker.fences);
 }
 
 void races_return(void)
 {
-    if (!checker.watching)
-        return;
     if (items[checker.item].barriers < checker.barriers)
-        report_barrier(FAULT_MISSED_BARRIER, checker.item, 0);
+        report_barrier(FAULT_MISSED_BARRIER, checker.item, WEFT_NO_SITE);
     checker.has_returned = true;
     checker.returned_item = checker.item;
 }
 
 // Accesses
 
-static uint64_t now(void)
+static uint64_t record_of_now(uint32_t site)
 {
-    return (uint64_t)checker.epoch << ITEM_BITS | checker.item;
+    return (uint64_t)checker.epoch << EPOCH_SHIFT | races_actor.item << ACTOR_SHIFT | site;
 }
 
 static uint32_t epoch_of(uint64_t record)
 {
-    return record >> (WEFT_SITE_BITS + ITEM_BITS);
+    return record >> EPOCH_SHIFT;
 }
 
-static uint32_t item_of(uint64_t record)
+static uint32_t actor_of(uint64_t record)
 {
-    return record >> WEFT_SITE_BITS & ((1 << ITEM_BITS) - 1);
+    return (uint32_t)record >> ACTOR_SHIFT;
 }
 
-// Whether nothing orders the recorded access before the running item's.
-static bool is_concurrent(uint64_t record, bool is_local)
+static bool shares_sub_group(uint32_t actor)
 {
-    uint64_t moment = record >> WEFT_SITE_BITS;
-    if (moment <= checker.released)
+    uint32_t width = checker.sub_group_size;
+    return width && actor / width == races_actor.item / width;
+}
+
+// Whether nothing orders the recorded access before the running one.
+static inline bool is_concurrent(uint64_t record, enum weft_space space)
+{
+    uint32_t epoch = epoch_of(record), actor = actor_of(record);
+    if (record <= checker.released)
         return false;
-    if (epoch_of(record) < checker.first_epoch)
-        return !is_local; // another group's local memory merely had the same address
-    uint32_t width = checker.report.kernel->sub_group_size;
-    if (width && item_of(record) / width != checker.item / width)
-        return epoch_of(record) >= checker.barrier_epoch;
-    return epoch_of(record) == checker.epoch && moment != now();
+    if (epoch < checker.first_epoch) // another group's local memory merely had the same address
+        return space != WEFT_SPACE_LOCAL;
+    if (actor >= PARTY_FIRST_COPY)
+        return actor != races_actor.item && copies_is_pending(actor, epoch);
+    if (epoch < checker.fence_epochs[space])
+        return false;
+    if (record & SHARED_RECORD)
+        return true;
+    return actor != races_actor.item && (epoch == checker.epoch || !shares_sub_group(actor));
 }
 
-static fault_party party_of(uint64_t record, uint32_t access)
+static uint64_t group_of(uint32_t epoch)
 {
     const uint32_t *first_epochs = (const uint32_t *)checker.first_epochs.data;
-    uint64_t low = 0, high = checker.group;
-    while (low < high) {
-        uint64_t middle = (low + high + 1) / 2;
-        if (first_epochs[middle] <= epoch_of(record))
+    uint64_t low = 0, high = checker.first_epochs.size / sizeof *first_epochs;
+    while (high - low > 1) {
+        uint64_t middle = (low + high) / 2;
+        if (first_epochs[middle] <= epoch)
             low = middle;
         else
-            high = middle - 1;
+            high = middle;
     }
-    return (fault_party){low, item_of(record), record & ((1 << WEFT_SITE_BITS) - 1), access};
+    return low;
 }
 
-typedef struct inspection {
-    fault_party self;
-    bool rewrites; // it stores the bytes that are already there
-    bool found_race, found_written;
-    fault_party other;
-} inspection;
-
-static bool can_race(const inspection *access, unsigned kind)
+static void report_race(const shadow_piece *piece, weft_access access, uint64_t record,
+                        unsigned kind)
 {
-    unsigned own = access->self.access & KIND_MASK;
-    if (access->rewrites && kind == WEFT_ACCESS_WRITES)
-        return false;
-    return (own | kind) & WEFT_ACCESS_WRITES && !(own & kind & WEFT_ACCESS_ATOMIC);
-}
-
-static void inspect(inspection *access, const shadow_run *run)
-{
-    unsigned local = access->self.access & WEFT_ACCESS_LOCAL;
-    for (unsigned kind = 0; kind < SHADOW_KINDS; kind++) {
-        for (size_t i = 0; run->records[kind] && i < run->count; i++) {
-            uint64_t record = run->records[kind][i];
-            if (kind & WEFT_ACCESS_WRITES && epoch_of(record) >= checker.first_epoch)
-                access->found_written = true;
-            if (!access->found_race && can_race(access, kind) && is_concurrent(record, local)) {
-                access->found_race = true;
-                access->other = party_of(record, kind | local);
-            }
-        }
-    }
-    // Whatever races with this access later also races with a concurrent one of its kind, unless it
-    // is the same item's. So one record is enough.
-    uint64_t *own = run->records[access->self.access & KIND_MASK];
-    for (size_t i = 0; i < run->count; i++)
-        if (!is_concurrent(own[i], local))
-            own[i] = now() << WEFT_SITE_BITS | access->self.site;
-}
-
-void weft_race_access(const void *address, uint64_t bytes, uint32_t access, uint32_t site,
-                      const void *stored)
-{
-    if (checker.exhausted || !bytes || reference_is_private(address))
-        return;
-    const item_state *item = &items[checker.item];
-    inspection state = {
-        .self = {checker.group, checker.item, site ? site : item->site, access},
-        .rewrites = stored && memcmp(address, stored, bytes) == 0,
+    fault found = {
+        FAULT_RACE,
+        {group_of(epoch_of(record)), actor_of(record), record & (SHARED_RECORD - 1), kind},
+        races_party(access.site, access.flags),
+        piece->address,
+        piece->bytes,
+        access.space,
+        .barrier_site = checker.passed_site,
     };
-    shadow_run run;
-    for (uint64_t done = 0; done < bytes; done += run.bytes) {
-        checker.exhausted = !shadow_find(&checker.memory, (uintptr_t)address + done, bytes - done,
-                                         access & KIND_MASK, &run);
-        if (checker.exhausted)
-            return;
-        inspect(&state, &run);
+    if (found.first.group == races_actor.group) {
+        if (found.first.item >= PARTY_FIRST_COPY)
+            found.kind = copies_has_reached(found.first.item) ? FAULT_UNAWAITED : FAULT_RACE;
+        else if (epoch_of(record) < checker.barrier_epoch)
+            found.kind = FAULT_UNFENCED;
+        if (found.first.item == races_actor.item)
+            found.first.item = PARTY_ANOTHER_ITEM;
     }
-
-    // Vectors of three and structs have padding, so only a read of no written byte is a fault.
-    bool reads = !(access & WEFT_ACCESS_WRITES) || access & WEFT_ACCESS_UPDATES;
-    if (state.found_race)
-        race_report_add(&checker.report,
-                        &(fault){FAULT_RACE, state.other, state.self, address, bytes, 0});
-    else if (reads && access & WEFT_ACCESS_LOCAL && !state.found_written)
-        race_report_add(&checker.report,
-                        &(fault){FAULT_UNWRITTEN_READ, state.self, {0}, address, bytes, 0});
-
-    if (access & WEFT_ACCESS_RELEASES || ((access & KIND_MASK) == KIND_MASK && item->has_fenced))
-        checker.released = now();
+    race_report_add(&found);
 }
 
-void weft_race_call(uint32_t site)
+// Returns whether it found a race.
+static inline bool look_among(const shadow_piece *piece, weft_access access, unsigned kind,
+                              const void *value)
 {
-    items[checker.item].site = site;
+    const uint64_t *records = piece->page->records[kind];
+    unsigned shift = piece->page->record_shift, end = (piece->offset + piece->bytes) >> shift;
+    for (unsigned i = piece->offset >> shift; records && i < end; i++) {
+        if (!is_concurrent(records[i], access.space))
+            continue;
+        if (kind == WEFT_ACCESS_WRITES && value && memcmp(piece->address, value, piece->bytes) == 0)
+            return false;
+        report_race(piece, access, records[i], kind);
+        return true;
+    }
+    return false;
 }
 
-void weft_race_fence(void)
+// Whatever races with this access later also races with a concurrent one of its kind, unless it is
+// that one's item, or comes while a copy outlasts a barrier. So one record is enough.
+static inline uint64_t next_record(uint64_t record, weft_access access)
 {
-    items[checker.item].has_fenced = true;
+    if (!is_concurrent(record, access.space))
+        return record_of_now(access.site);
+    if (epoch_of(record) < checker.first_epoch || actor_of(record) >= PARTY_FIRST_COPY)
+        return record;
+    if (races_actor.item >= PARTY_FIRST_COPY)
+        return record_of_now(access.site);
+    return shares_sub_group(actor_of(record)) ? record : record | SHARED_RECORD;
 }
 
-const char *races_end(void)
+void races_inspect(const shadow_piece *piece, weft_access access, const void *value)
 {
-    if (!checker.watching)
-        return NULL;
-    checker.watching = false;
-    bool fails = race_report_print(&checker.report);
-    shadow_free(&checker.memory);
-    bytes_free(&checker.first_epochs);
-    if (fails)
-        return FINDINGS_FAILURE;
-    return checker.exhausted ? "the launch is too large for WEFT_CHECK=race" : NULL;
+    shadow_page *page = piece->page;
+    unsigned own = access.flags & ACCESS_KIND_MASK, boundaries = piece->offset | piece->bytes;
+    if ((!page->records[own] || boundaries & ((1U << page->record_shift) - 1)) &&
+        !shadow_make_records(page, own, boundaries))
+        return;
+    for (unsigned kind = 0; kind < ACCESS_KINDS; kind++)
+        if (access_kinds_conflict(own, kind) && look_among(piece, access, kind, value))
+            break;
+    unsigned shift = page->record_shift, end = (piece->offset + piece->bytes) >> shift;
+    for (unsigned i = piece->offset >> shift; i < end; i++)
+        page->records[own][i] = next_record(page->records[own][i], access);
+}
+
+void races_end_atomic_write(weft_access access)
+{
+    if (access.flags & WEFT_ACCESS_RELEASES || items[checker.item].has_fenced)
+        checker.released = record_of_now((1 << ACTOR_SHIFT) - 1);
 }

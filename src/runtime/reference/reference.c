@@ -4,12 +4,15 @@
 #include "runtime/host/fibre.h"
 #include "runtime/host/lock.h"
 #include "runtime/host/machine.h"
+#include "runtime/reference/copies.h"
 #include "runtime/reference/meetings.h"
 #include "runtime/reference/races.h"
+#include "runtime/reference/watch.h"
 #include "weft/reference.h"
 
 #include <ffi.h>
 #include <stdlib.h>
+#include <string.h>
 
 // For spills, and for imports such as printf and the host's callback behind it.
 enum {
@@ -33,8 +36,10 @@ typedef struct execution {
     void **parameter_addresses;
     uint64_t *shown_ids[3]; // to a debugger; NULL without -g
 
+    bool is_watched; // by the race checker
     uint32_t sub_group_size;
     uint64_t group_id[3], group_size[3];
+    uint64_t item_count, started, next_id[3];
     work_item *running;
     bool abandoned;
     // The first `waiting` items stand at a barrier or a meeting. The others up to `stack_count` are
@@ -85,7 +90,6 @@ bool reference_is_private(const void *address)
 
 void reference_barrier(void)
 {
-    races_reach_barrier();
     reference_yield();
 }
 
@@ -106,15 +110,12 @@ _Noreturn void reference_abandon(void)
         reference_yield();
 }
 
+// The code never returns: see reference_return.
 static void run_items_forever(fibre *self, void *context)
 {
+    (void)self;
     execution *run = context;
-    for (;;) {
-        ffi_call(&run->interface, run->function, NULL, run->parameter_addresses);
-        races_return();
-        run->running->returned = true;
-        fibre_yield(self);
-    }
+    ffi_call(&run->interface, run->function, NULL, run->parameter_addresses);
 }
 
 static void show_ids(const execution *run)
@@ -126,25 +127,47 @@ static void show_ids(const execution *run)
             run->shown_ids[i][d] = sources[i](d);
 }
 
+static void announce(const execution *run)
+{
+    if (run->is_watched)
+        races_resume(run->running->linear_id);
+    show_ids(run);
+}
+
 // Runs the item up to its next barrier. Returns false if it returned instead.
 static bool advance(execution *run, work_item *item)
 {
     run->running = item;
-    races_resume(run->group_id, item->local_id);
-    show_ids(run);
+    announce(run);
     fibre_resume(item->stack);
     return !item->returned;
 }
 
-static void split_index(uint64_t index, const uint64_t sizes[3], uint64_t ids[3])
+static void become_next(execution *run, work_item *item)
 {
-    for (unsigned d = 0; d < 3; d++) {
-        ids[d] = index % sizes[d];
-        index /= sizes[d];
+    item->returned = false;
+    item->linear_id = run->started++;
+    memcpy(item->local_id, run->next_id, sizeof item->local_id);
+    for (unsigned d = 0; d < 3 && ++run->next_id[d] == run->group_size[d]; d++)
+        run->next_id[d] = 0;
+}
+
+void reference_return(void)
+{
+    execution *run = current;
+    if (run->is_watched)
+        races_return();
+    if (run->started < run->item_count) {
+        become_next(run, run->running);
+        announce(run);
+    } else {
+        run->running->returned = true;
+        reference_yield();
     }
 }
 
-static bool start_item(execution *run, uint64_t index)
+// Starts items on one stack until one of them has to wait.
+static bool start_items(execution *run)
 {
     work_item *item = &run->items[run->waiting];
     if (run->waiting == run->stack_count) {
@@ -155,9 +178,7 @@ static bool start_item(execution *run, uint64_t index)
             return false;
         run->stack_count++;
     }
-    item->returned = false;
-    item->linear_id = index;
-    split_index(index, run->group_size, item->local_id);
+    become_next(run, item);
     run->waiting += advance(run, item);
     return true;
 }
@@ -166,8 +187,10 @@ static bool start_item(execution *run, uint64_t index)
 static void go_on(execution *run)
 {
     bool some_meet = meetings_convene();
-    if (!some_meet)
+    if (!some_meet && run->is_watched) {
+        copies_pass_barrier();
         races_pass_barrier();
+    }
     size_t count = run->waiting;
     run->waiting = 0;
     for (size_t i = 0; i < count; i++) {
@@ -183,19 +206,27 @@ static void go_on(execution *run)
 static bool run_group(execution *run, uint64_t group)
 {
     const weft_launch *launch = run->launch;
-    split_index(group, launch->group_count, run->group_id);
-    uint64_t items = 1;
+    uint64_t items = 1, rest = group;
     for (unsigned d = 0; d < 3; d++) {
+        run->group_id[d] = rest % launch->group_count[d];
+        rest /= launch->group_count[d];
         uint64_t left = launch->global_size[d] - run->group_id[d] * launch->local_size[d];
         run->group_size[d] = min_u64(launch->local_size[d], left);
         items *= run->group_size[d];
     }
     meetings_open(items, run->sub_group_size);
-    for (uint64_t i = 0; i < items && !run->abandoned; i++)
-        if (!start_item(run, i))
+    if (run->is_watched) {
+        races_begin_group(group, items);
+        copies_begin_group(items);
+    }
+    run->item_count = items;
+    for (run->started = 0; run->started < items && !run->abandoned;)
+        if (!start_items(run))
             return false;
     while (run->waiting && !run->abandoned)
         go_on(run);
+    if (run->is_watched && !run->abandoned)
+        copies_end_group();
     return true;
 }
 
@@ -241,13 +272,14 @@ static const char *execute(execution *run, const kernel_signature *kernel)
 }
 
 const char *reference_run(const kernel_code *code, const kernel_signature *kernel,
-                          const weft_launch *launch, void *local)
+                          const weft_launch *launch, void *local, footprint **touched)
 {
     const uint64_t *size = launch->local_size;
     size_t slots = kernel->argument_count + 1;
     execution run = {
         .launch = launch,
         .local = local,
+        .is_watched = watch_suits(code),
         .sub_group_size = kernel->sub_group_size,
         .function = loader_symbol(code, WEFT_ITEM_SYMBOL),
         .types = calloc(slots, sizeof *run.types),
@@ -261,10 +293,10 @@ const char *reference_run(const kernel_code *code, const kernel_signature *kerne
         run.shown_ids[i] = loader_symbol(code, id_symbols[i]);
 
     lock_acquire(&executor_lock);
-    races_begin(code, kernel, launch, local);
     current = &run;
-    const char *failure = execute(&run, kernel);
-    const char *finding = races_end();
+    bool can_run = !run.is_watched || watch_begin(&(watched_launch){code, kernel, launch, local});
+    const char *failure = can_run ? execute(&run, kernel) : "out of memory";
+    const char *finding = can_run && run.is_watched ? watch_end(touched) : NULL;
     current = NULL;
     lock_release(&executor_lock);
 

@@ -1,16 +1,18 @@
 // The runtime's half of the reference executor (WEFT_EXECUTOR=reference).
 //
-// It calls the untransformed kernel once for each work-item, through libffi, on a fibre that yields
+// It calls the untransformed kernel through libffi, on a fibre that yields
 // at barriers. Groups run one at a time in the whole process, and their items in order of id, so
 // every run is the same. weft/reference.h describes the code that it runs.
 #pragma once
 
 #include "runtime/build/loader.h"
+#include "runtime/shadow/footprint.h"
 
-// Runs a whole NDRange on the calling thread. `local` has room for the `local` arguments. Returns
-// NULL, or why the launch could not run to its end.
+// Runs a whole NDRange on the calling thread. `local` has room for the `local` arguments. Code
+// for the race checker adds to the list `touched`. Returns NULL, or why the launch could not run to
+// its end.
 const char *reference_run(const kernel_code *code, const kernel_signature *kernel,
-                          const weft_launch *launch, void *local);
+                          const weft_launch *launch, void *local, footprint **touched);
 
 // The primitives of kernels/primitives.h, for the item that is running.
 const weft_launch *reference_launch(void);
@@ -21,6 +23,8 @@ uint64_t reference_local_size(uint32_t dimension);
 bool reference_is_local(const void *address);
 bool reference_is_private(const void *address);
 void reference_barrier(void);
+// WEFT_RETURN_SYMBOL.
+void reference_return(void);
 
 // For meetings.h: the running item's linear local id, and the way to let others run.
 uint32_t reference_linear_id(void);

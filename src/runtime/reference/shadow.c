@@ -1,85 +1,127 @@
 #include "runtime/reference/shadow.h"
 
-#include "base/numbers.h"
+#include "runtime/shadow/unwritten.h"
 
 #include <stdlib.h>
 
 enum {
-    PAGE_BYTES = 4096,
-    WORD_BYTES = 4
+    FIRST_BUCKETS = 1024
 };
 
-typedef struct shadow_page {
-    uintptr_t number;
-    unsigned granule; // bytes to a record; zero in a free slot
-    uint64_t *records[SHADOW_KINDS];
-} shadow_page;
+struct shadow shadow;
 
-static shadow_page *slot_for(const shadow *memory, uintptr_t number)
+void *shadow_allocate(size_t bytes)
 {
-    for (size_t i = number * UINT64_C(0x9e3779b97f4a7c15) >> 32;; i++) {
-        shadow_page *page = &memory->pages[i & (memory->capacity - 1)];
-        if (!page->granule || page->number == number)
-            return page;
-    }
+    void *block = shadow.exhausted ? NULL : calloc(1, bytes);
+    shadow.exhausted |= !block;
+    return block;
 }
 
-static bool grow(shadow *memory)
+static void insert(shadow_page *page)
 {
-    shadow larger = {.count = memory->count, .capacity = max_u64(2 * memory->capacity, 64)};
-    larger.pages = calloc(larger.capacity, sizeof *larger.pages);
-    if (!larger.pages)
+    shadow_page **bucket = &shadow.buckets[page->start / PAGE_BYTES & shadow.last_bucket];
+    page->next = *bucket;
+    *bucket = page;
+}
+
+static bool resize(size_t count)
+{
+    struct shadow old = shadow;
+    shadow_page **buckets = shadow_allocate(count * sizeof *buckets);
+    if (!buckets)
         return false;
-    for (size_t i = 0; i < memory->capacity; i++)
-        if (memory->pages[i].granule)
-            *slot_for(&larger, memory->pages[i].number) = memory->pages[i];
-    free(memory->pages);
-    *memory = larger;
+    shadow.buckets = buckets;
+    shadow.last_bucket = count - 1;
+    for (size_t i = 0; old.buckets && i <= old.last_bucket; i++) {
+        for (shadow_page *next, *page = old.buckets[i]; page; page = next) {
+            next = page->next;
+            insert(page);
+        }
+    }
+    free(old.buckets);
     return true;
 }
 
-static bool split_words(shadow_page *page)
+bool shadow_open(void)
 {
-    for (unsigned kind = 0; kind < SHADOW_KINDS; kind++) {
-        if (!page->records[kind])
-            continue;
-        uint64_t *records = realloc(page->records[kind], PAGE_BYTES * sizeof *records);
-        if (!records)
-            return false;
-        for (size_t i = PAGE_BYTES; i-- > 0;)
-            records[i] = records[i / WORD_BYTES];
-        page->records[kind] = records;
-    }
-    page->granule = 1;
-    return true;
+    shadow = (struct shadow){0};
+    return resize(FIRST_BUCKETS);
 }
 
-bool shadow_find(shadow *memory, uintptr_t address, size_t bytes, unsigned kind, shadow_run *run)
+shadow_page *shadow_add_page(uintptr_t start)
 {
-    if (2 * memory->count >= memory->capacity && !grow(memory))
-        return false;
-    shadow_page *page = slot_for(memory, address / PAGE_BYTES);
-    if (!page->granule) {
-        *page = (shadow_page){.number = address / PAGE_BYTES, .granule = WORD_BYTES};
-        memory->count++;
+    if (4 * shadow.count > shadow.last_bucket)
+        resize(4 * (shadow.last_bucket + 1));
+    shadow_page *page = shadow_allocate(sizeof *page);
+    if (!page)
+        return NULL;
+    *page = (shadow_page){start, .unwritten = unwritten_masks(start),
+                          .record_shift = __builtin_ctz(WORD_BYTES)};
+    insert(page);
+    shadow.count++;
+    return page;
+}
+
+static uint64_t *allocate_records(unsigned shift)
+{
+    return shadow_allocate((PAGE_BYTES >> shift) * sizeof(uint64_t));
+}
+
+static bool split_records(shadow_page *page, unsigned shift)
+{
+    uint64_t *finer[ACCESS_KINDS] = {0};
+    for (unsigned kind = 0; kind < ACCESS_KINDS; kind++)
+        finer[kind] = page->records[kind] ? allocate_records(shift) : NULL;
+    for (unsigned kind = 0; kind < ACCESS_KINDS; kind++) {
+        for (size_t i = 0; finer[kind] && i < (size_t)PAGE_BYTES >> shift; i++)
+            finer[kind][i] = page->records[kind][i >> (page->record_shift - shift)];
+        free(page->records[kind]);
+        page->records[kind] = finer[kind];
     }
-    size_t offset = address % PAGE_BYTES;
-    run->bytes = min_u64(bytes, PAGE_BYTES - offset);
-    if ((offset | run->bytes) % page->granule && !split_words(page))
+    page->record_shift = shift;
+    return !shadow.exhausted;
+}
+
+bool shadow_make_records(shadow_page *page, unsigned kind, unsigned boundaries)
+{
+    unsigned shift = __builtin_ctz(boundaries);
+    if (shift < page->record_shift && !split_records(page, shift))
         return false;
     if (!page->records[kind])
-        page->records[kind] = calloc(PAGE_BYTES / page->granule, sizeof(uint64_t));
-    run->count = run->bytes / page->granule;
-    for (unsigned each = 0; each < SHADOW_KINDS; each++)
-        run->records[each] =
-            page->records[each] ? page->records[each] + offset / page->granule : NULL;
+        page->records[kind] = allocate_records(page->record_shift);
     return page->records[kind] != NULL;
 }
 
-void shadow_free(shadow *memory)
+static int compare_pages(const void *left, const void *right)
 {
-    for (size_t i = 0; i < memory->capacity; i++)
-        for (unsigned kind = 0; kind < SHADOW_KINDS; kind++)
-            free(memory->pages[i].records[kind]);
-    free(memory->pages);
+    uintptr_t a = (*(shadow_page *const *)left)->start, b = (*(shadow_page *const *)right)->start;
+    return (a > b) - (a < b);
+}
+
+shadow_page **shadow_sorted_pages(void)
+{
+    shadow_page **pages = shadow_allocate((shadow.count + 1) * sizeof *pages), **end = pages;
+    if (!pages)
+        return NULL;
+    for (size_t i = 0; i <= shadow.last_bucket; i++)
+        for (shadow_page *page = shadow.buckets[i]; page; page = page->next)
+            *end++ = page;
+    qsort(pages, shadow.count, sizeof *pages, compare_pages);
+    return pages;
+}
+
+void shadow_close(void)
+{
+    for (size_t i = 0; i <= shadow.last_bucket; i++) {
+        for (shadow_page *next, *page = shadow.buckets[i]; page; page = next) {
+            next = page->next;
+            for (unsigned kind = 0; kind < ACCESS_KINDS; kind++) {
+                free(page->touched[kind]);
+                free(page->records[kind]);
+            }
+            free(page->values);
+            free(page);
+        }
+    }
+    free(shadow.buckets);
 }

@@ -1,30 +1,65 @@
-// Shadow memory for the race checker: for each byte, one record of each kind of access.
+// The race checker's shadow of the memory that one launch touches, page by page.
 //
-// Only pages that are touched have records, only of the kinds that touch them, and one for every
-// four bytes until an access divides such a word.
+// A page has only the parts that its accesses need. Records stand for as many bytes as the
+// narrowest of those accesses allows.
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "runtime/shadow/footprint.h"
+
+#include <stdatomic.h>
 
 enum {
-    SHADOW_KINDS = 4
+    PAGE_BYTES = 4096,
+    PAGE_WORDS = PAGE_BYTES / WORD_BYTES,
 };
 
-typedef struct shadow {
-    struct shadow_page *pages; // a hash table
-    size_t count, capacity;
-} shadow; // all zero is empty
+typedef struct shadow_page {
+    uintptr_t start;
+    struct shadow_page *next;        // in its bucket
+    _Atomic uint64_t *unwritten;     // see unwritten_masks
+    uint64_t *touched[ACCESS_KINDS]; // masks, for global memory
+    uint64_t *records[ACCESS_KINDS]; // for races.c; zero is the record of no access
+    unsigned record_shift;           // the logarithm of a record's bytes
+    struct page_values *values;      // for values.c; one block from malloc
+} shadow_page;
 
-// The records of some bytes within one page. Zero is the record of no access.
-typedef struct shadow_run {
-    uint64_t *records[SHADOW_KINDS]; // NULL for a kind that has never touched the page
-    size_t count;
-    size_t bytes; // that they stand for
-} shadow_run;
+// The reference executor's lock guards this.
+extern struct shadow {
+    shadow_page **buckets;
+    size_t last_bucket, count;
+    bool exhausted; // memory has run out
+} shadow;
 
-// Finds the records of as many of the bytes as lie in the first one's page, making those of `kind`
-// if need be. Returns false when memory runs out.
-bool shadow_find(shadow *memory, uintptr_t address, size_t bytes, unsigned kind, shadow_run *run);
-void shadow_free(shadow *memory);
+// These return false or NULL when memory runs out.
+bool shadow_open(void);
+shadow_page *shadow_add_page(uintptr_t start);
+// Gives the page records of this kind, none of which an access with these bits in its offset or
+// size divides.
+bool shadow_make_records(shadow_page *page, unsigned kind, unsigned boundaries);
+void *shadow_allocate(size_t bytes);
+void shadow_close(void);
+
+// Returns `shadow.count` pages in rising order, to be freed, or NULL.
+shadow_page **shadow_sorted_pages(void);
+
+// The part of an access that lies in one word.
+typedef struct shadow_piece {
+    shadow_page *page; // NULL if there is no memory for it
+    const char *address;
+    unsigned offset, bytes; // in the page
+} shadow_piece;
+
+static inline shadow_piece shadow_first_piece(const void *address, uint64_t bytes)
+{
+    uintptr_t at = (uintptr_t)address, start = at - at % PAGE_BYTES;
+    shadow_page *page = shadow.buckets[at / PAGE_BYTES & shadow.last_bucket];
+    while (page && page->start != start)
+        page = page->next;
+    return (shadow_piece){page ? page : shadow_add_page(start), address, at % PAGE_BYTES,
+                          word_share(at, bytes)};
+}
+
+static inline uint64_t shadow_piece_mask(const shadow_piece *piece)
+{
+    return word_mask(piece->offset, piece->bytes);
+}

@@ -10,11 +10,16 @@ enum {
     VALUE
 };
 
-// Semantics that are not constant get the strongest order.
-static LLVMAtomicOrdering ordering_at(spirv_reader *reader, uint32_t index)
+// Semantics that are not constant count as the strongest.
+static uint64_t semantics_at(spirv_reader *reader, uint32_t index)
 {
     LLVMValueRef value = spirv_operand(reader, index);
-    uint64_t mask = LLVMIsAConstantInt(value) ? LLVMConstIntGetZExtValue(value) : UINT64_MAX;
+    return LLVMIsAConstantInt(value) ? LLVMConstIntGetZExtValue(value) : UINT64_MAX;
+}
+
+static LLVMAtomicOrdering ordering_at(spirv_reader *reader, uint32_t index)
+{
+    uint64_t mask = semantics_at(reader, index);
     return mask & SpvMemorySemanticsSequentiallyConsistentMask
                ? LLVMAtomicOrderingSequentiallyConsistent
            : mask & SpvMemorySemanticsAcquireReleaseMask ? LLVMAtomicOrderingAcquireRelease
@@ -117,16 +122,22 @@ static LLVMValueRef fence(spirv_reader *reader)
     return NULL;
 }
 
+// OpenCL C's, which only the race checker reads.
+static unsigned fence_flags_at(spirv_reader *reader, uint32_t index)
+{
+    uint64_t mask = semantics_at(reader, index);
+    return (mask & SpvMemorySemanticsWorkgroupMemoryMask ? 1 : 0) |
+           (mask & SpvMemorySemanticsCrossWorkgroupMemoryMask ? 2 : 0) |
+           (mask & SpvMemorySemanticsImageMemoryMask ? 4 : 0);
+}
+
 static LLVMValueRef barrier(spirv_reader *reader)
 {
-    enum {
-        LOCAL_AND_GLOBAL_FENCES = 3
-    };
     if (!stays_in_thread(reader, 1))
         fence_at(reader, 1);
     return SPIRV_CALL(reader, reader->none,
                       spirv_in_work_group(reader) ? "barrier" : "sub_group_barrier",
-                      spirv_unsigned(LLVMConstInt(reader->i32, LOCAL_AND_GLOBAL_FENCES, false)));
+                      spirv_unsigned(LLVMConstInt(reader->i32, fence_flags_at(reader, 2), false)));
 }
 
 static LLVMValueRef read_clock(spirv_reader *reader)
