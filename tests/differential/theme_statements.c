@@ -289,6 +289,7 @@ static const production spans[] = {
            "int k = at - (int)$1 + 2;\n$span_work}\n"},
     {3, 0, "$unsigned_type=1 first = ($1)$span_start + $span_edge, end = first + $span_length;\n"
            "for ($1 at = first; at < end; at++) {\nint k = at - first;\n$span_work}\n"},
+    {2, LONGS, "long middle = (long)$span_start + $span_edge;\nfor (int at = middle - 2, k = 0; at <= middle + 2 && k < 9; at++, k++) {\n$span_work}\n"},
     {2, 0, "global const uint *first = in + $axis * $stride, *end = first + $span_length;\n"
            "for (global const uint *at = first; at < end; at += $span_step) {\nint k = at - first;\nv2 ^= *at;\n$span_work}\n"},
     {5, 0, "for (int k = 0; k < $span_length=1; k++) {\nif ((int)$axis * $1 + k $compare $run_limit) {\n$span_work}\n}\n"},

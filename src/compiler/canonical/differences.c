@@ -68,9 +68,13 @@ static bool is_ordered_by_difference(const ir_unit *ir, LLVMValueRef test, affin
     bool is_signed = LLVMGetICmpPredicate(test) >= LLVMIntSGT;
     if (a.object)
         return !is_signed;
-    return LLVMTypeOf(left) == ir->i32 && a.exact && b.exact &&
+    bool is_narrow = LLVMTypeOf(left) == ir->i32;
+    bool difference_fits =
+        is_narrow ? a.exact && b.exact : bridge_sign_bits(left) > 1 && bridge_sign_bits(right) > 1;
+    uint64_t sign = UINT64_C(1) << (is_narrow ? 31 : 63);
+    return difference_fits &&
            (is_signed || LLVMGetICmpSameSign(test) ||
-            (bridge_fits_31_bits(left) && bridge_fits_31_bits(right)));
+            !((bridge_possible_bits(left) | bridge_possible_bits(right)) & sign));
 }
 
 static LLVMValueRef uniform_test(canceller *state, LLVMValueRef test)

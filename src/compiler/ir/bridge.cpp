@@ -29,9 +29,10 @@ bool bridge_reads_memory(LLVMValueRef instruction)
     return unwrap<Instruction>(instruction)->mayReadFromMemory();
 }
 
+static const DataLayout any_layout; // it only matters for pointers
+
 static KnownBits known_bits(LLVMValueRef integer)
 {
-    static const DataLayout any_layout; // it only matters for pointers
     return computeKnownBits(unwrap(integer), any_layout);
 }
 
@@ -48,6 +49,11 @@ uint64_t bridge_possible_bits(LLVMValueRef value)
 bool bridge_fits_31_bits(LLVMValueRef value)
 {
     return known_bits(value).countMaxActiveBits() <= 31;
+}
+
+unsigned bridge_sign_bits(LLVMValueRef value)
+{
+    return ComputeNumSignBits(unwrap(value), any_layout);
 }
 
 void bridge_copy_flags(LLVMValueRef to, LLVMValueRef from)

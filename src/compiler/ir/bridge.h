@@ -20,6 +20,8 @@ unsigned bridge_trailing_zeros(LLVMValueRef value);
 uint64_t bridge_possible_bits(LLVMValueRef value);
 // Whether an integer is sure to lie in [0, 2^31).
 bool bridge_fits_31_bits(LLVMValueRef value);
+// How many of an integer's highest bits are known to be equal: one at least.
+unsigned bridge_sign_bits(LLVMValueRef value);
 
 // Flags are no-wrap, exact, inbounds, fast-math and the like.
 void bridge_copy_flags(LLVMValueRef to, LLVMValueRef from);
