@@ -21,6 +21,7 @@
 #include "compiler/lower/effects.h"
 #include "compiler/lower/flatten.h"
 #include "compiler/lower/floating_point.h"
+#include "compiler/lower/hoisting.h"
 #include "compiler/lower/library.h"
 #include "compiler/lower/locks.h"
 #include "compiler/lower/math_forms.h"
@@ -108,6 +109,10 @@ static void lower(const backend_job *job, item *work)
     lower_private_alignment(work);
     long_code_simplify_steps(ir);
     ir_run_passes(ir, NULL, is_quick(job) ? quick_scalar_passes : scalar_passes);
+    if (!is_quick(job) && item_knows(work, VARIANT_CHECKED))
+        for (unsigned round = 0;
+             round < HOISTING_ROUNDS && hoisting_split_loops(ir, work->function); round++)
+            ir_run_passes(ir, NULL, scalar_passes);
     lower_known_facts(work);
     IR_EACH_FUNCTION (function, ir->module)
         lower_block_copies(ir, function);

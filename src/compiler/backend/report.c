@@ -190,7 +190,7 @@ static void report_region(reporter *out, const region_plan *part)
     if (!out->known)
         return;
     VECTOR_EACH (rule, &part->guards)
-        if (line_of(rule->test))
+        if (line_of(rule->test) && !rule->is_fixed)
             add(out, rule->test, "test of an id becomes a bound of the loop over items");
     if (part->periodic.test)
         add(out, part->periodic.test,

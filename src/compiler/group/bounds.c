@@ -200,6 +200,13 @@ static void narrow(evaluator *state, const guard *rule, id_range *interior, id_r
 {
     ir_unit *ir = state->ir;
     LLVMBuilderRef builder = ir->builder;
+    if (rule->is_fixed) {
+        LLVMValueRef found = LLVMBuildFreeze(builder, evaluate(state, rule->test), "");
+        interior->end =
+            LLVMBuildSelect(builder, LLVMBuildICmp(builder, LLVMIntEQ, found, rule->assumed, ""),
+                            interior->end, ir_integer(ir->i32, 0), "");
+        return;
+    }
     sweep path = sweep_of(state, rule);
     arc span = arc_of(ir, rule->holds, evaluate_form(state, rule->limit, rule->type));
     LLVMValueRef length = LLVMBuildSub(builder, span.last, span.first, ""), second;

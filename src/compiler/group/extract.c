@@ -276,5 +276,5 @@ void regions_extract(partition *split, region *part)
         if (*block != part->start)
             fill_phis(&out, *block, &phis);
     ir_verify(part->function);
-    ir_run_passes(out.ir, part->function, "mem2reg,early-cse,simplifycfg");
+    ir_run_passes(out.ir, part->function, "mem2reg,early-cse,simplifycfg,dce");
 }

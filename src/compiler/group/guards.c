@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "compiler/canonical/canonical.h"
 #include "compiler/ir/bridge.h"
+#include "compiler/lower/fault_calls.h"
 
 enum {
     MAX_GUARDS = 64,
@@ -19,6 +20,7 @@ typedef struct finder {
     map tested;
     guard_list guards;
     unsigned first_dimension;
+    bool is_checked; // its rare blocks report faults
     periodic_guard *periodic;
     uint64_t *work_below;                     // by block index: the weight of all that it dominates
     unsigned *effects_below, *accesses_below; // likewise; the latter counts loads too
@@ -33,26 +35,6 @@ static const struct extremum {
     {"llvm.umin.", LLVMIntULE},
     {"llvm.umax.", LLVMIntUGE},
 };
-
-// In the order of LLVMIntPredicate.
-static const struct predicate {
-    LLVMIntPredicate swapped, negated;
-} predicates[] = {
-    {LLVMIntEQ, LLVMIntNE},   {LLVMIntNE, LLVMIntEQ},   {LLVMIntULT, LLVMIntULE},
-    {LLVMIntULE, LLVMIntULT}, {LLVMIntUGT, LLVMIntUGE}, {LLVMIntUGE, LLVMIntUGT},
-    {LLVMIntSLT, LLVMIntSLE}, {LLVMIntSLE, LLVMIntSLT}, {LLVMIntSGT, LLVMIntSGE},
-    {LLVMIntSGE, LLVMIntSGT},
-};
-
-static LLVMIntPredicate swapped(LLVMIntPredicate holds)
-{
-    return predicates[holds - LLVMIntEQ].swapped;
-}
-
-static LLVMIntPredicate negated(LLVMIntPredicate holds)
-{
-    return predicates[holds - LLVMIntEQ].negated;
-}
 
 static LLVMValueRef parameter(const finder *find, item_parameter first, unsigned dimension)
 {
@@ -69,6 +51,7 @@ static void note_if_fixed(finder *find, LLVMValueRef instruction)
     bool fixed =
         !LLVMIsAPHINode(instruction) && bridge_is_speculatable(instruction) &&
         (!bridge_reads_memory(instruction) || ir_metadata(find->ir, instruction, "invariant.load"));
+    fixed |= object_loads_record(find->ir, instruction, parameter(find, ITEM_LAUNCH, 0));
     for (unsigned i = 0; fixed && i < ir_input_count(instruction); i++)
         fixed = is_fixed(find, LLVMGetOperand(instruction, i));
     if (fixed)
@@ -122,7 +105,7 @@ static bool describe(const finder *find, affine_analysis *forms, LLVMValueRef te
     if (rule->type != find->ir->i32 && rule->type != find->ir->i64)
         return false;
     bool swaps = is_fixed(find, left);
-    rule->holds = swaps ? swapped(holds) : holds;
+    rule->holds = swaps ? ir_swapped(holds) : holds;
     rule->moving = affine_of(forms, swaps ? right : left);
     rule->limit = affine_of(forms, swaps ? left : right);
     if (swaps || is_fixed(find, right))
@@ -169,9 +152,9 @@ static void add_run(finder *find, LLVMValueRef test, bool result)
     bool swaps = is_fixed(find, left);
     affine moving = affine_of(find->forms, swaps ? right : left);
     affine limit = affine_of(find->forms, swaps ? left : right), length;
-    holds = result ? holds : negated(holds);
+    holds = result ? holds : ir_negated(holds);
     guard first = {test, ir_integer(find->ir->i1, result), find->ir->i64,
-                   .holds = swaps ? swapped(holds) : holds};
+                   .holds = swaps ? ir_swapped(holds) : holds};
     int64_t gap;
     if (!moving.exact || !limit.exact ||
         !affine_run(find->forms, affine_add(find->forms, moving, limit, -1), &first.moving,
@@ -200,7 +183,7 @@ static void expect_extremum(finder *find, LLVMValueRef call)
             is_fixed(find, LLVMGetOperand(call, 0)) == is_fixed(find, LLVMGetOperand(call, 1)))
             continue;
         unsigned side = is_fixed(find, LLVMGetOperand(call, 0));
-        LLVMIntPredicate holds = side ? swapped(extrema[i].picks_first) : extrema[i].picks_first;
+        LLVMIntPredicate holds = side ? ir_swapped(extrema[i].picks_first) : extrema[i].picks_first;
         if (add_guard(find, call, holds, LLVMGetOperand(call, side), false))
             affine_assume_equal(find->interior_forms, call, LLVMGetOperand(call, side));
     }
@@ -242,25 +225,13 @@ static bool add_periodic(finder *find, LLVMValueRef test, unsigned side)
     return true;
 }
 
-// If `condition` is a conjunction (or, with `result` false, a disjunction), returns its two sides.
-static bool splits(const ir_unit *ir, LLVMValueRef condition, bool result, LLVMValueRef sides[2])
-{
-    bool selects = LLVMIsASelectInst(condition) &&
-                   LLVMGetOperand(condition, result ? 2 : 1) == ir_integer(ir->i1, !result);
-    if (!selects && ir_opcode(condition) != (result ? LLVMAnd : LLVMOr))
-        return false;
-    sides[0] = LLVMGetOperand(condition, 0);
-    sides[1] = LLVMGetOperand(condition, selects && !result ? 2 : 1);
-    return true;
-}
-
 static void expect(finder *find, LLVMValueRef condition, bool result, bool necessary,
                    unsigned depth)
 {
-    LLVMValueRef sides[2];
+    unsigned sides[2];
     if (LLVMIsAICmpInst(condition)) {
         LLVMIntPredicate holds = LLVMGetICmpPredicate(condition);
-        holds = result ? holds : negated(holds);
+        holds = result ? holds : ir_negated(holds);
         // Equality holds for one item, which is the one to expect only if the others can be
         // skipped.
         if (holds == LLVMIntEQ && !necessary) {
@@ -275,9 +246,9 @@ static void expect(finder *find, LLVMValueRef condition, bool result, bool neces
     } else if (ir_opcode(condition) == LLVMXor &&
                LLVMGetOperand(condition, 1) == ir_integer(find->ir->i1, 1)) {
         expect(find, LLVMGetOperand(condition, 0), !result, necessary, depth);
-    } else if (depth > 0 && splits(find->ir, condition, result, sides)) {
-        expect(find, sides[0], result, necessary, depth - 1);
-        expect(find, sides[1], result, necessary, depth - 1);
+    } else if (depth > 0 && ir_splits(find->ir, condition, result, sides)) {
+        expect(find, LLVMGetOperand(condition, sides[0]), result, necessary, depth - 1);
+        expect(find, LLVMGetOperand(condition, sides[1]), result, necessary, depth - 1);
     }
 }
 
@@ -332,6 +303,29 @@ static bool corrects_index(const finder *find, const cfg_block *block, const cfg
     return false;
 }
 
+// What leads to a fault may well be the same for all items, as a test of a size or a divisor is.
+// Such a guard leaves a group either all of its interior or none.
+static void expect_surely(finder *find, LLVMValueRef condition, bool result, unsigned depth)
+{
+    unsigned sides[2];
+    if (is_fixed(find, condition)) {
+        if (LLVMIsAConstant(condition) || map_get(&find->tested, condition) ||
+            find->guards.count == MAX_GUARDS)
+            return;
+        map_put(find->ir->memory, &find->tested, condition, condition);
+        VECTOR_PUSH(find->ir->memory, &find->guards,
+                    {condition, ir_integer(find->ir->i1, result), .holds = LLVMIntNE,
+                     .dimension = 2, .is_fixed = true});
+    } else if (depth && LLVMIsAFreezeInst(condition)) {
+        expect_surely(find, LLVMGetOperand(condition, 0), result, depth - 1);
+    } else if (depth && ir_splits(find->ir, condition, result, sides)) {
+        expect_surely(find, LLVMGetOperand(condition, sides[0]), result, depth - 1);
+        expect_surely(find, LLVMGetOperand(condition, sides[1]), result, depth - 1);
+    } else {
+        expect(find, condition, result, false, MAX_CONDITION_DEPTH);
+    }
+}
+
 // Items usually take the side that has more work, unless that is for an index beyond a border.
 // A loop's exit says nothing of that kind.
 static void expect_branch(finder *find, const cfg_block *block)
@@ -340,7 +334,10 @@ static void expect_branch(finder *find, const cfg_block *block)
     bool leaves = !cfg_contains(block->loop, yes) || !cfg_contains(block->loop, no);
     if (leaves && block != cfg_latch(block->loop) && LLVMIsAICmpInst(ir_condition(block->llvm)))
         add_run(find, ir_condition(block->llvm), cfg_contains(block->loop, yes));
-    if (leaves || work_behind(find, yes) == work_behind(find, no))
+    bool is_rare = find->is_checked && (cfg_is_rare(find->ir, yes) || cfg_is_rare(find->ir, no));
+    if (!leaves && is_rare)
+        expect_surely(find, ir_condition(block->llvm), cfg_is_rare(find->ir, no), MAX_GUARDS);
+    if (leaves || is_rare || work_behind(find, yes) == work_behind(find, no))
         return;
     const cfg_block *taken = work_behind(find, yes) > work_behind(find, no) ? yes : no;
     const cfg_block *other = taken == yes ? no : yes;
@@ -370,6 +367,7 @@ guard_list guards_find(const ir_unit *ir, const cfg *graph, unsigned first_dimen
                    affine_analyse(ir, graph, false),
                    affine_analyse(ir, graph, false),
                    .first_dimension = first_dimension,
+                   .is_checked = fault_calls_exist(ir),
                    .periodic = periodic,
                    .work_below = ARENA_NEW(ir->memory, uint64_t, graph->count),
                    .effects_below = ARENA_NEW(ir->memory, unsigned, graph->count),
@@ -386,9 +384,13 @@ guard_list guards_find(const ir_unit *ir, const cfg *graph, unsigned first_dimen
     }
 
     weigh_blocks(&find);
-    for (const cfg_block *block = graph->blocks; block < graph->blocks + graph->count; block++)
-        if (block->successors.count == 2)
+    bool *is_rare = ARENA_NEW(ir->memory, bool, graph->count);
+    for (const cfg_block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
+        is_rare[block->index] =
+            cfg_is_rare(ir, block) || (block->dominator && is_rare[block->dominator->index]);
+        if (block->successors.count == 2 && !(find.is_checked && is_rare[block->index]))
             expect_branch(&find, block);
+    }
     IR_EACH_IN_FUNCTION (instruction, graph->function)
         if (LLVMIsASelectInst(instruction))
             expect_select(&find, instruction);

@@ -14,6 +14,7 @@ typedef struct guard {
     LLVMIntPredicate holds;
     unsigned dimension; // whose range it narrows: that of its greatest stride
     bool necessary;     // where it fails, the item does nothing
+    bool is_fixed;      // `test` is any condition that all items share, and has no forms
 } guard;
 
 typedef VECTOR(guard) guard_list;

@@ -31,15 +31,19 @@ ir_choice ir_if(ir_unit *ir, LLVMValueRef condition)
     return choice;
 }
 
-ir_choice ir_if_rarely(ir_unit *ir, LLVMValueRef condition)
+void ir_mark_rare(const ir_unit *ir, LLVMValueRef branch)
 {
     static const char kind[] = "branch_weights";
-    LLVMBasicBlockRef here = LLVMGetInsertBlock(ir->builder);
-    ir_choice choice = ir_if(ir, condition);
     LLVMValueRef fields[] = {LLVMMDStringInContext(ir->context, kind, strlen(kind)),
                              ir_integer(ir->i32, 1), ir_integer(ir->i32, 2000)};
-    ir_set_metadata(ir, LLVMGetBasicBlockTerminator(here), "prof",
-                    LLVMMDNodeInContext(ir->context, fields, 3));
+    ir_set_metadata(ir, branch, "prof", LLVMMDNodeInContext(ir->context, fields, 3));
+}
+
+ir_choice ir_if_rarely(ir_unit *ir, LLVMValueRef condition)
+{
+    LLVMBasicBlockRef here = LLVMGetInsertBlock(ir->builder);
+    ir_choice choice = ir_if(ir, condition);
+    ir_mark_rare(ir, LLVMGetBasicBlockTerminator(here));
     return choice;
 }
 

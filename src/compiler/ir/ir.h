@@ -85,6 +85,15 @@ LLVMValueRef ir_condition(LLVMBasicBlockRef block);
 LLVMValueRef ir_function_of(LLVMValueRef instruction);
 unsigned ir_instruction_count(LLVMValueRef function);
 
+// Questions about conditions.
+
+// The predicate that holds with the operands swapped, and the one that holds where this does not.
+LLVMIntPredicate ir_swapped(LLVMIntPredicate holds);
+LLVMIntPredicate ir_negated(LLVMIntPredicate holds);
+// If `condition` is a conjunction (or, with `result` false, a disjunction), gives the numbers of
+// the two operands that are its sides.
+bool ir_splits(const ir_unit *ir, LLVMValueRef condition, bool result, unsigned sides[2]);
+
 // Questions about memory accesses: loads, stores, atomicrmw and cmpxchg.
 
 // The address operand; NULL for any other value.
@@ -187,6 +196,8 @@ typedef struct ir_choice {
 } ir_choice;
 ir_choice ir_if(ir_unit *ir, LLVMValueRef condition);
 ir_choice ir_if_rarely(ir_unit *ir, LLVMValueRef condition);
+// Says that a two-way branch hardly ever goes to its first side.
+void ir_mark_rare(const ir_unit *ir, LLVMValueRef branch);
 void ir_else(ir_unit *ir, ir_choice *choice);
 void ir_end_if(ir_unit *ir, ir_choice choice);
 // Also replaces each of `second`, unless NULL, by the value from whichever arm ran.

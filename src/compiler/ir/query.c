@@ -183,3 +183,32 @@ bool ir_has_attribute(LLVMValueRef function, LLVMAttributeIndex index, const cha
     return LLVMGetEnumAttributeAtIndex(function, index,
                                        LLVMGetEnumAttributeKindForName(name, strlen(name)));
 }
+
+// In the order of LLVMIntPredicate.
+static const struct predicate {
+    LLVMIntPredicate swapped, negated;
+} predicates[] = {
+    {LLVMIntEQ, LLVMIntNE},   {LLVMIntNE, LLVMIntEQ},   {LLVMIntULT, LLVMIntULE},
+    {LLVMIntULE, LLVMIntULT}, {LLVMIntUGT, LLVMIntUGE}, {LLVMIntUGE, LLVMIntUGT},
+    {LLVMIntSLT, LLVMIntSLE}, {LLVMIntSLE, LLVMIntSLT}, {LLVMIntSGT, LLVMIntSGE},
+    {LLVMIntSGE, LLVMIntSGT},
+};
+
+LLVMIntPredicate ir_swapped(LLVMIntPredicate holds)
+{
+    return predicates[holds - LLVMIntEQ].swapped;
+}
+
+LLVMIntPredicate ir_negated(LLVMIntPredicate holds)
+{
+    return predicates[holds - LLVMIntEQ].negated;
+}
+
+bool ir_splits(const ir_unit *ir, LLVMValueRef condition, bool result, unsigned sides[2])
+{
+    bool selects = LLVMIsASelectInst(condition) && LLVMGetOperand(condition, result ? 2 : 1) ==
+                                                       LLVMConstInt(ir->i1, !result, false);
+    sides[0] = 0;
+    sides[1] = selects && !result ? 2 : 1;
+    return selects || ir_opcode(condition) == (result ? LLVMAnd : LLVMOr);
+}

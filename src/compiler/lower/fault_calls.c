@@ -103,3 +103,8 @@ bool fault_is_call(LLVMValueRef value)
 {
     return ir_calls(value, REPORTER);
 }
+
+bool fault_calls_exist(const ir_unit *ir)
+{
+    return LLVMGetNamedFunction(ir->module, REPORTER);
+}

@@ -23,6 +23,7 @@ LLVMValueRef fault_report(const checker *pass, const fault_call *call);
 // Puts it before its instruction, behind a rare branch.
 void fault_report_if(const checker *pass, LLVMValueRef condition, const fault_call *call);
 bool fault_is_call(LLVMValueRef value);
+bool fault_calls_exist(const ir_unit *ir);
 
 const char *fault_line(const checker *pass, LLVMValueRef instruction);
 // Builds the address of the weft_launch.

@@ -251,6 +251,18 @@ const object_view *object_of_base(object_tracker *tracker, LLVMValueRef base)
     return view;
 }
 
+bool object_loads_record(const ir_unit *ir, LLVMValueRef instruction, LLVMValueRef launch)
+{
+    if (!LLVMIsALoadInst(instruction))
+        return false;
+    address field = address_of(ir, ir_accessed_address(instruction));
+    if (!LLVMIsALoadInst(field.base))
+        return ir_calls(field.base, WEFT_FIND_OBJECT_SYMBOL);
+    address records = address_of(ir, ir_accessed_address(field.base));
+    return records.base == launch && records.offset == offsetof(weft_launch, objects) &&
+           !records.terms.count;
+}
+
 LLVMValueRef object_distance(ir_unit *ir, const address *place, int64_t unit)
 {
     LLVMValueRef sum = ir_integer(ir->i64, place->offset / unit);

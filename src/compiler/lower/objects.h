@@ -44,5 +44,9 @@ bool object_is_unbounded(const object_view *view);
 // Builds a load of a record's reach.
 LLVMValueRef object_load_reach(ir_unit *ir, LLVMValueRef record, unsigned use, LLVMTypeRef type);
 
+// Whether the instruction is a load from a record of the runtime's. That is safe anywhere and
+// always gives the same, but LLVM cannot tell without a place to move it to.
+bool object_loads_record(const ir_unit *ir, LLVMValueRef instruction, LLVMValueRef launch);
+
 // Builds the distance of `place` from its base, in units that divide its offset and every scale.
 LLVMValueRef object_distance(ir_unit *ir, const address *place, int64_t unit);
