@@ -41,6 +41,7 @@ enum weft_check {
     WEFT_CHECK_SUBSCRIPT, // the array's length; the access's offset and bytes, and the index
     WEFT_CHECK_TEXEL,     // how many coordinates there are; each, with its limit in the high word
     WEFT_CHECK_DIVISOR,   // nothing, and there is no object
+    WEFT_CHECK_UNSET,     // a weft_sink of weft/races.h; a weft_origin, and there is no object
 };
 
 typedef struct weft_fault_site {

@@ -81,7 +81,7 @@ void weft_watch_store(const void *address, uint64_t bytes, weft_access access, w
 void weft_watch_fill(const void *address, uint64_t bytes, weft_access access, weft_origin origin);
 void weft_watch_move(const void *to, const void *from, uint64_t bytes, weft_access write,
                      weft_access read);
-void weft_watch_use(weft_origin origin, uint32_t use, uint32_t site);
+void weft_watch_use(weft_origin origin, uint32_t sink, uint32_t site);
 
 // These enclose the call of an image function, whose accesses then take all but their flags from
 // `access`. The result has an origin if no texel that it read had been written.

@@ -35,6 +35,7 @@
 #include "compiler/lower/traps.h"
 #include "compiler/lower/volatile.h"
 #include "compiler/lower/zeroing.h"
+#include "compiler/races/variables.h"
 
 #include <llvm-c/DebugInfo.h>
 
@@ -84,10 +85,13 @@ static bool has_single_items(const variant *facts)
 static void lower(const backend_job *job, item *work)
 {
     ir_unit *ir = work->ir;
+    if (item_knows(work, VARIANT_CHECKED))
+        variables_mark(ir, job->binary);
     lower_printf(ir);
     lower_cpu_questions(ir);
     if (item_knows(work, VARIANT_CHECKED)) {
         lower_checks(ir, job->binary, job->kernel, job->facts);
+        variables_check(ir, job->binary, item_hidden_function(ir, job->kernel->name));
         LLVMStripModuleDebugInfo(job->module);
     }
     lower_calls(work);

@@ -416,14 +416,16 @@ static shadow watch(shadow_model *model, LLVMValueRef instruction, const shadow 
 static void unset(shadow_model *model, LLVMValueRef variable, LLVMValueRef bytes,
                   LLVMValueRef origin)
 {
-    watch_fill((watcher *)model, NULL, variable, bytes, origin);
+    watcher *pass = (watcher *)model;
+    watch_fill(pass, NULL, variable, bytes, origin);
+    LLVMBuildMemSet(pass->ir->builder, variable, ir_integer(pass->ir->i8, 0), bytes, 1);
 }
 
-static void report(shadow_model *model, LLVMValueRef user, enum weft_sink use, LLVMValueRef origin)
+static void report(shadow_model *model, LLVMValueRef user, enum weft_sink sink, LLVMValueRef origin)
 {
     watcher *pass = (watcher *)model;
     ir_unit *ir = pass->ir;
-    LLVMValueRef arguments[] = {origin, ir_integer(ir->i32, use), tables_site(pass->sites, user)};
+    LLVMValueRef arguments[] = {origin, ir_integer(ir->i32, sink), tables_site(pass->sites, user)};
     ir_call_named(ir, "weft_watch_use", ir->none, arguments, COUNT_OF(arguments));
 }
 

@@ -57,7 +57,7 @@ static void mark_unset(const marker *pass, LLVMValueRef variable, LLVMValueRef s
     }
 }
 
-static void mark_use(marker *pass, LLVMValueRef user, LLVMValueRef value, enum weft_sink use)
+static void mark_use(marker *pass, LLVMValueRef user, LLVMValueRef value, enum weft_sink sink)
 {
     ir_unit *ir = pass->ir;
     if (LLVMIsConstant(value) && !LLVMIsUndef(value))
@@ -68,7 +68,7 @@ static void mark_use(marker *pass, LLVMValueRef user, LLVMValueRef value, enum w
         map_put(ir->memory, &pass->use_names, LLVMTypeOf(value), name);
     }
     LLVMPositionBuilderBefore(ir->builder, user);
-    ir_call_named(ir, name, ir->none, (LLVMValueRef[]){value, ir_integer(ir->i32, use)}, 2);
+    ir_call_named(ir, name, ir->none, (LLVMValueRef[]){value, ir_integer(ir->i32, sink)}, 2);
 }
 
 static void mark_own(marker *pass, LLVMValueRef instruction)

@@ -71,6 +71,65 @@ shadow shadow_of_constant(const ir_unit *ir, LLVMValueRef constant)
                             : (shadow){bits, ir_integer(ir->i64, WEFT_ORIGIN_UNDEFINED), false};
 }
 
+// Lanes
+
+static bool has_few_lanes(LLVMValueRef value)
+{
+    return lanes_of(LLVMTypeOf(value)) - 1 < 64;
+}
+
+uint64_t shadow_all_lanes(LLVMValueRef value)
+{
+    return has_few_lanes(value) ? UINT64_MAX >> (64 - lanes_of(LLVMTypeOf(value))) : UINT64_MAX;
+}
+
+uint64_t shadow_lanes_of_constant(const ir_unit *ir, LLVMValueRef constant)
+{
+    if (!LLVMIsAConstant(constant) || !shadow_of_constant(ir, constant).bits)
+        return 0;
+    uint64_t lanes = shadow_all_lanes(constant);
+    for (unsigned i = 0; has_few_lanes(constant) && i < lanes_of(LLVMTypeOf(constant)); i++)
+        if (!LLVMIsUndef(LLVMGetAggregateElement(constant, i)))
+            lanes &= ~(UINT64_C(1) << i);
+    return lanes;
+}
+
+static uint64_t lanes_of_shuffle(LLVMValueRef shuffle, const uint64_t *inputs)
+{
+    int count = (int)lanes_of(LLVMTypeOf(LLVMGetOperand(shuffle, 0)));
+    uint64_t lanes = 0;
+    for (unsigned i = 0; i < LLVMGetNumMaskElements(shuffle); i++) {
+        int source = LLVMGetMaskValue(shuffle, i);
+        if (source < 0 || inputs[source / count] >> source % count % 64 & 1)
+            lanes |= has_few_lanes(shuffle) ? UINT64_C(1) << i : UINT64_MAX;
+    }
+    return lanes;
+}
+
+uint64_t shadow_lanes_of_result(LLVMValueRef instruction, const uint64_t *inputs)
+{
+    unsigned count = ir_input_count(instruction);
+    int64_t index;
+    if (LLVMIsAShuffleVectorInst(instruction))
+        return lanes_of_shuffle(instruction, inputs);
+    bool extracts = LLVMIsAExtractElementInst(instruction) != NULL;
+    if ((extracts || LLVMIsAInsertElementInst(instruction)) &&
+        has_few_lanes(LLVMGetOperand(instruction, 0)) &&
+        ir_is_integer(LLVMGetOperand(instruction, count - 1), &index)) {
+        uint64_t lane = UINT64_C(1) << (index & 63);
+        if (extracts)
+            return inputs[0] & lane ? UINT64_MAX : 0;
+        return (inputs[0] & ~lane) | (inputs[1] & lane);
+    }
+    uint64_t lanes = 0;
+    for (unsigned i = 0; i < count; i++) {
+        LLVMValueRef input = LLVMGetOperand(instruction, i);
+        bool is_alike = lanes_of(LLVMTypeOf(input)) == lanes_of(LLVMTypeOf(instruction));
+        lanes |= is_alike || !inputs[i] ? inputs[i] : shadow_all_lanes(instruction);
+    }
+    return lanes;
+}
+
 // Pieces of rules
 
 static LLVMValueRef is_nonzero(ir_unit *ir, LLVMValueRef value)
@@ -156,9 +215,8 @@ shadow shadow_settled(ir_unit *ir, LLVMTypeRef type, shadow value)
 
 LLVMValueRef shadow_origin_if_all(ir_unit *ir, shadow value)
 {
-    LLVMValueRef set_lanes = LLVMBuildIsNull(ir->builder, value.bits, "");
-    return keep_origin_if(ir, LLVMBuildIsNull(ir->builder, as_one_integer(ir, set_lanes), ""),
-                          value.origin);
+    LLVMValueRef has_set_bits = has_any(ir, LLVMBuildNot(ir->builder, value.bits, ""));
+    return choose(ir, has_set_bits, ir_integer(ir->i64, 0), value.origin);
 }
 
 shadow shadow_mixed(ir_unit *ir, LLVMTypeRef type, const shadow *inputs, unsigned count)
@@ -374,6 +432,8 @@ static shadow of_collective(ir_unit *ir, LLVMValueRef call, const shadow *inputs
     LLVMValueRef origin =
         ir_call_named(ir, shuffles ? COLLECTIVE_SHUFFLE "64" : COLLECTIVE_COMBINE "64", ir->i64,
                       arguments, ir_input_count(call));
+    ir_add_attribute(ir, ir_callee(origin), LLVMAttributeFunctionIndex, "convergent");
+    ir_add_attribute(ir, ir_callee(origin), LLVMAttributeFunctionIndex, "nomerge");
     if (!shuffles)
         return computed(shadow_spoiled(ir, type, origin));
     arguments[COLLECTIVE_VALUE] = own.bits;

@@ -16,6 +16,12 @@ typedef struct shadow {
 LLVMTypeRef shadow_type(const ir_unit *ir, LLVMTypeRef type);
 shadow shadow_of_constant(const ir_unit *ir, LLVMValueRef constant);
 
+// These foretell which lanes may be unset at all, as a bit for each. What is no vector of up to 64
+// has all bits or none. What is no constant counts as one that is set.
+uint64_t shadow_all_lanes(LLVMValueRef value);
+uint64_t shadow_lanes_of_constant(const ir_unit *ir, LLVMValueRef constant);
+uint64_t shadow_lanes_of_result(LLVMValueRef instruction, const uint64_t *inputs);
+
 // These build at the builder's position.
 
 // The shadow of a value of this type that is wholly unset, unless `origin` is zero.
@@ -26,7 +32,7 @@ shadow shadow_from_bits(ir_unit *ir, LLVMValueRef bits, LLVMValueRef origin);
 shadow shadow_settled(ir_unit *ir, LLVMTypeRef type, shadow value);
 // The shadow of a result of this type that depends on every bit of its lane in each input.
 shadow shadow_mixed(ir_unit *ir, LLVMTypeRef type, const shadow *inputs, unsigned count);
-// The origin if every lane is unset, or else zero.
+// The origin if every bit of a scalar or a vector is unset, or else zero.
 LLVMValueRef shadow_origin_if_all(ir_unit *ir, shadow value);
 // `inputs` has a shadow for each of the instruction's. It is no phi.
 shadow shadow_of_result(ir_unit *ir, LLVMValueRef instruction, const shadow *inputs);

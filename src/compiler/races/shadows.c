@@ -1,6 +1,7 @@
 #include "compiler/races/shadows.h"
 
 #include "base/map.h"
+#include "base/numbers.h"
 #include "compiler/ir/address.h"
 #include "compiler/races/marks.h"
 
@@ -8,21 +9,26 @@
 
 typedef struct shadow_use {
     LLVMValueRef user, origin;
-    enum weft_sink use;
+    enum weft_sink sink;
 } shadow_use;
+
+typedef struct suspect {
+    uint64_t lanes; // that may be unset
+    shadow own;
+} suspect;
 
 typedef struct tracker {
     ir_unit *ir;
     shadow_model *model;
     ir_values instructions; // each after those that it uses, but for phis
-    map shadows;            // of the instructions that may be unset
+    map suspects;           // by instruction
 } tracker;
 
-void shadows_require(const ir_unit *ir, shadow_model *model, LLVMValueRef user, enum weft_sink use,
+void shadows_require(const ir_unit *ir, shadow_model *model, LLVMValueRef user, enum weft_sink sink,
                      LLVMValueRef origin)
 {
     if (origin && !LLVMIsNull(origin))
-        VECTOR_PUSH(ir->memory, &model->uses, {user, origin, use});
+        VECTOR_PUSH(ir->memory, &model->uses, {user, origin, sink});
 }
 
 // Order
@@ -75,39 +81,52 @@ static shadow shadow_of(const tracker *pass, LLVMValueRef value)
 {
     if (LLVMIsAConstant(value))
         return shadow_of_constant(pass->ir, value);
-    const shadow *found = map_get(&pass->shadows, value);
-    return found ? *found : (shadow){0};
+    const suspect *found = map_get(&pass->suspects, value);
+    return found ? found->own : (shadow){0};
 }
 
-static bool is_source(const tracker *pass, LLVMValueRef instruction)
+static uint64_t suspect_lanes(const tracker *pass, LLVMValueRef value)
 {
-    if (origin_of_mark(pass->ir, instruction) || pass->model->follows(pass->model, instruction) ||
-        LLVMIsAShuffleVectorInst(instruction))
-        return true;
-    for (unsigned i = 0; i < ir_input_count(instruction); i++)
-        if (shadow_of(pass, LLVMGetOperand(instruction, i)).bits)
-            return true;
-    return false;
+    const suspect *found = map_get(&pass->suspects, value);
+    return found ? found->lanes : shadow_lanes_of_constant(pass->ir, value);
 }
 
-static void suspect(tracker *pass, ir_values *pending, LLVMValueRef instruction)
+// Returns whether it has found more of the instruction's lanes suspect.
+static bool examine(tracker *pass, LLVMValueRef instruction, uint64_t *inputs)
 {
-    if (LLVMTypeOf(instruction) == pass->ir->none || map_get(&pass->shadows, instruction))
-        return;
-    map_put(pass->ir->memory, &pass->shadows, instruction, ARENA_NEW(pass->ir->memory, shadow, 1));
-    VECTOR_PUSH(pass->ir->memory, pending, instruction);
+    ir_unit *ir = pass->ir;
+    if (LLVMTypeOf(instruction) == ir->none)
+        return false;
+    uint64_t lanes = 0;
+    if (origin_of_mark(ir, instruction) || pass->model->follows(pass->model, instruction)) {
+        lanes = shadow_all_lanes(instruction);
+    } else if (!ir_accessed_address(instruction)) {
+        for (unsigned i = 0; i < ir_input_count(instruction); i++)
+            inputs[i] = suspect_lanes(pass, LLVMGetOperand(instruction, i));
+        lanes = shadow_lanes_of_result(instruction, inputs);
+    }
+    lanes |= suspect_lanes(pass, instruction);
+    if (lanes == suspect_lanes(pass, instruction))
+        return false;
+    if (!map_get(&pass->suspects, instruction))
+        map_put(ir->memory, &pass->suspects, instruction, ARENA_NEW(ir->memory, suspect, 1));
+    ((suspect *)map_get(&pass->suspects, instruction))->lanes = lanes;
+    return true;
 }
 
+// Every vector is built up from an undefined one. Were lanes not told apart here, most loops over
+// vectors would get shadows, which LLVM could not prove to be zero.
 static void find_suspects(tracker *pass)
 {
-    ir_values pending = {0};
+    unsigned most_inputs = 0;
     VECTOR_EACH (instruction, &pass->instructions)
-        if (is_source(pass, *instruction))
-            suspect(pass, &pending, *instruction);
-    for (unsigned i = 0; i < pending.count; i++)
-        IR_EACH_USE (use, pending.items[i])
-            if (!LLVMIsALoadInst(LLVMGetUser(use)))
-                suspect(pass, &pending, LLVMGetUser(use));
+        most_inputs = max_u64(most_inputs, ir_input_count(*instruction));
+    uint64_t *inputs = ARENA_NEW(pass->ir->memory, uint64_t, most_inputs);
+    for (bool changed = true; changed;) {
+        changed = false;
+        VECTOR_EACH (instruction, &pass->instructions)
+            changed |= examine(pass, *instruction, inputs);
+    }
 }
 
 // Shadows
@@ -117,7 +136,7 @@ static shadow compute(tracker *pass, LLVMValueRef instruction)
     ir_unit *ir = pass->ir;
     shadow_model *model = pass->model;
     LLVMTypeRef type = LLVMTypeOf(instruction);
-    bool is_suspect = map_get(&pass->shadows, instruction) != NULL;
+    bool is_suspect = map_get(&pass->suspects, instruction) != NULL;
     LLVMPositionBuilderBefore(ir->builder, instruction);
     if (LLVMIsAPHINode(instruction))
         return is_suspect ? (shadow){LLVMBuildPhi(ir->builder, shadow_type(ir, type), ""),
@@ -148,7 +167,7 @@ static shadow compute(tracker *pass, LLVMValueRef instruction)
     return is_suspect ? shadow_of_result(ir, instruction, inputs) : (shadow){0};
 }
 
-static void complete_phi(const tracker *pass, LLVMValueRef phi, const shadow *own)
+static void complete_phi(const tracker *pass, LLVMValueRef phi, shadow own)
 {
     ir_unit *ir = pass->ir;
     map by_block = {0}; // a block that comes twice must bring the same values
@@ -162,8 +181,8 @@ static void complete_phi(const tracker *pass, LLVMValueRef phi, const shadow *ow
                 shadow_settled(ir, LLVMTypeOf(phi), shadow_of(pass, LLVMGetIncomingValue(phi, i)));
             map_put(ir->memory, &by_block, from, incoming);
         }
-        LLVMAddIncoming(own->bits, &incoming->bits, &from, 1);
-        LLVMAddIncoming(own->origin, &incoming->origin, &from, 1);
+        LLVMAddIncoming(own.bits, &incoming->bits, &from, 1);
+        LLVMAddIncoming(own.origin, &incoming->origin, &from, 1);
     }
 }
 
@@ -173,7 +192,7 @@ static void test_use(const tracker *pass, const shadow_use *use)
     LLVMPositionBuilderBefore(ir->builder, use->user);
     LLVMBasicBlockRef after = ir_open_gap(ir, use->user);
     ir_choice choice = ir_if_rarely(ir, LLVMBuildIsNotNull(ir->builder, use->origin, ""));
-    pass->model->report(pass->model, use->user, use->use, use->origin);
+    pass->model->report(pass->model, use->user, use->sink, use->origin);
     ir_end_if(ir, choice);
     LLVMBuildBr(ir->builder, after);
 }
@@ -184,18 +203,12 @@ static void remove_marks(const tracker *pass)
     ir_unit *ir = pass->ir;
     for (unsigned i = pass->instructions.count; i-- > 0;) {
         LLVMValueRef instruction = pass->instructions.items[i];
-        if (ir_calls(instruction, MARK_USE)) {
-            LLVMInstructionEraseFromParent(instruction);
-        } else if (ir_calls(instruction, MARK_UNSET)) {
-            ir_replace(instruction, LLVMConstNull(ir->pointer));
-        } else if (origin_of_mark(ir, instruction) && LLVMIsALoadInst(instruction)) {
-            ir_replace(instruction, LLVMConstNull(LLVMTypeOf(instruction)));
-        } else if (origin_of_mark(ir, instruction)) {
-            LLVMPositionBuilderBefore(ir->builder, instruction);
-            LLVMBuildMemSet(ir->builder, LLVMGetOperand(instruction, 0), ir_integer(ir->i8, 0),
-                            LLVMGetOperand(instruction, 2), 1);
-            LLVMInstructionEraseFromParent(instruction);
-        }
+        if (!ir_calls(instruction, MARK_USE) && !ir_calls(instruction, MARK_UNSET) &&
+            !origin_of_mark(ir, instruction))
+            continue;
+        if (ir_is_used(instruction))
+            LLVMReplaceAllUsesWith(instruction, LLVMConstNull(LLVMTypeOf(instruction)));
+        LLVMInstructionEraseFromParent(instruction);
     }
 }
 
@@ -205,13 +218,14 @@ void shadows_compute(ir_unit *ir, LLVMValueRef kernel, shadow_model *model)
     tracker pass = {ir, model, .instructions = list_instructions(ir, kernel)};
     find_suspects(&pass);
     VECTOR_EACH (instruction, &pass.instructions) {
-        shadow result = compute(&pass, *instruction), *own = map_get(&pass.shadows, *instruction);
-        if (own)
-            *own = result;
+        shadow result = compute(&pass, *instruction);
+        suspect *found = map_get(&pass.suspects, *instruction);
+        if (found)
+            found->own = result;
     }
     VECTOR_EACH (instruction, &pass.instructions)
-        if (LLVMIsAPHINode(*instruction) && map_get(&pass.shadows, *instruction))
-            complete_phi(&pass, *instruction, map_get(&pass.shadows, *instruction));
+        if (LLVMIsAPHINode(*instruction) && map_get(&pass.suspects, *instruction))
+            complete_phi(&pass, *instruction, shadow_of(&pass, *instruction));
     // Backwards, each split of a block has little to move.
     while (model->uses.count)
         test_use(&pass, &model->uses.items[--model->uses.count]);

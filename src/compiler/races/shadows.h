@@ -19,14 +19,14 @@ struct shadow_model {
     void (*unset)(shadow_model *self, LLVMValueRef variable, LLVMValueRef bytes,
                   LLVMValueRef origin);
     // Builds what happens when a use finds an origin, in a block of its own.
-    void (*report)(shadow_model *self, LLVMValueRef user, enum weft_sink use, LLVMValueRef origin);
+    void (*report)(shadow_model *self, LLVMValueRef user, enum weft_sink sink, LLVMValueRef origin);
 
     VECTOR(struct shadow_use) uses; // for shadows_require
 };
 
-// Runs after marks_add and lower_checks. What is unset reads as zero.
+// Runs after marks_add and lower_checks. A value that is unset becomes zero.
 void shadows_compute(ir_unit *ir, LLVMValueRef kernel, shadow_model *model);
 
 // For `access`: has `origin` tested before the instruction. Accepts NULL.
-void shadows_require(const ir_unit *ir, shadow_model *model, LLVMValueRef user, enum weft_sink use,
+void shadows_require(const ir_unit *ir, shadow_model *model, LLVMValueRef user, enum weft_sink sink,
                      LLVMValueRef origin);

@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "runtime/output/findings.h"
+#include "runtime/output/origins.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -38,6 +39,8 @@ static const char *subject_of(const launch_fault *found)
 {
     if (found->object)
         return found->object->name;
+    if (found->site.check == WEFT_CHECK_UNSET)
+        return origin_variable(found->values[0]);
     if (found->site.number > WEFT_STOP_NONE)
         return (const char *)found->site.number;
     return found->site.number == WEFT_STOP_RETURNED ? "returns" : "goes on";
@@ -114,6 +117,8 @@ static finding_kinds judge(const launch_fault *found)
         return judge_texel(found);
     case WEFT_CHECK_DIVISOR:
         return 1U << FINDING_DIVISION_BY_ZERO;
+    case WEFT_CHECK_UNSET:
+        return 1U << FINDING_UNINITIALISED;
     default:
         return judge_access(found);
     }
@@ -247,8 +252,13 @@ static void print_operation(byte_buffer *text, const weft_launch *launch, const 
         print_cause(text, found);
         bytes_printf(text, "\n");
     }
+    bool is_unset = found->site.check == WEFT_CHECK_UNSET;
+    if (is_unset)
+        bytes_printf(text, "  it comes from %s\n", subject_of(found));
     findings_add_item(text, launch, found->item);
-    bytes_printf(text, "%s at %s\n", verbs[found->site.use], found->site.line);
+    bytes_printf(text, "%s at %s\n",
+                 is_unset ? sink_verb(found->site.number) : verbs[found->site.use],
+                 found->site.line);
 }
 
 static void print_barrier(byte_buffer *text, const weft_launch *launch, const launch_fault *found)

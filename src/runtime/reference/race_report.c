@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "runtime/output/findings.h"
+#include "runtime/output/origins.h"
 #include "runtime/shadow/footprint.h"
 #include "weft/image.h"
 
@@ -44,24 +45,10 @@ void race_report_open(const watched_launch *launch)
     report.count = 0;
 }
 
-// Origins
-
-static uint32_t origin_site(weft_origin origin)
-{
-    return (origin & ~WEFT_ORIGIN_COMPUTED) >> WEFT_ORIGIN_SITE_SHIFT;
-}
-
-static const char *origin_address(weft_origin origin)
-{
-    return (const char *)(origin & ((UINT64_C(1) << WEFT_ORIGIN_SITE_SHIFT) - 1));
-}
-
 // The variable, or the line that read the memory.
 static const char *origin_text(weft_origin origin)
 {
-    if ((origin & ~WEFT_ORIGIN_COMPUTED) == WEFT_ORIGIN_UNDEFINED)
-        return "a value that the program leaves undefined";
-    return origin_site(origin) ? report.sites[origin_site(origin)] : origin_address(origin);
+    return origin_site(origin) ? report.sites[origin_site(origin)] : origin_variable(origin);
 }
 
 // Collecting
@@ -202,12 +189,6 @@ static void print_accesses(byte_buffer *text, const fault *found)
 
 static void print_unset(byte_buffer *text, const fault *found)
 {
-    static const char *const uses[] = {
-        [WEFT_SINK_BRANCH] = "branches on it",
-        [WEFT_SINK_ADDRESS] = "uses it in an address",
-        [WEFT_SINK_STORE] = "stores it",
-        [WEFT_SINK_PRINT] = "prints it",
-    };
     bytes_printf(text, "  it comes from ");
     if (origin_site(found->origin)) {
         print_place(text, origin_address(found->origin));
@@ -215,7 +196,7 @@ static void print_unset(byte_buffer *text, const fault *found)
     }
     bytes_printf(text, "%s\n", origin_text(found->origin));
     byte_buffer deed = {0};
-    bytes_printf(&deed, "%s%s", uses[found->use], found->address ? " in " : "");
+    bytes_printf(&deed, "%s%s", sink_verb(found->sink), found->address ? " in " : "");
     if (found->address)
         print_place(&deed, found->address);
     print_party(text, &found->first, bytes_text(&deed));

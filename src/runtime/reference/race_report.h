@@ -43,7 +43,7 @@ typedef struct fault {
     uint64_t bytes;
     enum weft_space space;
     uint32_t barrier_site; // for FAULT_UNFENCED
-    enum weft_sink use;    // this and the next for FAULT_UNSET
+    enum weft_sink sink;   // this and the next for FAULT_UNSET
     weft_origin origin;
     uint64_t repeats;
 } fault;

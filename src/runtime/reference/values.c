@@ -135,7 +135,7 @@ static void store_unset(const shadow_piece *piece, weft_access access, weft_orig
     if (!mask)
         return;
     fault found = {FAULT_UNSET, races_party(access.site, access.flags), .address = piece->address,
-                   .use = WEFT_SINK_STORE, .origin = origin};
+                   .sink = WEFT_SINK_STORE, .origin = origin};
     // What is reported counts as written, so that one fault makes one report.
     if (origin & WEFT_ORIGIN_COMPUTED) {
         race_report_add(&found);

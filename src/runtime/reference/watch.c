@@ -187,9 +187,9 @@ void weft_watch_move(const void *to, const void *from, uint64_t bytes, weft_acce
     values_end_block(write.flags & WEFT_ACCESS_WHOLE);
 }
 
-void weft_watch_use(weft_origin origin, uint32_t use, uint32_t site)
+void weft_watch_use(weft_origin origin, uint32_t sink, uint32_t site)
 {
-    race_report_add(&(fault){FAULT_UNSET, races_party(site, 0), .use = use, .origin = origin});
+    race_report_add(&(fault){FAULT_UNSET, races_party(site, 0), .sink = sink, .origin = origin});
 }
 
 // Images
