@@ -5,7 +5,8 @@ set(WEFT_VENDORS_DIR /etc/OpenCL/vendors CACHE STRING
   "Where weft.icd is installed; a relative path is under the prefix, and an empty one is nowhere")
 set(private_dir ${CMAKE_INSTALL_LIBDIR}/weft)
 
-install(TARGETS weft weft-compiler LIBRARY DESTINATION ${private_dir} RUNTIME DESTINATION ${private_dir})
+install(TARGETS weft weft-compiler weft-relay
+  LIBRARY DESTINATION ${private_dir} RUNTIME DESTINATION ${private_dir})
 file(REAL_PATH ${SLEEF_LIBRARY} sleef_file)
 install(FILES ${sleef_file} DESTINATION ${private_dir} RENAME libsleef.so.3)
 install(TARGETS weft-cli)

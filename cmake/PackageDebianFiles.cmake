@@ -10,9 +10,9 @@ execute_process(COMMAND gzip -9n "${share}/man/man1/weft.1" COMMAND_ERROR_IS_FAT
 
 file(RENAME "${share}/doc/weft/LICENSE" "${share}/doc/weft/copyright")
 file(APPEND "${share}/doc/weft/copyright" "
-weft-compiler also contains LLVM, Clang and lld, under the Apache License 2.0
-with LLVM Exceptions, and SPIRV-Tools, under the Apache License 2.0. See
-/usr/share/common-licenses/Apache-2.0.
+The package also contains the work of others, whose notices and licences are in
+/usr/share/doc/weft/licences. That of LLVM, Clang, lld and SPIRV-Tools is the
+Apache License 2.0: see /usr/share/common-licenses/Apache-2.0.
 ")
 
 file(WRITE "${share}/lintian/overrides/weft" "\

@@ -10,3 +10,7 @@ target_compile_definitions(weft-cli PRIVATE
 target_link_libraries(weft-cli PRIVATE weft-base)
 set_target_properties(weft-cli PROPERTIES
   OUTPUT_NAME weft RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_library(weft-relay MODULE ${PROJECT_SOURCE_DIR}/icd/relay.c)
+set_target_properties(weft-relay PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(weft-cli weft-relay)

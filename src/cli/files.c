@@ -34,3 +34,8 @@ const char *files_sleef(void)
 {
     return find(SLEEF_SO);
 }
+
+const char *files_relay(void)
+{
+    return find("libweft-relay.so");
+}

@@ -5,3 +5,4 @@
 const char *files_driver(void);
 const char *files_compiler(void);
 const char *files_sleef(void);
+const char *files_relay(void);

@@ -120,9 +120,9 @@ int command_run(int argc, char **argv)
     if (access(driver, R_OK) != 0)
         return launch_failed(driver);
     // ocl-icd takes the first for the one library to load. The Khronos loader takes it for a
-    // folder, finds no drivers there, and loads the second.
+    // folder, finds no drivers there, and loads the second. See icd/relay.c.
     setenv("OCL_ICD_VENDORS", driver, 1);
-    setenv("OCL_ICD_FILENAMES", driver, 1);
+    setenv("OCL_ICD_FILENAMES", files_relay(), 1);
     allow_list_open();
     return getenv("WEFT_CHECK") ? launch_checked(words) : launch_program(words[0], words);
 }

@@ -49,3 +49,10 @@ foreign=aarch64
 [[ $(uname -m) != aarch64 ]] || foreign=sse2
 expect 1 "WEFT_CPU is $foreign, which this CPU cannot run" env WEFT_CPU=$foreign WEFT_LOG=error \
     "$weft" run "$(dirname "$weft")/../examples/vector_add"
+
+# What the Khronos loader and ocl-icd each ask of the library in OCL_ICD_FILENAMES.
+expect 0 '^True False$' "$weft" run python3 -c '
+import ctypes, os
+find = ctypes.CDLL(os.environ["OCL_ICD_FILENAMES"]).clGetExtensionFunctionAddress
+find.restype = ctypes.c_void_p
+print(bool(find(b"clIcdGetPlatformIDsKHR")), bool(find(b"clGetPlatformInfo")))'
