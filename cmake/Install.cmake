@@ -11,7 +11,7 @@ file(REAL_PATH ${SLEEF_LIBRARY} sleef_file)
 install(FILES ${sleef_file} DESTINATION ${private_dir} RENAME libsleef.so.3)
 install(TARGETS weft-cli)
 install(FILES src/cli/weft.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
-install(FILES LICENSE README.md DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/weft)
+install(FILES LICENSE README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/weft)
 install(DIRECTORY docs packaging/licences DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/weft)
 
 # The prefix and the user are known only when installing.

@@ -2,7 +2,9 @@
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_NAME weft)
-set(CPACK_PACKAGE_CONTACT "The Weft project")
+# Debian's format demands an address. Whoever publishes the package gives a real one.
+set(CPACK_PACKAGE_CONTACT "The Weft authors <unpublished@weft.invalid>" CACHE STRING
+  "The maintainer of the Debian package")
 set(CPACK_PACKAGE_DESCRIPTION "Weft runs unmodified OpenCL programs on every core of a CPU and in its SIMD
 lanes. It registers itself with the system's ICD loader.")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "OpenCL driver for CPUs")

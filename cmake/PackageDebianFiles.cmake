@@ -15,10 +15,22 @@ The package also contains the work of others, whose notices and licences are in
 Apache License 2.0: see /usr/share/common-licenses/Apache-2.0.
 ")
 
+string(TIMESTAMP now "%a, %d %b %Y %H:%M:%S +0000" UTC)
+file(WRITE "${share}/doc/weft/changelog" "\
+weft (${CPACK_PACKAGE_VERSION}) unstable; urgency=medium
+
+  * See /usr/share/doc/weft/CHANGELOG.md.
+
+ -- ${CPACK_PACKAGE_CONTACT}  ${now}
+")
+execute_process(COMMAND gzip -9n "${share}/doc/weft/changelog" COMMAND_ERROR_IS_FATAL ANY)
+
 file(WRITE "${share}/lintian/overrides/weft" "\
 # A conffile would outlive the removal of the driver that it names.
 weft: file-in-etc-not-marked-as-conffile [etc/OpenCL/vendors/weft.icd]
 # The compiler starts sooner without relocations.
 weft: hardening-no-pie [usr/lib/*weft/weft-compiler]
+# CPack adds these calls for any library under /usr/lib. They change nothing.
+weft: maintscript-calls-ldconfig [post*]
 ")
 execute_process(COMMAND chmod -R u=rwX,go=rX "${root}" COMMAND_ERROR_IS_FATAL ANY)
