@@ -8,6 +8,10 @@ target_compile_definitions(example-host PUBLIC
   CL_TARGET_OPENCL_VERSION=300 CL_USE_DEPRECATED_OPENCL_1_2_APIS)
 target_link_libraries(example-host PUBLIC OpenCL::OpenCL)
 
+# Never built: it tells the linters how the packages' trials compile this file.
+add_library(package-trial OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/packaging/trial.c)
+target_link_libraries(package-trial PRIVATE example-host)
+
 if(WEFT_SANITIZE)
   return()
 endif()

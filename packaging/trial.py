@@ -1,4 +1,4 @@
-"""Finds Weft through PyOpenCL, and runs a kernel whose huge angles and gamma function call SLEEF."""
+"""Finds Weft through PyOpenCL, and runs a kernel whose math functions call SLEEF."""
 
 import math
 
