@@ -229,7 +229,7 @@ static uint64_t work(const job *self, haul *taken, void *memory)
         if (parts_are_all_taken(cut))
             break;
         parts_hand_back(cut, taken);
-        *taken = (haul){.part = parts_find(cut, own, &crowd)};
+        *taken = (haul){parts_find(cut, own, &crowd), .is_stolen = true};
     } while (own == self->leaders_part || await_turn(cut, crowd));
     return done;
 }
@@ -258,6 +258,7 @@ static void describe(job *self, const pool_task *task, const pool_range *range, 
     parts *cut = &self->parts;
     cut->workers = task->lane->workers;
     cut->count = threads;
+    cut->keeps_order = range->may_wait;
     cut->smallest_chunk = pool_grain(range);
     cut->largest_chunk = range->may_wait ? 1 : (cut->end - cut->first) / threads / CHUNKS_PER_PART;
     self->offset = first - cut->first;

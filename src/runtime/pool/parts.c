@@ -21,7 +21,9 @@ typedef struct tree_fork {
 } tree_fork;
 
 struct part_state {
+    // The part's first position, plus how many have been taken; and plus how many from its end.
     alignas(CPU_SHARING_BYTES) _Atomic uint64_t next;
+    _Atomic uint64_t stolen;
     // Positions done, less the part's size once its last chunk is done. Zero between runs.
     _Atomic uint64_t balance;
     stamp seated;
@@ -142,29 +144,40 @@ static bool note_emptied(const parts *self, branch side, unsigned part)
     return is_stamped(self, emptied_stamp(self, other, side));
 }
 
+// Returns how many positions were taken from the end before these.
+static uint64_t count_theft(part_state *victim, uint64_t start, uint64_t size)
+{
+    uint64_t seen = atomic_load(&victim->stolen);
+    while (!atomic_compare_exchange_weak(&victim->stolen, &seen, max_u64(seen, start) + size))
+        continue;
+    return max_u64(seen, start) - start;
+}
+
 static bool take(const parts *self, haul *taken, uint64_t smallest, uint64_t largest)
 {
     if (taken->has_last)
         return false;
-    _Atomic uint64_t *next = &self->states[taken->part].next;
+    part_state *source = &self->states[taken->part];
     uint64_t start = first_position(self, taken->part), end = first_position(self, taken->part + 1);
-    uint64_t seen = atomic_load(next), size = 0;
-    while (seen < end) {
-        taken->first = max_u64(seen, start);
-        uint64_t left = end - taken->first;
-        uint64_t wanted = min_u64(max_u64(smallest, min_u64(largest, left / 4)), left);
-        if (atomic_compare_exchange_weak(next, &seen, taken->first + wanted)) {
-            size = wanted;
-            break;
-        }
-    }
-    taken->end = taken->first + size;
-    taken->total += size;
-    taken->has_last = size > 0 && taken->end == end;
+    uint64_t seen = atomic_load(&source->next), size, next;
+    do {
+        next = max_u64(seen, start);
+        uint64_t left = end - min_u64(next, end);
+        size = min_u64(max_u64(smallest, min_u64(largest, left / 4)), left);
+    } while (size > 0 && !atomic_compare_exchange_weak(&source->next, &seen, next + size));
+
+    taken->has_last = size > 0 && next + size == end;
     // A thread that finds nothing tells the tree too, since the one that took it may be held up.
     if (taken->has_last || size == 0)
         note_emptied(self, whole_tree(self), taken->part);
-    return size > 0;
+    if (size == 0)
+        return false;
+    taken->first = self->keeps_order  ? next
+                   : taken->is_stolen ? end - count_theft(source, start, size) - size
+                                      : start + taken->total;
+    taken->end = taken->first + size;
+    taken->total += size;
+    return true;
 }
 
 bool parts_take(const parts *self, haul *taken)

@@ -27,6 +27,9 @@ typedef struct parts {
     uint64_t smallest_chunk, largest_chunk;
     team workers;
     uint16_t count; // at least two, and no more than there are positions or workers
+    // Otherwise thieves work from the end of a part. Then the same thread gets much the same
+    // positions in each of many runs, though their work is uneven, and finds them in its cache.
+    bool keeps_order;
 } parts;
 
 // Some neighbouring parts.
@@ -48,6 +51,7 @@ bool parts_is_vacant(const parts *self, unsigned part);
 // What a thread has taken from one part. The run cannot end before it is handed back.
 typedef struct haul {
     unsigned part;
+    bool is_stolen;      // each part has one haul at most that is not
     uint64_t first, end; // the latest chunk
     uint64_t total;
     bool has_last;
