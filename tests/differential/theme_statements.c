@@ -322,6 +322,33 @@ static const production accumulations[] = {
     {0},
 };
 
+// All of these are unsigned, and most follow the id for a while.
+static const production wrapped_indices[] = {
+    {5, 0, "((uint)$axis + k)"},
+    {2, 0, "((uint)$axis * $small - k - $small)"},
+    {2, 0, "(key - (uint)$axis + k)"},
+    {1, 0, "((uint)$axis + k + $span_edge)"},
+    {4, DEEPER, "($wrapped_index % $wrap)"},
+    {3, DEEPER, "(uint)((int)$wrapped_index % (int)$wrap)"},
+    {3, DEEPER, "($wrapped_index & ($wrap - 1))"},
+    {1, DEEPER, "(($wrapped_index & -$wrap) + (uint)$axis)"},
+    {2, DEEPER, "($wrapped_index / $wrap * key + (uint)$axis % $wrap)"},
+    {1, DEEPER, "((uint)((int)$wrapped_index >> 6) + $wrapped_index)"},
+    {2, DEEPER, "$extremum($wrapped_index, $wrap)"},
+    {2, DEEPER, "(uint)$extremum((int)$wrapped_index, (int)$wrapped_index)"},
+    {1, DEEPER | LONGS, "(uint)((long)(int)$wrapped_index % (long)$wrap)"},
+    {0},
+};
+
+static const production flag_settings[] = {
+    {4, 0, "if ($moving_guard && $moving_guard && $guard) {\nflag = 1;\nv0 += in[id];\n}\n"},
+    {2, 0, "flag = 1;\nif ($moving_guard || $periodic_guard) {\nflag = 0;\nv1 ^= in[id];\n}\n"},
+    {2, 0, "if ($moving_guard) {\nv0 += in[id];\nif (v0 & 1) {\nv1 += in[id + 1];\nflag = $small;\n}\n}\n"},
+    {1, 0, "if (id > 0) {\nif (in[id] / (uint)id & 1) {\nflag = 1;\nv1 += in[id];\n}\n}\n"},
+    {1, 0, "if ($moving_guard) {\nflag = 1;\nv0 += in[id];\n} else if ($guard) {\nflag = 2;\nv1 += in[id];\n}\n"},
+    {0},
+};
+
 #define SOME(name) "$" name "$" name "$extra"
 #define ROWS "global uint *row = a + id * $owned_row_length, *other = b + id * $owned_row_length;\n"
 
@@ -415,6 +442,17 @@ const symbol theme_symbols[] = {
                                {1, 0, "(get_sub_group_local_id() $compare $small)"},
                                {2, 0, "$moving_guard"}, {1, 0, "$periodic_guard"}), NULL},
     LEAVE_UNLESS("sub_group_guard"),
+
+    {"wrapped_indices", ONE_OF({1, 0, SOME("wrapped_loop")}), NULL},
+    {"wrapped_loop", ONE_OF({1, 0, "for (uint k = 0; k < 2 + (key & 7); k++)\n    v0 = v0 * 3 + in[$wrapped_index $into_input];\n"}), NULL},
+    {"wrapped_index", wrapped_indices, enter_wide_value},
+    {"into_input", ONE_OF({2, 0, "% 1000"}, {1, 0, "& 511"}), NULL},
+    {"wrap", ONE_OF({2, 0, "64u"}, {1, 0, "100u"}, {1, 0, "256u"}, {2, 0, "(1u + (key & 255))"},
+                    {2, 0, "(32u << (key & 3))"}, {1, 0, "0x7fffffffu"}), NULL},
+
+    {"flags", ONE_OF({1, 0, "for (int round = 0; round < 1 + (key & 3); round++) {\nint flag = 0;\n$flag_setting$barrier "
+                            "if (flag)\n    tile[lid] = v0 + flag + round;\n$barrier v1 += tile[(lid + 1) % $group_size];\n$barrier}\n"}), NULL},
+    {"flag_setting", flag_settings, NULL},
 
     {"divergent_loops", ONE_OF({1, 0, SOME("divergent_loop")}), NULL},
     {"divergent_loop", divergent_loops, enter_guarded},

@@ -71,6 +71,8 @@ static const theme themes[] = {
     {"sub_group_blocks", GROUPS | SUB_GROUPS, FLOATS | BARRIERS, require_sub_groups},
     {"divergent_loops", 0, FLOATS | DIVISIONS, NULL},
     {"spans", 0, GROUPS | LONGS, NULL},
+    {"wrapped_indices", 0, LONGS, NULL},
+    {"flags", GROUPS | BARRIERS, 0, NULL},
     {"accumulators", 0, GROUPS | BARRIERS, NULL},
 };
 

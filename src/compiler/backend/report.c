@@ -252,15 +252,20 @@ static void print_launch_notes(const group_plan *plan, byte_buffer *output)
                      row_length);
     if (plan->split->work->groups_may_communicate)
         bytes_printf(output, "  groups may use the same memory, so group 0 gets a head start\n");
-    for (unsigned i = 0; i < plan->split->regions.count; i++)
-        if (plan->regions[i].is_batched) {
-            bytes_printf(output, "  results are made a few at a time, to stay in registers\n");
-            break;
-        }
+    bool is_batched = false, blocks_overlap = false;
+    for (unsigned i = 0; i < plan->split->regions.count; i++) {
+        is_batched |= plan->regions[i].is_batched;
+        blocks_overlap |= plan->regions[i].blocks_overlap;
+    }
+    if (is_batched)
+        bytes_printf(output, "  results are made a few at a time, to stay in registers\n");
     for (unsigned i = 0; i < plan->schedule_count; i++)
         if (plan->departures[i] != plan->departs)
             bytes_printf(output, "  long runs also measure --schedule %u: %s\n", i,
                          departures[plan->departures[i]]);
+    if (blocks_overlap)
+        bytes_printf(output,
+                     "  a row's last block reaches back over finished items, and needs no mask\n");
 }
 
 void report_plan(const group_plan *plan, const program_binary *binary, byte_buffer *output)

@@ -47,5 +47,8 @@ bool canonical_fields(item *work);
 // is.
 void canonical_guards(ir_unit *ir, LLVMValueRef function);
 
+// A flag that branches set, in a kernel with barriers, is computed from their tests. In flags.c.
+bool canonical_flags(item *work);
+
 // Arithmetic on short vectors of ids is done on each component. Defined in coordinates.c.
 bool canonical_coordinates(item *work);

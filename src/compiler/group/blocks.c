@@ -6,6 +6,7 @@
 #include "compiler/group/sub_groups.h"
 #include "compiler/group/throughput.h"
 #include "compiler/group/traits.h"
+#include "compiler/ir/bridge.h"
 
 enum {
     SPARE_REGISTERS = 4, // for what one iteration computes
@@ -20,6 +21,7 @@ enum {
     FIT_SHARE = 8,          // the edge may be left with one part in so many
     BATCH_SIZES = 4,        // 8, 4, 2 and 1
     MAX_MODELLED_INSTRUCTIONS = 6000,
+    MAX_ACCESS_PAIRS = 1024,
     MIN_LATENCY_BOUND = 24, // instructions: shorter code overlaps with the next vector's anyway
 };
 
@@ -220,6 +222,27 @@ static bool needs_no_edge(const planner *state, const region_plan *plan)
            divides(state, state->plan->row_dimension, plan->layout.rows);
 }
 
+// Whether the region only stores, and nowhere that it loads from.
+static bool is_idempotent(const ir_unit *ir, LLVMValueRef function)
+{
+    ir_values loads = {0}, stores = {0};
+    IR_EACH_IN_FUNCTION (each, function) {
+        if (!ir_is_plain_access(each)) {
+            if (bridge_has_effects(each) || bridge_reads_memory(each))
+                return false;
+        } else if (!ir_metadata(ir, each, "invariant.load")) {
+            VECTOR_PUSH(ir->memory, LLVMIsALoadInst(each) ? &loads : &stores, each);
+        }
+    }
+    if ((uint64_t)loads.count * stores.count > MAX_ACCESS_PAIRS)
+        return false;
+    VECTOR_EACH (store, &stores)
+        VECTOR_EACH (load, &loads)
+            if (!alias_are_apart(ir, *store, *load))
+                return false;
+    return true;
+}
+
 static unsigned lay_out_lanes(const planner *state, const candidate *forms)
 {
     region_plan *plan = forms->plan;
@@ -239,6 +262,9 @@ static unsigned lay_out_lanes(const planner *state, const candidate *forms)
         edge->is_quick |= plan->interior && plan->is_long;
         plan->edge = edge;
     }
+    plan->blocks_overlap = plan->interior && plan->has_edge &&
+                           !state->work->kernel->sub_group_size &&
+                           is_idempotent(state->ir, plan->function);
     plan->edge_is_masked =
         has_guard(plan, dimension) || !fills_its_vectors(state, plan->layout.width);
     return departures;

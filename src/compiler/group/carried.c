@@ -7,7 +7,8 @@
 #include "compiler/ir/bridge.h"
 
 enum {
-    MAX_VARYING_STEPS = 16, // to recompute a value, for each item
+    MAX_VARYING_STEPS = 16,   // to recompute a value, for each item
+    MAX_CONDITION_STEPS = 32, // it may then be a guard, and cost nothing
     MAX_UNIFORM_STEPS = 200,
     DIVISION_STEPS = 8,
 };
@@ -73,8 +74,10 @@ static void judge(finder *find, LLVMValueRef instruction)
                 return;
         }
     }
+    bool is_condition = LLVMTypeOf(instruction) == find->split->work->ir->i1;
     own->recomputable =
-        own->varying_steps <= MAX_VARYING_STEPS && own->uniform_steps <= MAX_UNIFORM_STEPS;
+        own->varying_steps <= (is_condition ? MAX_CONDITION_STEPS : MAX_VARYING_STEPS) &&
+        own->uniform_steps <= MAX_UNIFORM_STEPS;
 }
 
 static void note_live_at_cut(finder *find, LLVMValueRef value, region *part)

@@ -279,7 +279,7 @@ static uint64_t work_behind(const finder *find, const cfg_block *side)
 }
 
 enum {
-    MAX_CONDITION_DEPTH = 6
+    MAX_CONDITION_DEPTH = 10
 };
 
 // Whether `side` of a branch only corrects an index, which the `other` side passes on unchanged.

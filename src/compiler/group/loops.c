@@ -1,7 +1,8 @@
 // The loops over a group's items, for one region.
 //
 // Items that a guard excludes are not visited. Of the rest, whole blocks in the interior run the
-// region's fast form, and what is left over runs one masked vector at a time.
+// region's fast form, and what is left over runs one masked vector at a time. Where it does no
+// harm, the last block instead reaches back over items that have run already.
 #include "compiler/group/group.h"
 
 #include <string.h>
@@ -125,24 +126,54 @@ static void run_blocks_while_they_fit(const looper *loops, const ir_counter *x, 
     ir_forbid_unrolling(ir, ir_end_repeat(ir, blocks));
 }
 
+// Where to start a block of that length: at `first`, or earlier if it then ends with the active
+// items, and at least `least` of it is new.
+static LLVMValueRef reach_back(const looper *loops, unsigned dimension, LLVMValueRef first,
+                               unsigned length, unsigned least)
+{
+    ir_unit *ir = loops->ir;
+    LLVMBuilderRef builder = ir->builder;
+    id_range active = loops->active[dimension];
+    if (!loops->part->blocks_overlap || length == 1 || active.step)
+        return first;
+    LLVMValueRef size = ir_integer(ir->i32, length);
+    LLVMValueRef start = LLVMBuildSub(builder, active.end, size, "");
+    LLVMValueRef repeated = LLVMBuildSub(builder, first, start, "");
+    LLVMValueRef gains =
+        LLVMBuildICmp(builder, LLVMIntULE, repeated, ir_integer(ir->i32, length - least), "");
+    LLVMValueRef fits = LLVMBuildAnd(
+        builder, LLVMBuildICmp(builder, LLVMIntSGE, start, loops->interior[dimension].first, ""),
+        LLVMBuildICmp(builder, LLVMIntULE, active.end, loops->interior[dimension].end, ""), "");
+    return LLVMBuildSelect(builder, LLVMBuildAnd(builder, gains, fits, ""), start, first, "");
+}
+
 // Runs one row, or a block's worth of rows if they are interior. Returns how many it ran.
-static LLVMValueRef run_mixed_rows(const looper *loops, LLVMValueRef y, LLVMValueRef z)
+static LLVMValueRef run_mixed_rows(const looper *loops, LLVMValueRef next_y, LLVMValueRef z)
 {
     ir_unit *ir = loops->ir;
     simd_layout layout = loops->part->layout;
+    // A vector at the edge takes about twice as long as one in a block.
+    LLVMValueRef y =
+        reach_back(loops, loops->plan->row_dimension, next_y, layout.rows, layout.rows / 2);
+    LLVMValueRef plane_fits = is_interior(loops, loops->plan->outer_dimension, z, 1);
+    if (y != next_y)
+        y = LLVMBuildSelect(ir->builder, plane_fits, y, next_y, "");
     LLVMValueRef one = ir_integer(ir->i32, 1);
     LLVMValueRef rows_fit =
         LLVMBuildAnd(ir->builder, is_interior(loops, loops->plan->row_dimension, y, layout.rows),
-                     is_interior(loops, loops->plan->outer_dimension, z, 1), "");
+                     plane_fits, "");
     LLVMValueRef rows =
         layout.rows == 1
             ? one
             : LLVMBuildSelect(ir->builder, rows_fit, ir_integer(ir->i32, layout.rows), one, "");
 
     ir_counter x = count_through(ir, loops->active[loops->plan->lane_dimension]);
-    LLVMValueRef block_fits =
-        is_interior(loops, loops->plan->lane_dimension, x.value, layout.width * layout.columns);
+    unsigned length = layout.width * layout.columns;
+    LLVMValueRef start = reach_back(loops, loops->plan->lane_dimension, x.value, length,
+                                    (layout.columns - 1) / 2 * layout.width + 1);
+    LLVMValueRef block_fits = is_interior(loops, loops->plan->lane_dimension, start, length);
     ir_choice choice = ir_if(ir, LLVMBuildAnd(ir->builder, rows_fit, block_fits, ""));
+    ir_write(ir, x.variable, start);
     run_blocks_while_they_fit(loops, &x, y, z);
     ir_else(ir, &choice);
     if (layout.rows == 1) {
@@ -155,7 +186,7 @@ static LLVMValueRef run_mixed_rows(const looper *loops, LLVMValueRef y, LLVMValu
     advance(ir, &x, layout.width);
     ir_end_if(ir, choice);
     ir_end_count(ir, &x, NULL);
-    return rows;
+    return y == next_y ? rows : LLVMBuildSub(ir->builder, plus(ir, y, rows), next_y, "");
 }
 
 static LLVMValueRef run_rows(const looper *loops, LLVMValueRef y, LLVMValueRef z)

@@ -161,7 +161,7 @@ static unsigned decide(planner *state)
         region_plan *part = &plan->regions[i];
         part->layout = (simd_layout){verdicts[i].width, 1, 1};
         part->interior = part->edge = NULL;
-        part->is_batched = false;
+        part->is_batched = part->blocks_overlap = false;
         part->scalar_reason = verdicts[i].scalar_reason;
         part->rejected = verdicts[i].rejected;
         unsigned own = planner_lay_out(state, &state->candidates[i]) | verdicts[i].is_close

@@ -25,6 +25,7 @@ typedef struct region_plan {
     simd_layout layout;
     const shapes *interior; // the code for whole blocks of items at which all guards hold, if any
     bool is_batched;        // its results are made a few at a time: see batches.h
+    bool blocks_overlap;    // running an item twice does no harm, so a last block may reach back
     bool has_edge;          // there may be other items
     const shapes *edge;     // the code for one vector of those; NULL to call the region's function
     bool edge_is_masked;

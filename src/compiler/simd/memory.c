@@ -90,24 +90,39 @@ static void transfer_strided(transfer *move, LLVMValueRef first, int64_t stride)
         transfer_dense(move, first, stride);
 }
 
-// Whether the active lanes' addresses follow lane 0's by `stride`. They may be poison elsewhere.
-static LLVMValueRef follows_stride(const transfer *move, lane_addresses *addresses, int64_t stride)
+// Whether the active lanes' addresses follow one another by `stride`; they may be poison elsewhere.
+// Also gives the address that lane 0 would then have.
+static LLVMValueRef follows_stride(const transfer *move, lane_addresses *addresses, int64_t stride,
+                                   LLVMValueRef *first)
 {
     emitter *out = move->out;
     ir_unit *ir = out->ir;
-    // LLVM searches all the blocks above a freeze, so none is made without need.
-    if (move->mask)
+    LLVMValueRef lane = ir_integer(ir->i32, 0);
+    if (move->mask) {
+        // LLVM searches all the blocks above a freeze, so none is made without need.
         addresses->indices = LLVMBuildFreeze(out->builder, addresses->indices, "");
+        // At a tile's border it is often the inactive first lane whose index is clamped.
+        LLVMValueRef bits =
+            LLVMBuildZExtOrBitCast(out->builder, simd_mask_bits(out, move->mask), ir->i64, "");
+        bits =
+            LLVMBuildOr(out->builder, bits,
+                        ir_integer(ir->i64, (int64_t)(UINT64_C(1) << (out->layout.width - 1))), "");
+        lane = ir_combine(ir, "llvm.cttz", bits, ir_integer(ir->i1, 1));
+    }
     LLVMTypeRef type = addresses->base ? ir->i32 : ir->i64;
     LLVMValueRef actual = addresses->base ? addresses->indices
                                           : LLVMBuildPtrToInt(out->builder, addresses->indices,
                                                               simd_type(out, type), "");
-    LLVMValueRef first = simd_splat(out, simd_extract(out, actual, type, ir_integer(ir->i32, 0)));
-    LLVMValueRef expected = LLVMBuildAdd(
-        out->builder, first,
+    LLVMValueRef starts = LLVMBuildSub(
+        out->builder, actual,
         simd_steps(out, type, addresses->base ? stride / addresses->unit : stride), "");
-    LLVMValueRef differs = simd_restrict(
-        out, move->mask, LLVMBuildICmp(out->builder, LLVMIntNE, actual, expected, ""));
+    LLVMValueRef start = simd_extract(out, starts, type, lane);
+    LLVMValueRef differs =
+        simd_restrict(out, move->mask,
+                      LLVMBuildICmp(out->builder, LLVMIntNE, starts, simd_splat(out, start), ""));
+    *first = addresses->base
+                 ? ir_scaled_offset(ir, addresses->base, start, addresses->unit)
+                 : ir_scaled_offset(ir, access_lane_address(out, addresses, lane), lane, -stride);
     return LLVMBuildNot(out->builder, simd_any(out, differs), "");
 }
 
@@ -115,9 +130,9 @@ static void transfer_likely(transfer *move, lane_addresses *addresses, int64_t s
 {
     ir_unit *ir = move->out->ir;
     transfer guessed = *move;
-    ir_choice choice = ir_if(ir, follows_stride(move, addresses, stride));
-    transfer_strided(&guessed, access_lane_address(move->out, addresses, ir_integer(ir->i32, 0)),
-                     stride);
+    LLVMValueRef first;
+    ir_choice choice = ir_if(ir, follows_stride(move, addresses, stride, &first));
+    transfer_strided(&guessed, first, stride);
     ir_else(ir, &choice);
     transfer_sparse(move, addresses);
     for (unsigned i = 0; i < move->group->span; i++)
@@ -127,14 +142,18 @@ static void transfer_likely(transfer *move, lane_addresses *addresses, int64_t s
                       move->stores ? 0 : move->group->span);
 }
 
+static LLVMValueRef start_of_record(const transfer *move, LLVMValueRef leader)
+{
+    ir_unit *ir = move->out->ir;
+    return ir_byte_offset(ir, leader,
+                          ir_integer(ir->i64, -(int64_t)move->group->leader_field * move->size));
+}
+
 static void transfer_part(transfer *move, const access_plan *plan, unsigned part)
 {
-    emitter *out = move->out;
-    lane_addresses addresses = access_addresses(out, &plan->form, part);
+    lane_addresses addresses = access_addresses(move->out, &plan->form, part);
     LLVMValueRef *moved = addresses.base ? &addresses.base : &addresses.indices;
-    *moved =
-        ir_byte_offset(out->ir, *moved,
-                       ir_integer(out->ir->i64, -(int64_t)move->group->leader_field * move->size));
+    *moved = start_of_record(move, *moved);
 
     if (plan->strategy == ACCESS_SPARSE)
         transfer_sparse(move, &addresses);
@@ -142,6 +161,38 @@ static void transfer_part(transfer *move, const access_plan *plan, unsigned part
         transfer_likely(move, &addresses, plan->form.lanes.stride);
     else
         transfer_strided(move, addresses.base, plan->form.lanes.stride);
+}
+
+// One scalar test serves a row of vectors, which are tested one by one only if it fails.
+static void transfer_tested_row(transfer *moves, const access_plan *plan, unsigned row)
+{
+    emitter *out = moves->out;
+    ir_unit *ir = out->ir;
+    unsigned columns = out->layout.columns, count = 0;
+    int64_t stride = plan->form.lanes.stride;
+    LLVMValueRef first, guesses[SIMD_MAX_PARTS * MAX_FIELDS], results[SIMD_MAX_PARTS * MAX_FIELDS];
+    ir_choice choice = ir_if(ir, endpoints_test(out, plan->form.pointer, row, &first));
+    first = start_of_record(moves, first);
+    for (unsigned column = 0; column < columns; column++) {
+        transfer guessed = moves[column];
+        LLVMValueRef distance = ir_integer(ir->i64, stride * column * out->layout.width);
+        transfer_strided(&guessed, ir_byte_offset(ir, first, distance), stride);
+        for (unsigned i = 0; !guessed.stores && i < plan->group.span; i++)
+            if (plan->group.fields[i])
+                guesses[count++] = guessed.fields[i];
+    }
+    ir_else(ir, &choice);
+    for (unsigned column = 0, at = 0; column < columns; column++) {
+        transfer_part(&moves[column], plan, row * columns + column);
+        for (unsigned i = 0; !moves->stores && i < plan->group.span; i++)
+            if (plan->group.fields[i])
+                results[at++] = moves[column].fields[i];
+    }
+    ir_end_if_merging(ir, choice, guesses, results, count);
+    for (unsigned column = 0, at = 0; count && column < columns; column++)
+        for (unsigned i = 0; i < plan->group.span; i++)
+            if (plan->group.fields[i])
+                moves[column].fields[i] = results[at++];
 }
 
 // Rows share the group only if they share every member.
@@ -174,6 +225,35 @@ static void transfer_transposed(emitter *out, LLVMValueRef access, const access_
     }
 }
 
+static transfer begin_transfer(emitter *out, const field_group *group, shape rows, unsigned part)
+{
+    LLVMTypeRef element = ir_accessed_type(group->leader);
+    transfer move = {out,
+                     group,
+                     LLVMIsAStoreInst(group->leader),
+                     element,
+                     (int64_t)ir_size(out->ir, element),
+                     .mask = simd_mask_of(out, rows, part)};
+    for (unsigned i = 0; move.stores && i < group->span; i++)
+        if (group->fields[i])
+            move.fields[i] = LLVMBuildBitCast(
+                out->builder, simd_vector(out, LLVMGetOperand(group->fields[i], 0), part),
+                simd_type(out, element), "");
+    return move;
+}
+
+static void end_transfer(const transfer *move, unsigned part)
+{
+    emitter *out = move->out;
+    for (unsigned i = 0; !move->stores && i < move->group->span; i++) {
+        LLVMValueRef load = move->group->fields[i];
+        if (load)
+            simd_define(out, load, part,
+                        LLVMBuildBitCast(out->builder, move->fields[i],
+                                         simd_type(out, LLVMTypeOf(load)), ""));
+    }
+}
+
 void simd_emit_access(emitter *out, LLVMValueRef access)
 {
     const access_plan *plan = access_plan_of(out->known, access);
@@ -184,25 +264,19 @@ void simd_emit_access(emitter *out, LLVMValueRef access)
         transfer_transposed(out, access, &plan->form);
         return;
     }
-    LLVMTypeRef element = ir_accessed_type(access);
     shape rows = group_shape(out, group);
-    for (unsigned part = 0; part < simd_parts_of(out, rows); part++) {
-        transfer move = {out,
-                         group,
-                         LLVMIsAStoreInst(access),
-                         element,
-                         (int64_t)ir_size(out->ir, element),
-                         .mask = simd_mask_of(out, rows, part)};
-        for (unsigned i = 0; move.stores && i < group->span; i++)
-            if (group->fields[i])
-                move.fields[i] = LLVMBuildBitCast(
-                    out->builder, simd_vector(out, LLVMGetOperand(group->fields[i], 0), part),
-                    simd_type(out, element), "");
-        transfer_part(&move, plan, part);
-        for (unsigned i = 0; !move.stores && i < group->span; i++)
-            if (group->fields[i])
-                simd_define(out, group->fields[i], part,
-                            LLVMBuildBitCast(out->builder, move.fields[i],
-                                             simd_type(out, LLVMTypeOf(group->fields[i])), ""));
+    unsigned columns = out->layout.columns;
+    bool tests_rows = plan->is_tested && endpoints_can_test(out, plan->form.pointer);
+    unsigned together = tests_rows ? columns : 1;
+    for (unsigned part = 0; part < simd_parts_of(out, rows); part += together) {
+        transfer moves[SIMD_MAX_PARTS];
+        for (unsigned i = 0; i < together; i++)
+            moves[i] = begin_transfer(out, group, rows, part + i);
+        if (tests_rows)
+            transfer_tested_row(moves, plan, part / columns);
+        else
+            transfer_part(moves, plan, part);
+        for (unsigned i = 0; i < together; i++)
+            end_transfer(&moves[i], part + i);
     }
 }

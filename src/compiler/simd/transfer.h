@@ -28,3 +28,8 @@ void transfer_prefetch(const transfer *move, LLVMValueRef pointer, int64_t bytes
 // Calls llvm.masked.`operation`. `value` is what a store writes, or poison of a load's type.
 LLVMValueRef transfer_masked(const transfer *move, const char *operation, LLVMValueRef value,
                              LLVMValueRef pointer, LLVMValueRef mask);
+
+// endpoints.c: for a pointer with a likely stride, whether all the lanes of a row follow it. Also
+// gives the address of the first. Only some pointers can be tested in this way.
+bool endpoints_can_test(const emitter *out, LLVMValueRef pointer);
+LLVMValueRef endpoints_test(emitter *out, LLVMValueRef pointer, unsigned row, LLVMValueRef *first);
