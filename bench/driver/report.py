@@ -82,14 +82,16 @@ def markdown(table: Table, subject: str) -> str:
     return "\n".join([header(table, names), *rows, footer(table, names)])
 
 
+def replace_section(page: Path, name: str, contents: str) -> None:
+    begin = BEGIN.format(name)
+    before, _, rest = page.read_text().partition(begin)
+    _, found, after = rest.partition(END)
+    if not found:
+        raise SystemExit(f"{page} lacks the lines {begin} and {END}")
+    page.write_text(f"{before}{begin}\n\n{contents}\n{END}{after}")
+
+
 def update_page(page: Path, results: Results, subject: str) -> None:
     """Replaces what stands between each table's markers, and leaves the other tables alone."""
-    text = page.read_text()
     for name, table in results.items():
-        begin = BEGIN.format(name)
-        before, _, rest = text.partition(begin)
-        _, found, after = rest.partition(END)
-        if not found:
-            raise SystemExit(f"{page} lacks the lines {begin} and {END}")
-        text = f"{before}{begin}\n\n{markdown(table, subject)}\n{END}{after}"
-    page.write_text(text)
+        replace_section(page, name, markdown(table, subject))

@@ -62,13 +62,15 @@ static void warm_up(subject timed)
 void bench_measure(void (*prepare)(void), void (*run)(void), unsigned repeats)
 {
     subject timed = {prepare, run};
-    if (bench_plan.once) {
-        printf("%.6g\n", time_once(timed) / repeats);
-        return;
-    }
-    warm_up(timed);
+    if (!bench_plan.once)
+        warm_up(timed);
     puts("ready");
     fflush(stdout);
+    if (bench_plan.once) {
+        printf("%.6g\n", time_once(timed) / repeats);
+        fflush(stdout);
+        return;
+    }
     double end = bench_now() + bench_plan.seconds;
     while (bench_plan.has_parent ? getchar() != EOF : bench_now() < end) {
         printf("%.6g\n", time_round(timed) / repeats);

@@ -7,3 +7,4 @@ foreach(mode check lanes race spirv)
   weft_add_test(checker/${mode}
     python3 ${CMAKE_CURRENT_SOURCE_DIR}/run.py ${mode} --host $<TARGET_FILE:checker-host>)
 endforeach()
+weft_add_test(checker/loops python3 ${CMAKE_CURRENT_SOURCE_DIR}/loops.py $<TARGET_FILE:checker-host>)

@@ -13,7 +13,7 @@ enum {
     EXIT_BAD_CASE = 2,
     EXIT_WRONG_RESULT = 3,
     EXIT_UNSUPPORTED = 77,
-    MOST_WORDS = 32,
+    MOST_WORDS = 64,
     MOST_THINGS = 256,
 };
 

@@ -117,6 +117,8 @@ static void parse_options(int argc, char **argv)
     while (subjects[subject_count].setting)
         subjects[subject_count++].patience = options.patience;
     oracle.patience = options.patience;
+    if (options.portable) // a period may be zero on purpose, which OpenCL allows
+        setenv("WEFT_CHECK_IGNORE", "division-by-zero", false);
 }
 
 static void describe_launch(const plan *kernel, launch_size size)
