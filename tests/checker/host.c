@@ -266,6 +266,16 @@ static void map(const line *self)
     fill(self, mapped->address, number(word(self, 2)));
 }
 
+static void map_image(const line *self)
+{
+    thing *mapped = find(word(self, 1));
+    size_t origin[3] = {0}, region[3] = {1, 1, 1}, pitches[2];
+    MAKE(mapped->address,
+         clEnqueueMapImage(self->queue, mapped->memory, CL_TRUE,
+                           has(self, "read") ? CL_MAP_READ : CL_MAP_WRITE, origin, region,
+                           &pitches[0], &pitches[1], EVENTS(self), &last_error));
+}
+
 static void unmap(const line *self)
 {
     const thing *mapped = find(word(self, 1));
@@ -291,6 +301,14 @@ static void read_buffer(const line *self)
 static void copy_buffer(const line *self)
 {
     const char *from = word(self, 1), *to = word(self, 2);
+    if (!find(from)->memory) {
+        cl_int error = clEnqueueSVMMemcpy(self->queue, CL_FALSE, address_of(to), address_of(from),
+                                          number(word(self, 3)), EVENTS(self));
+        if (error == CL_INVALID_VALUE)
+            exit(EXIT_COMMAND_FAILED);
+        require(error, self->words[0]);
+        return;
+    }
     CALL(clEnqueueCopyBuffer(self->queue, find(from)->memory, find(to)->memory, offset_in(from),
                              offset_in(to), number(word(self, 3)), EVENTS(self)));
 }
@@ -382,6 +400,7 @@ static const struct {
     {"free", free_shared},
     {"pointer", store_pointer},
     {"map", map},
+    {"map-image", map_image},
     {"unmap", unmap},
     {"write", write_buffer},
     {"read", read_buffer},

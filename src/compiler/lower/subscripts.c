@@ -15,7 +15,8 @@ static bool is_plain_variable(LLVMValueRef value)
         return false;
     IR_EACH_USE (use, value) {
         LLVMValueRef user = LLVMGetUser(use);
-        if (ir_accessed_address(user) != value || !ir_is_plain_access(user))
+        if ((ir_accessed_address(user) != value || !ir_is_plain_access(user)) &&
+            !ir_calls(user, "llvm.lifetime."))
             return false;
     }
     return ir_is_used(value);

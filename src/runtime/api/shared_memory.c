@@ -2,6 +2,9 @@
 #include "runtime/api/shared_memory.h"
 
 #include "base/numbers.h"
+#include "base/settings.h"
+#include "runtime/output/findings.h"
+#include "runtime/output/objects.h"
 #include "runtime/queue/order.h"
 
 #include <string.h>
@@ -33,11 +36,34 @@ void *allocate_shared(api_call *call, shared_block wanted, cl_uint alignment)
     return start;
 }
 
+// WEFT_CHECK refuses a transfer that leaves its allocation, or whose allocation has been freed.
+static bool check_allocation(api_call *call, const char *pointer, size_t size, const char *verb)
+{
+    if (!settings_get()->check || !size)
+        return true;
+    shared_block block = shared_find_owner(&call->context->shared, pointer);
+    size_t offset = (uintptr_t)pointer - (uintptr_t)block.start;
+    if (!block.start || (!block.is_freed && size <= block.size - offset))
+        return true;
+    finding found = {block.is_freed ? FINDING_USE_AFTER_FREE : FINDING_OUT_OF_BOUNDS,
+                     .places = {call->name, verb}};
+    bytes_printf(&found.details, "  %zu bytes at offset %zu of %s, which has ", size, offset,
+                 objects_name_block(&block));
+    if (block.is_freed)
+        bytes_printf(&found.details, "been freed\n");
+    else
+        bytes_printf(&found.details, "%zu bytes\n", block.size);
+    bytes_printf(&found.details, "  %s %s them\n", call->name, verb);
+    return REQUIRE(call, !findings_report(&found), CL_INVALID_VALUE, FINDINGS_FAILURE);
+}
+
 cl_int enqueue_pointer_copy(api_call *call, const command_request *request, void *dst_ptr,
                             const void *src_ptr, size_t size)
 {
     if (!check_request(call, request) ||
         !REQUIRE(call, dst_ptr && src_ptr, CL_INVALID_VALUE, "dst_ptr or src_ptr is NULL") ||
+        !check_allocation(call, src_ptr, size, "reads") ||
+        !check_allocation(call, dst_ptr, size, "writes") ||
         !check_apart(call, place_at(dst_ptr), place_at(src_ptr), size))
         return call->error;
     return enqueue_linear_copy(call, request, place_at(dst_ptr), place_at(src_ptr), size);
@@ -47,7 +73,8 @@ cl_int enqueue_pointer_fill(api_call *call, const command_request *request, void
                             const void *pattern, size_t pattern_size, size_t size)
 {
     if (!check_request(call, request) ||
-        !REQUIRE(call, pointer, CL_INVALID_VALUE, "the destination is NULL"))
+        !REQUIRE(call, pointer, CL_INVALID_VALUE, "the destination is NULL") ||
+        !check_allocation(call, pointer, size, "writes"))
         return call->error;
     return enqueue_linear_fill(call, request, place_at(pointer), (uintptr_t)pointer, size, pattern,
                                pattern_size);

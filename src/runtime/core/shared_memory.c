@@ -32,11 +32,17 @@ static void free_block(void *data)
     free(block);
 }
 
-static shared_block *find_in(void *const *tree, const void *pointer)
+static shared_block *find_even_freed(void *const *tree, const void *pointer)
 {
     shared_block key = {.start = (char *)pointer, .size = 1};
     shared_block **node = tfind(&key, tree, compare_blocks);
-    return node && !(*node)->is_freed ? *node : NULL;
+    return node ? *node : NULL;
+}
+
+static shared_block *find_in(void *const *tree, const void *pointer)
+{
+    shared_block *block = find_even_freed(tree, pointer);
+    return block && !block->is_freed ? block : NULL;
 }
 
 static bool add_to(shared_memory *heap, void **tree, shared_block *block)
@@ -154,6 +160,17 @@ shared_block shared_find(shared_memory *heap, const void *pointer)
     lock_acquire(&heap->guard);
     const shared_block *block = find_in(&heap->tree, pointer);
     shared_block copy = block ? *block : (shared_block){.type = CL_MEM_TYPE_UNKNOWN_INTEL};
+    lock_release(&heap->guard);
+    return copy;
+}
+
+shared_block shared_find_owner(shared_memory *heap, const void *pointer)
+{
+    lock_acquire(&heap->guard);
+    const shared_block *block = find_even_freed(&heap->tree, pointer);
+    if (!block)
+        block = find_even_freed(&heap->tree, (const char *)pointer - 1);
+    shared_block copy = block ? *block : (shared_block){0};
     lock_release(&heap->guard);
     return copy;
 }

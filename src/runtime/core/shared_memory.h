@@ -31,7 +31,7 @@ typedef struct shared_memory {
     _Atomic uintptr_t lowest, highest; // no block of either has ever reached beyond these
     _Atomic uint64_t frees;
     // With WEFT_CHECK, the blocks that were freed last stay in `tree`, so that nothing else gets
-    // their addresses. Only shared_list sees them.
+    // their addresses. Only shared_find_owner and shared_list see them.
     shared_block *oldest_freed, *newest_freed;
     size_t freed_count, freed_bytes;
 } shared_memory;
@@ -50,6 +50,8 @@ void *shared_allocate(shared_memory *heap, shared_block wanted, size_t alignment
 bool shared_free(shared_memory *heap, void *start);
 // Returns the block that `pointer` points into, or else one of no type with a NULL start.
 shared_block shared_find(shared_memory *heap, const void *pointer);
+// The same, but the block may also have been freed, or end at `pointer`.
+shared_block shared_find_owner(shared_memory *heap, const void *pointer);
 // Whether the bytes start in a block and end beyond it.
 bool shared_overruns(shared_memory *heap, const void *pointer, size_t size);
 void shared_free_all(shared_memory *heap);

@@ -51,15 +51,20 @@ static uint64_t limits_of_flags(cl_mem_flags flags)
 
 // Allocations
 
+const char *objects_name_block(const shared_block *block)
+{
+    if (!block->storage.data)
+        return "a buffer with a device address";
+    return block->type == CL_MEM_TYPE_UNKNOWN_INTEL ? "an SVM allocation" : "a USM allocation";
+}
+
 static void add_allocation(const shared_block *block, void *data)
 {
     object_table *table = data;
     weft_object record =
         describe(table, block->start, block->size,
                  block->is_freed ? ON_ANY(FINDING_USE_AFTER_FREE) : limits_of_flags(block->access));
-    record.name = !block->storage.data                       ? "a buffer with a device address"
-                  : block->type == CL_MEM_TYPE_UNKNOWN_INTEL ? "an SVM allocation"
-                                                             : "a USM allocation";
+    record.name = objects_name_block(block);
     bytes_append(&table->allocations, &record, sizeof record);
 }
 

@@ -33,3 +33,5 @@ const weft_object *objects_find(object_table *table, uint64_t address);
 finding_kinds objects_forbid(const weft_object *record, unsigned use);
 // Why, for one of those kinds: such as "is mapped for writing".
 const char *objects_explain(const weft_object *record, finding_kind kind);
+// Such as "an SVM allocation".
+const char *objects_name_block(const shared_block *block);

@@ -1,4 +1,5 @@
-// A kernel that goes wrong in the way that the argument names: `assert` or `overrun`.
+// A kernel that goes wrong in the way that the argument names: `assert` or `overrun`, or with
+// unified shared memory `usm-overrun` or `usm-freed`.
 #include <sycl/sycl.hpp>
 
 #include <cassert>
@@ -19,6 +20,13 @@ int main(int argc, char **argv)
                  out[i + shift] = 1; // the store
              });
          }).wait_and_throw();
+        size_t length = fault == "usm-overrun" ? 7 : 8;
+        struct {
+            int *data;
+        } view{sycl::malloc_shared<int>(length, q)};
+        if (fault == "usm-freed")
+            sycl::free(view.data, q);
+        q.parallel_for(8, [=](sycl::id<1> i) { view.data[i] = 1; }).wait_and_throw();
     } catch (const sycl::exception &error) {
         std::printf("the launch failed: %s\n", error.what());
         return 3;
