@@ -12,7 +12,18 @@
 // ROW-NOT: vscale x
 // ROW: fadd <8 x float>
 // ROW-NOT: vscale x
-#ifdef ROWS
+// Records are taken apart in registers.
+// RUN(RECORDS) --cpu neoverse-v1 --emit assembly --local-size 64 -D RECORDS
+// RECORDS-NOT: mov {{[sz][0-9]+(.s)?}}, {{[vz][0-9]+}}.s[
+// RECORDS: tbl z
+// RECORDS-NOT: mov {{[sz][0-9]+(.s)?}}, {{[vz][0-9]+}}.s[
+#if defined(RECORDS)
+kernel void k(global float *out, global const float *in)
+{
+    int i = get_global_id(0);
+    out[i] = in[3 * i] * in[3 * i + 1] + in[3 * i + 2];
+}
+#elif defined(ROWS)
 kernel void k(global float *a, int n)
 {
     size_t g = get_global_id(0);

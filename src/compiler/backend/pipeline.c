@@ -10,6 +10,7 @@
 #include "compiler/backend/reference.h"
 #include "compiler/backend/report.h"
 #include "compiler/backend/scalable.h"
+#include "compiler/backend/selects.h"
 #include "compiler/backend/workload.h"
 #include "compiler/canonical/canonical.h"
 #include "compiler/group/group.h"
@@ -162,7 +163,9 @@ static void finish(const backend_job *job, ir_unit *ir, const group_plan *plan)
     byte_masks_widen(ir);
     if (!is_quick(job))
         long_code_spill_values(ir);
+    selects_keep_exact(ir);
     scalable_accesses_make(ir);
+    scalable_shuffles_make(ir);
 }
 
 static const char *transform(const backend_job *job, ir_unit *ir)

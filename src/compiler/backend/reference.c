@@ -2,6 +2,7 @@
 
 #include "compiler/backend/debugging.h"
 #include "compiler/backend/info.h"
+#include "compiler/backend/selects.h"
 #include "compiler/lower/checks.h"
 #include "compiler/lower/flatten.h"
 #include "compiler/lower/floating_point.h"
@@ -138,6 +139,7 @@ const char *reference_transform(const backend_job *job, ir_unit *ir)
         optimise_watched(ir, kernel);
     lower_sleef_calls(job->module, job->cpu);
     lower_alignment(ir);
+    selects_keep_exact(ir);
 
     // There is no recursion, so no chain of calls has a function twice.
     weft_info info = {.width = 1, .block = {1, 1, 1}, .summary = "on the reference executor"};

@@ -54,8 +54,6 @@ bool target_open(target *cpu, const char *name, bool quick)
     cpu->machine = LLVMCreateTargetMachine(backend, cpu->triple, cpu->name, cpu->features,
                                            quick ? LLVMCodeGenLevelNone : LLVMCodeGenLevelDefault,
                                            LLVMRelocPIC, LLVMCodeModelSmall);
-    // AArch64's default for quick code. It is slower than the other selector, and no simpler.
-    LLVMSetTargetMachineGlobalISel(cpu->machine, false);
     return true;
 }
 

@@ -162,11 +162,15 @@ static void take_liberties(ir_unit *ir, LLVMValueRef function)
 
 // Operations with several right results
 
-// Of two zeros, llvm.minnum and llvm.maxnum may give either. This gives the second.
+// Of two zeros, llvm.minnum and llvm.maxnum may give either. This gives the second, unless
+// the CPU has an instruction for which the negative one is less.
 static LLVMValueRef choose(ir_unit *ir, LLVMValueRef call, LLVMRealPredicate prefers_first)
 {
     LLVMBuilderRef builder = ir->builder;
     LLVMValueRef a = LLVMGetOperand(call, 0), b = LLVMGetOperand(call, 1);
+    if (ir->cpu->set->has_minimum_number)
+        return ir_combine(ir, prefers_first == LLVMRealOLT ? "llvm.minimumnum" : "llvm.maximumnum",
+                          a, b);
     LLVMValueRef ordered =
         LLVMBuildSelect(builder, LLVMBuildFCmp(builder, prefers_first, a, b, ""), a, b, "");
     return LLVMBuildSelect(builder, LLVMBuildFCmp(builder, LLVMRealUNO, b, b, ""), a, ordered, "");

@@ -112,8 +112,7 @@ static int64_t bytes_at_once(const ir_unit *ir, const site *leader, shape lanes)
         return CACHE_LINE;
     bool is_table = llabs(lanes.stride) > MAX_FIELDS * leader->size &&
                     lanes.stride % CONFLICTING_STRIDE && LLVMIsALoadInst(leader->instruction);
-    return is_table && !ir->cpu->set->has_mask_registers ? SHUFFLE_PIECE_BYTES
-                                                         : llabs(lanes.stride);
+    return is_table && !ir->cpu->set->has_wide_shuffles ? SHUFFLE_PIECE_BYTES : llabs(lanes.stride);
 }
 
 static void collect(const shapes *known, const site_list *sites, int at, field_group *group,

@@ -53,7 +53,7 @@ LLVMValueRef shuffle_concatenate(ir_unit *ir, const LLVMValueRef *vectors, unsig
 static bool has_records_in_halves(const ir_unit *ir, LLVMValueRef vector, unsigned count)
 {
     return count == 4 && length_of(vector) == 8 && ir_size(ir, LLVMTypeOf(vector)) == 32 &&
-           !ir->cpu->set->has_mask_registers;
+           !ir->cpu->set->has_wide_shuffles;
 }
 
 // Exchanges the upper half of one vector with the lower half of another.

@@ -122,7 +122,7 @@ static void load_records(transfer *move, const lane_addresses *addresses)
             transfer_prefetch(move, lane_address(move, &readable, lane), 4 * CACHE_LINE);
 
     unsigned fields = SHUFFLE_PIECE_BYTES / move->size;
-    if (out->ir->cpu->set->has_mask_registers || move->group->span % fields ||
+    if (out->ir->cpu->set->has_wide_shuffles || move->group->span % fields ||
         out->layout.width % fields) {
         load_whole_records(move, &readable);
         return;

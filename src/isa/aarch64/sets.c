@@ -47,14 +47,14 @@ static const cpu_costs neoverse_v2 = {
 #define SET(text, bytes, core)                                                                     \
     .name = (text), .architecture = &architecture_aarch64, .model = "generic", .costs = &(core),   \
     .sleef_suffix = "advsimd", .sleef_bytes = 16, .vector_bytes = (bytes), .vector_registers = 32, \
-    .has_fma = true
+    .has_fma = true, .has_minimum_number = true
 #define SVE_SET(text, bytes, core)                                                                 \
     SET(text, bytes, core), .features = "+sve", .vscale = (bytes) / 16, .has_masked_memory = true, \
-        .has_predicates = true, .has_fast_gather = true
+        .has_predicates = true, .has_fast_gather = true, .has_wide_shuffles = true
 
 static const instruction_set sets[] = {
     [SET_NEON] = {SET("aarch64", 16, neoverse_n1)},
-    [SET_SVE128] = {SVE_SET("sve128", 16, neoverse_v2), .needs_scalable_accesses = true},
+    [SET_SVE128] = {SVE_SET("sve128", 16, neoverse_v2)},
     [SET_SVE256] = {SVE_SET("sve256", 32, neoverse_v1)},
     [SET_SVE512] = {SVE_SET("sve512", 64, neoverse_v1)},
 };

@@ -48,6 +48,7 @@ static const instruction_set sets[] = {
             .has_masked_memory = true,
             .has_predicates = true,
             .has_mask_registers = true,
+            .has_wide_shuffles = true,
             .has_fast_gather = true,
             .has_variable_permute = true,
             .has_exponent_instructions = true,
