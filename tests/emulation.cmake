@@ -37,6 +37,13 @@ weft_add_machine(own-compiler ${v1} "Arm Neoverse V1,256,4"
   TESTS "^aarch64/" "^examples/(headers|printf|vector_add)$" "^spirv/compiled$"
     "^miscompiles/(masks|same_bits)$")
 
+# What qemu cannot run. Single cases say so themselves, with fixture_skip_under_qemu.
+set(disabled_tests
+  cli/doctor cli/install # start copies of `weft`, for which the system would need binfmt_misc
+  cli/run                # starts the system's clinfo, which cannot load a driver for Arm
+  examples/all_platforms # loads the system's PoCL
+  tools/gdb tools/perf)  # would see qemu, not the kernel
+
 # What .ci/run has time for.
 set(quick_tests "aarch64/")
 
@@ -58,22 +65,33 @@ add_custom_command(OUTPUT ${cross}/libweft.so ${cross}/weft-compiler DEPENDS wef
   COMMAND ${CMAKE_COMMAND} -E copy ${cross}/launcher ${cross}/weft-compiler)
 add_custom_target(weft-cross-pair ALL DEPENDS ${cross}/libweft.so)
 
+# A test's program leaves its own name to its launcher, so that `weft run` can start it too.
+function(weft_find_launcher variable program)
+  get_target_property(launcher ${program} WEFT_LAUNCHER)
+  if(NOT launcher)
+    set(launcher $<TARGET_FILE_DIR:${program}>/$<TARGET_FILE_BASE_NAME:${program}>)
+    if(program STREQUAL weft-cli) # is installed under its name
+      string(APPEND launcher -emulated)
+    else()
+      set_target_properties(${program} PROPERTIES SUFFIX .aarch64)
+    endif()
+    set_target_properties(${program} PROPERTIES WEFT_LAUNCHER ${launcher})
+    weft_add_launcher(${launcher} ${program})
+  endif()
+  set(${variable} ${launcher} PARENT_SCOPE)
+endfunction()
+
 # Replaces this build's programs in the list `words` by their launchers.
 function(weft_emulate_programs)
   set(emulated)
   foreach(word IN LISTS words)
     string(REGEX REPLACE "^[$]<TARGET_FILE:(.*)>$" "\\1" program "${word}")
     if(program STREQUAL weft-compiler)
-      set(word ${WEFT_COMPILER})
+      set(word ${cross}/weft-compiler)
     elseif(TARGET "${program}")
       get_target_property(type ${program} TYPE)
       if(type STREQUAL EXECUTABLE)
-        set(word $<TARGET_FILE:${program}>-emulated)
-        get_target_property(has_launcher ${program} WEFT_HAS_LAUNCHER)
-        if(NOT has_launcher)
-          weft_add_launcher(${word} ${program})
-          set_target_properties(${program} PROPERTIES WEFT_HAS_LAUNCHER TRUE)
-        endif()
+        weft_find_launcher(word ${program})
       endif()
     endif()
     list(APPEND emulated "${word}")
@@ -97,7 +115,9 @@ function(weft_add_emulated_test name environment)
     add_test(NAME ${test} COMMAND ${words})
     set_tests_properties(${test} PROPERTIES
       TIMEOUT 1800 ENVIRONMENT "${environment};${${machine}_SETTINGS}")
-    if(test MATCHES "${quick}")
+    if(name IN_LIST disabled_tests)
+      set_tests_properties(${test} PROPERTIES DISABLED TRUE)
+    elseif(test MATCHES "${quick}")
       set_tests_properties(${test} PROPERTIES LABELS quick)
     endif()
   endforeach()

@@ -90,6 +90,7 @@ static void watch_for_the_compiler(void)
 
 TEST(is_invisible_and_ends_with_its_host)
 {
+    fixture_skip_under_qemu("qemu refuses to clone a child that has no exit signal");
     hosts_run(watch_for_the_compiler);
     assert_int_equal(hosts_count_logged("started the compiler"), 2);
     wait_for_end(hosts_latest_compiler());
@@ -218,6 +219,7 @@ static void adopt_orphans(void)
 
 TEST(leaves_no_zombie_in_a_host_that_adopts_it)
 {
+    fixture_skip_under_qemu("qemu refuses PR_SET_CHILD_SUBREAPER");
     hosts_run(adopt_orphans);
 }
 

@@ -236,6 +236,7 @@ static void fork_with_work_in_flight(void)
 
 TEST(a_forked_child_works_or_gets_errors)
 {
+    fixture_skip_under_qemu(QEMU_CANNOT_FORK);
 #ifdef __SANITIZE_THREAD__
     skip(); // it cannot follow threads that start after a fork with threads
 #endif

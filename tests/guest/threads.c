@@ -121,6 +121,7 @@ static void leave_endless_work_behind(void)
 
 TEST(a_process_with_only_workers_left_obeys_signals)
 {
+    fixture_skip_under_qemu("qemu has a thread of its own, which looks like the host's");
     skip_under_thread_sanitizer();
     assert_int_equal(status_after_main_ends(leave_endless_work_behind), W_EXITCODE(0, SIGTERM));
 }
@@ -168,6 +169,7 @@ static void fork_while_a_worker_loads_code(void)
 
 TEST(a_child_forked_during_dlopen_can_load_code)
 {
+    fixture_skip_under_qemu(QEMU_CANNOT_FORK);
     skip_under_thread_sanitizer();
     child_run(fork_while_a_worker_loads_code);
 }
@@ -215,6 +217,7 @@ static void fork_a_confined_child(void)
 
 TEST(the_workers_of_a_child_keep_to_its_cpus)
 {
+    fixture_skip_under_qemu(QEMU_CANNOT_FORK);
     skip_under_thread_sanitizer();
     child_run(fork_a_confined_child);
 }

@@ -624,6 +624,8 @@ static int remove_file(const char *path, const struct stat *status, int kind, st
 
 static void run_case(void **body)
 {
+    if (*body == a_forked_child_makes_its_own_code)
+        fixture_skip_under_qemu(QEMU_CANNOT_FORK);
     strcpy(cache, "/tmp/weft-variants-XXXXXX");
     assert_non_null(mkdtemp(cache));
     setenv("WEFT_CACHE_DIR", cache, true);

@@ -163,3 +163,11 @@ void fixture_run(cl_kernel kernel, size_t global_size, size_t local_size)
     assert_cl(clWaitForEvents(1, &done));
     assert_cl(clReleaseEvent(done));
 }
+
+void fixture_skip_under_qemu(const char *reason)
+{
+    if (!getenv("QEMU_CPU"))
+        return;
+    print_message("Skipped: %s\n", reason);
+    skip();
+}

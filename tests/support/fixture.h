@@ -58,4 +58,8 @@ void fixture_set_buffers(cl_kernel kernel, cl_uint count, const cl_mem *buffers)
 // Runs a one-dimensional NDRange to its end. A local size of zero leaves it to the driver.
 void fixture_run(cl_kernel kernel, size_t global_size, size_t local_size);
 
+// Skips the running test if it is one of tests/emulation.cmake, and says why.
+void fixture_skip_under_qemu(const char *reason);
+#define QEMU_CANNOT_FORK "qemu 7.2 aborts when the child of a process with threads starts one"
+
 void fixture_expect(cl_int result, cl_int expected, const char *text, const char *file, int line);

@@ -16,6 +16,7 @@ OpEntryPoint Kernel %run "NAME"
 %void = OpTypeVoid %type = OpTypeFunction %void
 %run = OpFunction %void None %type %entry = OpLabel OpReturn OpFunctionEnd
 """
+OLDEST_CPU = "AARCH64" if "QEMU_CPU" in os.environ or os.uname().machine == "aarch64" else "SSE2"
 
 
 class Reports(unittest.TestCase):
@@ -102,7 +103,7 @@ class Reports(unittest.TestCase):
 
     def test_bad_settings_get_one_warning_each(self):
         warnings = self.run_workload(
-            WEFT_THREADS="many", WEFT_DEVICE_TYPE="tpu", WEFT_THREAD="1", WEFT_CPU="SSE2"
+            WEFT_THREADS="many", WEFT_DEVICE_TYPE="tpu", WEFT_THREAD="1", WEFT_CPU=OLDEST_CPU
         ).splitlines()
         self.assertEqual(
             warnings,
