@@ -20,7 +20,11 @@ void fibre_destroy(fibre *self);
 
 bool fibre_stack_holds(const fibre *self, const void *address);
 
-// Runs the fibre until it yields.
+// Drops whatever the fibre was doing, so that its function starts anew. It must not be running.
+void fibre_restart(fibre *self);
+
+// Runs the fibre, and those to which it passes, until one of them yields.
 void fibre_resume(fibre *self);
-// Returns from the fibre_resume that is running this fibre.
+// These are for the fibre that is running.
 void fibre_yield(fibre *self);
+void fibre_pass(fibre *self, fibre *next);

@@ -14,9 +14,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-// For spills, and for imports such as printf and the host's callback behind it.
 enum {
-    SPARE_STACK_BYTES = 256 << 10
+    // For spills, and for imports such as printf and the host's callback behind it.
+    SPARE_STACK_BYTES = 256 << 10,
+    // So many stacks of the usual size stay for the next launch.
+    USUAL_STACK_BYTES = SPARE_STACK_BYTES + (64 << 10),
+    KEPT_STACKS = 1024,
 };
 
 typedef struct work_item {
@@ -42,14 +45,20 @@ typedef struct execution {
     uint64_t item_count, started, next_id[3];
     work_item *running;
     bool abandoned;
-    // The first `waiting` items stand at a barrier or a meeting. The others up to `stack_count` are
-    // free, and keep their stacks: a kernel without barriers runs all of its items on one.
-    work_item *items;
-    size_t waiting, stack_count, stack_bytes;
+    const char *failure;
+
+    // A stack passes to the next item when its own returns: a kernel without barriers needs only
+    // one.
+    size_t stack_bytes;
+    size_t ready, used; // stacks that this launch has had, and that this group has
+    size_t waiting;     // of those, at a barrier or a meeting
+    size_t turn;        // the next to look at in this round
+    bool some_meet;     // so in this round only those go on
 } execution;
 
 static lock executor_lock; // guards the rest
 static execution *current;
+static work_item items[WEFT_MOST_GROUP_ITEMS];
 
 const weft_launch *reference_launch(void)
 {
@@ -98,11 +107,6 @@ uint32_t reference_linear_id(void)
     return current->running->linear_id;
 }
 
-void reference_yield(void)
-{
-    fibre_yield(current->running->stack);
-}
-
 _Noreturn void reference_abandon(void)
 {
     current->abandoned = true;
@@ -110,13 +114,34 @@ _Noreturn void reference_abandon(void)
         reference_yield();
 }
 
+// Stacks
+
 // The code never returns: see reference_return.
 static void run_items_forever(fibre *self, void *context)
 {
-    (void)self;
-    execution *run = context;
-    ffi_call(&run->interface, run->function, NULL, run->parameter_addresses);
+    (void)self, (void)context;
+    ffi_call(&current->interface, current->function, NULL, current->parameter_addresses);
 }
+
+static void drop_stacks(size_t first)
+{
+    for (size_t i = first; i < COUNT_OF(items) && items[i].stack; i++) {
+        fibre_destroy(items[i].stack);
+        items[i].stack = NULL;
+    }
+}
+
+static bool prepare_stack(execution *run, work_item *item)
+{
+    if (item->stack)
+        fibre_restart(item->stack);
+    else if ((run->ready + 1) * run->stack_bytes <= machine_get()->memory_bytes)
+        item->stack = fibre_create(run->stack_bytes, run_items_forever, NULL);
+    run->ready++;
+    return item->stack != NULL;
+}
+
+// Turns
 
 static void show_ids(const execution *run)
 {
@@ -127,20 +152,13 @@ static void show_ids(const execution *run)
             run->shown_ids[i][d] = sources[i](d);
 }
 
-static void announce(const execution *run)
-{
-    if (run->is_watched)
-        races_resume(run->running->linear_id);
-    show_ids(run);
-}
-
-// Runs the item up to its next barrier. Returns false if it returned instead.
-static bool advance(execution *run, work_item *item)
+static void give_turn(execution *run, work_item *item)
 {
     run->running = item;
-    announce(run);
-    fibre_resume(item->stack);
-    return !item->returned;
+    if (run->is_watched)
+        races_resume(item->linear_id);
+    if (run->shown_ids[0])
+        show_ids(run);
 }
 
 static void become_next(execution *run, work_item *item)
@@ -152,6 +170,59 @@ static void become_next(execution *run, work_item *item)
         run->next_id[d] = 0;
 }
 
+static work_item *start_item(execution *run)
+{
+    work_item *item = &items[run->used];
+    if (run->used == run->ready && !prepare_stack(run, item)) {
+        run->failure = "there is not enough memory for the stacks of a work-group";
+        run->abandoned = true;
+        return NULL;
+    }
+    run->turn = ++run->used;
+    run->waiting++;
+    become_next(run, item);
+    return item;
+}
+
+// Lets some items leave their meetings or, if there are none, all pass the barrier.
+static void begin_round(execution *run)
+{
+    run->turn = 0;
+    run->some_meet = meetings_convene();
+    if (!run->some_meet && run->is_watched) {
+        copies_pass_barrier();
+        races_pass_barrier();
+    }
+}
+
+// NULL when the group is over.
+static work_item *choose_next(execution *run)
+{
+    if (run->started < run->item_count && !run->abandoned)
+        return start_item(run);
+    while (run->waiting && !run->abandoned) {
+        if (run->turn == run->used)
+            begin_round(run);
+        work_item *item = &items[run->turn++];
+        if (!item->returned && (!run->some_meet || meetings_may_go_on(item->linear_id)))
+            return item;
+    }
+    return NULL;
+}
+
+// Items pass the turn straight to each other, and the CPU then predicts their returns.
+void reference_yield(void)
+{
+    work_item *self = current->running, *next = choose_next(current);
+    if (!next) {
+        fibre_yield(self->stack);
+        return;
+    }
+    give_turn(current, next);
+    if (next != self)
+        fibre_pass(self->stack, next->stack);
+}
+
 void reference_return(void)
 {
     execution *run = current;
@@ -159,76 +230,42 @@ void reference_return(void)
         races_return();
     if (run->started < run->item_count) {
         become_next(run, run->running);
-        announce(run);
+        give_turn(run, run->running);
     } else {
         run->running->returned = true;
+        run->waiting--;
         reference_yield();
     }
 }
 
-// Starts items on one stack until one of them has to wait.
-static bool start_items(execution *run)
-{
-    work_item *item = &run->items[run->waiting];
-    if (run->waiting == run->stack_count) {
-        if ((run->stack_count + 1) * run->stack_bytes > machine_get()->memory_bytes)
-            return false;
-        item->stack = fibre_create(run->stack_bytes, run_items_forever, run);
-        if (!item->stack)
-            return false;
-        run->stack_count++;
-    }
-    become_next(run, item);
-    run->waiting += advance(run, item);
-    return true;
-}
-
-// Lets some items leave their meetings or, if there are none, all pass the barrier.
-static void go_on(execution *run)
-{
-    bool some_meet = meetings_convene();
-    if (!some_meet && run->is_watched) {
-        copies_pass_barrier();
-        races_pass_barrier();
-    }
-    size_t count = run->waiting;
-    run->waiting = 0;
-    for (size_t i = 0; i < count; i++) {
-        bool stays = run->abandoned || (some_meet && !meetings_may_go_on(run->items[i].linear_id));
-        if (stays || advance(run, &run->items[i])) {
-            work_item item = run->items[i];
-            run->items[i] = run->items[run->waiting];
-            run->items[run->waiting++] = item;
-        }
-    }
-}
-
-static bool run_group(execution *run, uint64_t group)
+static void run_group(execution *run, uint64_t group)
 {
     const weft_launch *launch = run->launch;
-    uint64_t items = 1, rest = group;
+    run->item_count = 1;
+    uint64_t rest = group;
     for (unsigned d = 0; d < 3; d++) {
         run->group_id[d] = rest % launch->group_count[d];
         rest /= launch->group_count[d];
         uint64_t left = launch->global_size[d] - run->group_id[d] * launch->local_size[d];
         run->group_size[d] = min_u64(launch->local_size[d], left);
-        items *= run->group_size[d];
+        run->item_count *= run->group_size[d];
     }
-    meetings_open(items, run->sub_group_size);
+    meetings_open(run->item_count, run->sub_group_size);
     if (run->is_watched) {
-        races_begin_group(group, items);
-        copies_begin_group(items);
+        races_begin_group(group, run->item_count);
+        copies_begin_group(run->item_count);
     }
-    run->item_count = items;
-    for (run->started = 0; run->started < items && !run->abandoned;)
-        if (!start_items(run))
-            return false;
-    while (run->waiting && !run->abandoned)
-        go_on(run);
+    run->started = run->used = 0;
+    work_item *first = start_item(run);
+    if (!first)
+        return;
+    give_turn(run, first);
+    fibre_resume(first->stack);
     if (run->is_watched && !run->abandoned)
         copies_end_group();
-    return true;
 }
+
+// Launches
 
 static const void *parameter_for(const kernel_argument *argument, const char *block, char *local)
 {
@@ -252,7 +289,7 @@ static const char *execute(execution *run, const kernel_signature *kernel)
 {
     if (!run->function)
         return "its code is not for the reference executor";
-    if (!run->types || !run->parameters || !run->parameter_addresses || !run->items)
+    if (!run->types || !run->parameters || !run->parameter_addresses)
         return "out of memory";
     for (uint32_t i = 0; i < kernel->argument_count; i++) {
         run->types[i] = &ffi_type_pointer;
@@ -264,17 +301,19 @@ static const char *execute(execution *run, const kernel_signature *kernel)
                      run->types) != FFI_OK)
         return "libffi cannot call it";
 
+    bool has_usual_stacks = run->stack_bytes == USUAL_STACK_BYTES;
+    if (!has_usual_stacks)
+        drop_stacks(0);
     const uint64_t *counts = run->launch->group_count;
     for (uint64_t group = 0; group < counts[0] * counts[1] * counts[2] && !run->abandoned; group++)
-        if (!run_group(run, group))
-            return "there is not enough memory for the stacks of a work-group";
-    return NULL;
+        run_group(run, group);
+    drop_stacks(has_usual_stacks ? KEPT_STACKS : 0);
+    return run->failure;
 }
 
 const char *reference_run(const kernel_code *code, const kernel_signature *kernel,
                           const weft_launch *launch, void *local, footprint **touched)
 {
-    const uint64_t *size = launch->local_size;
     size_t slots = kernel->argument_count + 1;
     execution run = {
         .launch = launch,
@@ -285,8 +324,8 @@ const char *reference_run(const kernel_code *code, const kernel_signature *kerne
         .types = calloc(slots, sizeof *run.types),
         .parameters = calloc(slots, sizeof *run.parameters),
         .parameter_addresses = calloc(slots, sizeof *run.parameter_addresses),
-        .items = calloc(size[0] * size[1] * size[2], sizeof *run.items),
-        .stack_bytes = code->info->scratch_item_bytes + SPARE_STACK_BYTES,
+        .stack_bytes =
+            max_u64(code->info->scratch_item_bytes + SPARE_STACK_BYTES, USUAL_STACK_BYTES),
     };
     static const char *const id_symbols[] = WEFT_ID_SYMBOLS;
     for (size_t i = 0; i < COUNT_OF(id_symbols); i++)
@@ -300,11 +339,8 @@ const char *reference_run(const kernel_code *code, const kernel_signature *kerne
     current = NULL;
     lock_release(&executor_lock);
 
-    for (size_t i = 0; i < run.stack_count; i++)
-        fibre_destroy(run.items[i].stack);
     free(run.types);
     free(run.parameters);
     free(run.parameter_addresses);
-    free(run.items);
     return failure ? failure : finding;
 }

@@ -29,11 +29,6 @@ static weft_origin origin_of_read(const char *address, weft_access access)
     return (weft_origin)access.site << WEFT_ORIGIN_SITE_SHIFT | (uintptr_t)address;
 }
 
-static bool is_global(weft_access access)
-{
-    return access.space == WEFT_SPACE_GLOBAL || access.space == WEFT_SPACE_IMAGE;
-}
-
 // Private and local memory
 
 static page_values *renew(shadow_page *page, weft_access access)
@@ -107,17 +102,9 @@ static void store_own(const shadow_piece *piece, weft_access access, weft_origin
 
 // Global memory
 
-static inline uint64_t unwritten_in(const shadow_piece *piece)
-{
-    _Atomic uint64_t *masks = piece->page->unwritten;
-    return masks ? atomic_load_explicit(&masks[piece->offset / WORD_BYTES], memory_order_relaxed) &
-                       shadow_piece_mask(piece)
-                 : 0;
-}
-
 static weft_origin load_global(const shadow_piece *piece, weft_access access, uint8_t *unset)
 {
-    uint64_t mask = unwritten_in(piece) >> piece->offset % WORD_BYTES;
+    uint64_t mask = values_unwritten(piece) >> piece->offset % WORD_BYTES;
     if (!mask)
         return 0;
     for (unsigned i = 0; i < piece->bytes; i++)
@@ -151,7 +138,7 @@ static void store_unset(const shadow_piece *piece, weft_access access, weft_orig
 static void store_global(const shadow_piece *piece, weft_access access, weft_origin origin,
                          const uint8_t *unset)
 {
-    if (unwritten_in(piece))
+    if (values_unwritten(piece))
         atomic_fetch_and(&piece->page->unwritten[piece->offset / WORD_BYTES],
                          ~shadow_piece_mask(piece));
     if (origin)
@@ -178,13 +165,14 @@ void values_end_block(bool is_whole)
 
 weft_origin values_load(const shadow_piece *piece, weft_access access, uint8_t *unset)
 {
-    return is_global(access) ? load_global(piece, access, unset) : load_own(piece, access, unset);
+    return values_are_global(access) ? load_global(piece, access, unset)
+                                     : load_own(piece, access, unset);
 }
 
 void values_store(const shadow_piece *piece, weft_access access, weft_origin origin,
                   const uint8_t *unset)
 {
-    if (is_global(access))
+    if (values_are_global(access))
         store_global(piece, access, origin, unset);
     else
         store_own(piece, access, origin, unset);

@@ -9,9 +9,21 @@
 
 #include "runtime/reference/shadow.h"
 
-// Each takes the unset bits of the piece alone.
+static inline bool values_are_global(weft_access access)
+{
+    return access.space == WEFT_SPACE_GLOBAL || access.space == WEFT_SPACE_IMAGE;
+}
 
-// Leaves `unset` alone if it returns zero.
+// For global memory: a mask of the piece's word.
+static inline uint64_t values_unwritten(const shadow_piece *piece)
+{
+    _Atomic uint64_t *masks = piece->page->unwritten;
+    return masks ? atomic_load_explicit(&masks[piece->offset / WORD_BYTES], memory_order_relaxed) &
+                       shadow_piece_mask(piece)
+                 : 0;
+}
+
+// These take the unset bits of the piece alone. The first leaves them alone if it returns zero.
 weft_origin values_load(const shadow_piece *piece, weft_access access, uint8_t *unset);
 // `unset` is not read if the origin is zero.
 void values_store(const shadow_piece *piece, weft_access access, weft_origin origin,

@@ -95,11 +95,13 @@ static inline weft_origin load_piece(const shadow_piece *piece, weft_access acce
     if (!piece->page)
         return 0;
     touch(piece, access, NULL);
-    return values_load(piece, access, unset);
+    return values_are_global(access) && !values_unwritten(piece)
+               ? 0
+               : values_load(piece, access, unset);
 }
 
-static weft_origin load_pieces(const char *address, uint64_t bytes, weft_access access,
-                               uint8_t *unset)
+__attribute__((noinline)) static weft_origin load_pieces(const char *address, uint64_t bytes,
+                                                         weft_access access, uint8_t *unset)
 {
     weft_origin origin = 0;
     memset(unset, 0, bytes);
