@@ -16,6 +16,9 @@ PRIMITIVE_CONST size_t __weft_local_size(uint dimension);
 PRIMITIVE_CONST int __weft_has_fma(void);
 // Whether it has AVX-512, whose instructions take exponents apart and apply them. Folds likewise.
 PRIMITIVE_CONST int __weft_has_avx512(void);
+// Whether the second, which gives 12 bits for a normal number, is an instruction. Folds likewise.
+PRIMITIVE_CONST int __weft_has_rough_rsqrt(void);
+PRIMITIVE_CONST float __weft_lanewise_rough_rsqrt_f32(float x);
 
 // Where a generic pointer points. The pointer counts as escaping.
 __attribute__((nothrow)) bool __weft_is_local(const __generic void *p);

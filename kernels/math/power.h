@@ -29,11 +29,28 @@ HELPER bool is_whole(real x)
     return __builtin_elementwise_trunc(x) == x;
 }
 
+// With an estimate y and e = 1 - x y^2, the result is y (1 - e)^(-1/2). That keeps the divider
+// free, which a square root and a division would take for twice as long.
+HELPER real refine_rough_rsqrt(real x)
+{
+    real y = __weft_lanewise_rough_rsqrt_f32(x);
+    real e = multiply_add(-x * y, y, 1);
+    y = multiply_add(y * e, multiply_add(e, 0.375f, 0.5f), y);
+    if (BY_PRECISION(false, true))
+        y = multiply_add(0.5f * y, multiply_add(-x * y, y, 1), y);
+    // Outside the normal floats the estimate is zero, infinite or no number.
+    if (RARELY(!(magnitude(e) < 1)))
+        y = 1 / square_root(x);
+    return y;
+}
+
 OVERLOAD real rsqrt(real x)
 {
+    if (__weft_has_rough_rsqrt())
+        return refine_rough_rsqrt(x);
     if (!__weft_has_avx512())
         return 1 / square_root(x);
-    // With e = 1 - x y^2, the result is y (1 - e)^(-1/2). The estimate y has 14 bits.
+    // This estimate has 14 bits.
     real y = LANEWISE(rsqrt_estimate)(x);
     real e = multiply_add(-x * y, y, 1);
     real series = BY_PRECISION(0.5f, multiply_add(multiply_add(e, 0.3125f, 0.375f), e, 0.5f));

@@ -49,6 +49,7 @@ typedef struct instruction_set {
     bool has_exponent_instructions; // AVX-512's, which take exponents apart and apply them
     bool has_wide_shuffles;  // which cost no more across the halves of a register than within them
     bool has_minimum_number; // and maximumNumber, of IEEE 754
+    const char *rough_rsqrt; // an intrinsic that gives 12 bits for a vector of floats, if it pays
     const char *slow_gather_model; // the start of the names of models that are an exception
     // Names and values, in turn, of the attributes that let a function use the whole vectors.
     const char *attributes[4];

@@ -200,6 +200,7 @@ void lower_cpu_questions(ir_unit *ir)
 {
     answer(ir, "__weft_has_fma", ir->cpu->set->has_fma);
     answer(ir, "__weft_has_avx512", ir->cpu->set->has_exponent_instructions);
+    answer(ir, "__weft_has_rough_rsqrt", ir->cpu->set->rough_rsqrt != NULL);
 }
 
 void lower_calls(item *work)

@@ -27,6 +27,7 @@ typedef struct operation {
     // SLEEF reduces angles by a method that suits the register's largest. A spare lane with a huge
     // one keeps each result independent of its neighbours.
     bool needs_spare_lane;
+    bool is_rough_rsqrt; // whose intrinsic the instruction set names
 } operation;
 
 static const operation operations[] = {
@@ -39,6 +40,7 @@ static const operation operations[] = {
     {"exponent", .instruction = "mask.getexp", .rounds = true},
     {"mantissa", .instruction = "mask.getmant", .control = MANTISSA_CONTROL, .rounds = true},
     {"rsqrt_estimate", .instruction = "rsqrt14"},
+    {"rough_rsqrt", .is_rough_rsqrt = true},
 };
 
 typedef struct lowering {
@@ -156,8 +158,10 @@ static LLVMValueRef apply(const lowering *pass, const LLVMValueRef *operands, un
     LLVMValueRef arguments[5] = {0};
     for (unsigned i = 0; i < count; i++)
         arguments[i] = take_lanes(pass, operands[i], operands[i], first, padded);
-    LLVMValueRef result =
-        is_instruction ? call_instruction(pass, arguments, count) : call_sleef(pass, arguments[0]);
+    LLVMValueRef result = pass->operation->is_rough_rsqrt
+                              ? call_named(pass, pass->cpu->set->rough_rsqrt, arguments, 1)
+                          : is_instruction ? call_instruction(pass, arguments, count)
+                                           : call_sleef(pass, arguments[0]);
     return take_lanes(pass, result, result, 0, lanes);
 }
 
@@ -167,7 +171,8 @@ static void lower_call(const lowering *pass, LLVMValueRef call)
     LLVMSetCurrentDebugLocation2(pass->builder, LLVMInstructionGetDebugLoc(call));
     LLVMTypeRef type = LLVMTypeOf(call);
     // The library asks for the CPU first, but unoptimised code still has the branch not taken.
-    if (pass->operation->instruction && !pass->cpu->set->has_exponent_instructions) {
+    if ((pass->operation->instruction && !pass->cpu->set->has_exponent_instructions) ||
+        (pass->operation->is_rough_rsqrt && !pass->cpu->set->rough_rsqrt)) {
         ir_replace(call, LLVMConstNull(type));
         return;
     }

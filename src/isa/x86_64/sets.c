@@ -40,6 +40,7 @@ static const instruction_set sets[] = {
             .has_fma = true,
             .has_masked_memory = true,
             .has_variable_permute = true,
+            .rough_rsqrt = "llvm.x86.avx.rsqrt.ps.256",
         },
     [SET_AVX512] =
         {
