@@ -81,6 +81,10 @@ static void run_block(const looper *loops, LLVMValueRef x, LLVMValueRef y, LLVMV
 static void run_vector(const looper *loops, LLVMValueRef x, LLVMValueRef y, LLVMValueRef z)
 {
     const region_plan *part = loops->part;
+    LLVMValueRef first = loops->active[loops->plan->lane_dimension].first;
+    // In a row of one vector, the lanes' ids are constants.
+    if (loops->plan->extent[loops->plan->lane_dimension] == part->layout.width && LLVMIsNull(first))
+        x = first;
     LLVMValueRef *arguments = arguments_at(loops, (LLVMValueRef[]){x, y, z}, 0);
     if (!part->edge) {
         ir_demand_inlining(loops->ir, part->function);
@@ -195,6 +199,11 @@ static LLVMValueRef run_rows(const looper *loops, LLVMValueRef y, LLVMValueRef z
     ir_unit *ir = loops->ir;
     if (part->interior && part->has_edge)
         return run_mixed_rows(loops, y, z);
+    if (part->interior && loops->plan->extent[loops->plan->lane_dimension] ==
+                              part->layout.width * part->layout.columns) {
+        run_block(loops, ir_integer(ir->i32, 0), y, z);
+        return ir_integer(ir->i32, part->layout.rows);
+    }
     ir_counter x = count_through(ir, loops->active[loops->plan->lane_dimension]);
     if (part->interior)
         run_block(loops, x.value, y, z);

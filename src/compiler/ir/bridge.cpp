@@ -1,5 +1,6 @@
 #include "compiler/ir/bridge.h"
 
+#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
@@ -54,6 +55,13 @@ bool bridge_fits_31_bits(LLVMValueRef value)
 unsigned bridge_sign_bits(LLVMValueRef value)
 {
     return ComputeNumSignBits(unwrap(value), any_layout);
+}
+
+LLVMValueRef bridge_fold(LLVMValueRef value)
+{
+    auto *instruction = dyn_cast<Instruction>(unwrap(value));
+    Constant *folded = instruction ? ConstantFoldInstruction(instruction, any_layout) : nullptr;
+    return folded ? wrap(folded) : value;
 }
 
 void bridge_copy_flags(LLVMValueRef to, LLVMValueRef from)

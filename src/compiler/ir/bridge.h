@@ -23,6 +23,9 @@ bool bridge_fits_31_bits(LLVMValueRef value);
 // How many of an integer's highest bits are known to be equal: one at least.
 unsigned bridge_sign_bits(LLVMValueRef value);
 
+// The constant that an instruction on constants comes to, or else the value itself.
+LLVMValueRef bridge_fold(LLVMValueRef value);
+
 // Flags are no-wrap, exact, inbounds, fast-math and the like.
 void bridge_copy_flags(LLVMValueRef to, LLVMValueRef from);
 void bridge_drop_poison_flags(LLVMValueRef instruction);

@@ -62,6 +62,8 @@ LLVMValueRef simd_all_parts(emitter *out, const lane_mask *mask);
 LLVMValueRef simd_lanes(emitter *out, LLVMValueRef mask);
 // The mask as an integer with a bit for each lane.
 LLVMValueRef simd_mask_bits(emitter *out, LLVMValueRef mask);
+// The number of the last active lane, of which there must be one.
+LLVMValueRef simd_last_lane(emitter *out, LLVMValueRef mask);
 LLVMValueRef simd_any(emitter *out, LLVMValueRef mask);
 LLVMValueRef simd_all(emitter *out, LLVMValueRef mask);
 // The lanes of `mask` where `condition` holds. It may be poison in the others.

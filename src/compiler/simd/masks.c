@@ -43,6 +43,15 @@ LLVMValueRef simd_mask_bits(emitter *out, LLVMValueRef mask)
     return mask ? LLVMBuildBitCast(out->builder, mask, bits, "") : LLVMConstAllOnes(bits);
 }
 
+LLVMValueRef simd_last_lane(emitter *out, LLVMValueRef mask)
+{
+    ir_unit *ir = out->ir;
+    LLVMValueRef bits =
+        LLVMBuildZExtOrBitCast(out->builder, simd_mask_bits(out, mask), ir->i64, "");
+    return LLVMBuildXor(out->builder, ir_combine(ir, "llvm.ctlz", bits, ir_integer(ir->i1, 1)),
+                        ir_integer(ir->i64, 63), "");
+}
+
 LLVMValueRef simd_any(emitter *out, LLVMValueRef mask)
 {
     return LLVMBuildIsNotNull(out->builder, simd_mask_bits(out, mask), "");

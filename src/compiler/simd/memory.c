@@ -68,11 +68,7 @@ static void transfer_shared(transfer *move, LLVMValueRef pointer)
     LLVMValueRef result = ir_result_variable(ir, move->stores ? ir->none : move->element);
     ir_choice choice = ir_if(ir, simd_any(out, move->mask));
     if (move->stores) {
-        LLVMValueRef bits =
-            LLVMBuildZExtOrBitCast(out->builder, simd_mask_bits(out, move->mask), ir->i64, "");
-        LLVMValueRef lane =
-            LLVMBuildXor(out->builder, ir_combine(ir, "llvm.ctlz", bits, ir_integer(ir->i1, 1)),
-                         ir_integer(ir->i64, 63), "");
+        LLVMValueRef lane = simd_last_lane(out, move->mask);
         transfer_store(move, simd_extract(out, move->fields[0], move->element, lane), pointer);
     } else {
         ir_set_result(ir, result, transfer_load(move, move->element, pointer));
@@ -155,6 +151,8 @@ static void transfer_part(transfer *move, const access_plan *plan, unsigned part
     LLVMValueRef *moved = addresses.base ? &addresses.base : &addresses.indices;
     *moved = start_of_record(move, *moved);
 
+    if ((plan->strategy == ACCESS_SPARSE || plan->is_tested) && transfer_window(move, &addresses))
+        return;
     if (plan->strategy == ACCESS_SPARSE)
         transfer_sparse(move, &addresses);
     else if (plan->is_tested)

@@ -1,6 +1,11 @@
 // Accesses to records that lie anywhere: gathers and scatters, or one access for each lane.
+#include "compiler/ir/bridge.h"
 #include "compiler/simd/shuffles.h"
 #include "compiler/simd/transfer.h"
+
+enum {
+    MAX_SUM_DEPTH = 6
+};
 
 static LLVMValueRef lane_address(const transfer *move, const lane_addresses *addresses,
                                  unsigned lane)
@@ -168,6 +173,69 @@ static void gather_or_scatter(transfer *move, const lane_addresses *addresses)
     }
 }
 
+// Adds to `offsets` what each lane's 32-bit index has beyond a part that all share, times `factor`.
+// False unless those are constants, as when the lanes are a sub-group and their ids are known.
+static bool add_offsets(LLVMValueRef indices, uint32_t factor, unsigned depth, uint32_t *offsets)
+{
+    unsigned width = LLVMGetVectorSize(LLVMTypeOf(indices));
+    if (LLVMGetIntTypeWidth(LLVMGetElementType(LLVMTypeOf(indices))) < 32 || depth == 0)
+        return false;
+    indices = bridge_fold(indices);
+    if (LLVMIsAConstant(indices)) {
+        int64_t number;
+        for (unsigned i = 0; i < width; offsets[i++] += factor * (uint32_t)number)
+            if (!ir_is_integer(LLVMGetAggregateElement(indices, i), &number))
+                return false;
+        return true;
+    }
+    switch (ir_opcode(indices)) {
+    case LLVMShuffleVector:
+        for (unsigned i = 0; i < width; i++)
+            if (LLVMGetMaskValue(indices, i) != 0)
+                return false;
+        return true;
+    case LLVMTrunc:
+    case LLVMZExt:
+    case LLVMSExt:
+        return add_offsets(LLVMGetOperand(indices, 0), factor, depth - 1, offsets);
+    case LLVMOr:
+    case LLVMAdd:
+    case LLVMSub:
+        return (ir_opcode(indices) != LLVMOr || LLVMGetIsDisjoint(indices)) &&
+               add_offsets(LLVMGetOperand(indices, 0), factor, depth - 1, offsets) &&
+               add_offsets(LLVMGetOperand(indices, 1),
+                           ir_opcode(indices) == LLVMSub ? -factor : factor, depth - 1, offsets);
+    default:
+        return false;
+    }
+}
+
+bool transfer_window(transfer *move, const lane_addresses *addresses)
+{
+    ir_unit *ir = move->out->ir;
+    unsigned width = move->out->layout.width, lowest = 0;
+    uint32_t offsets[SIMD_MAX_WIDTH] = {0}, length = 0;
+    if (move->stores || move->mask || move->group->span > 1 || !addresses->base ||
+        addresses->unit != move->size ||
+        !add_offsets(addresses->indices, 1, MAX_SUM_DEPTH, offsets))
+        return false;
+    for (unsigned i = 0; i < width; i++)
+        lowest = (int32_t)(offsets[i] - offsets[lowest]) < 0 ? i : lowest;
+    LLVMValueRef picks[SIMD_MAX_WIDTH];
+    for (unsigned i = 0; i < width; i++) {
+        uint32_t distance = offsets[i] - offsets[lowest];
+        if (distance >= 2 * width)
+            return false;
+        picks[i] = ir_integer(ir->i32, distance);
+        length = distance < length ? length : distance + 1;
+    }
+    LLVMValueRef window = transfer_load(move, LLVMVectorType(move->element, length),
+                                        lane_address(move, addresses, lowest));
+    move->fields[0] =
+        LLVMBuildShuffleVector(ir->builder, window, window, LLVMConstVector(picks, width), "");
+    return true;
+}
+
 static bool instruction_is_better(const transfer *move, const lane_addresses *addresses)
 {
     const target *cpu = move->out->ir->cpu;
@@ -183,9 +251,34 @@ static bool instruction_is_better(const transfer *move, const lane_addresses *ad
            (!move->stores && !LLVMIsAConstant(addresses->indices));
 }
 
+// Without a masked scatter LLVM branches for each lane, which data cannot predict. Instead the
+// inactive lanes repeat the last active one's store, which would have won anyway.
+static void store_without_mask(const transfer *move, const lane_addresses *addresses)
+{
+    emitter *out = move->out;
+    ir_unit *ir = out->ir;
+    ir_choice choice = ir_if(ir, simd_any(out, move->mask));
+    LLVMValueRef lane = simd_last_lane(out, move->mask);
+    transfer whole = *move;
+    lane_addresses places = *addresses;
+    whole.mask = NULL;
+    for (unsigned i = 0; i <= move->group->span; i++) {
+        LLVMValueRef *vector = i < move->group->span ? &whole.fields[i] : &places.indices;
+        if (*vector)
+            *vector = simd_blend(
+                out, move->mask, *vector,
+                simd_splat(out, LLVMBuildExtractElement(ir->builder, *vector, lane, "")));
+    }
+    transfer_sparse(&whole, &places);
+    ir_end_if(ir, choice);
+}
+
 void transfer_sparse(transfer *move, const lane_addresses *addresses)
 {
-    if (instruction_is_better(move, addresses))
+    if (move->stores && move->mask && !move->out->ir->cpu->set->has_predicates &&
+        !move->out->known->is_quick)
+        store_without_mask(move, addresses);
+    else if (instruction_is_better(move, addresses))
         gather_or_scatter(move, addresses);
     else if (move->group->span > 1 && move->stores)
         store_records(move, addresses);

@@ -88,7 +88,7 @@ static LLVMValueRef compute_base(emitter *out, LLVMValueRef instruction, unsigne
                             simd_base(out, LLVMGetOperand(instruction, 1), row), "");
     LLVMValueRef base = ir_copy(out->ir, instruction, bases_of_inputs(out, instruction, row));
     bridge_drop_poison_flags(base);
-    return base;
+    return bridge_fold(base);
 }
 
 static LLVMValueRef input(emitter *out, LLVMValueRef instruction, unsigned index, unsigned part)
