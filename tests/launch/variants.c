@@ -18,6 +18,14 @@ enum {
     LARGE = 1 << 16
 };
 
+static cl_uint compute_units(void)
+{
+    cl_uint units;
+    assert_cl(
+        clGetDeviceInfo(fixture.device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL));
+    return units;
+}
+
 static char cache[64];
 static int log_file;
 static cl_mem out;
@@ -430,9 +438,7 @@ static void a_long_task_does_not_run_on_a_guess(void)
     cl_kernel kernel = open_new_kernel(quotients);
     set_int(kernel, 1, 7);
     set_int(kernel, 2, 1 << 17);
-    cl_uint units;
-    assert_cl(
-        clGetDeviceInfo(fixture.device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL));
+    cl_uint units = compute_units();
     await("kernel k: compiled in", units > 1); // only an idle core makes the guess
     launch(kernel, 0, 1, 1);
     assert_int_equal(logged("local 1x1x1: width 1, scalar: there are too few items"), 1);
@@ -486,9 +492,7 @@ static void the_cache_remembers_the_fastest_schedule(void)
 static void kernels_are_compiled_while_the_program_sets_up(void)
 {
     open_driver();
-    cl_uint units;
-    assert_cl(
-        clGetDeviceInfo(fixture.device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL));
+    cl_uint units = compute_units();
     if (units == 1)
         return; // there is no idle core
     cl_program program = fixture_program(
@@ -514,9 +518,7 @@ static void kernels_are_compiled_while_the_program_sets_up(void)
 static void a_released_program_is_not_compiled_ahead(void)
 {
     open_driver();
-    cl_uint units;
-    assert_cl(
-        clGetDeviceInfo(fixture.device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL));
+    cl_uint units = compute_units();
     if (units == 1)
         return; // there is no idle core
     cl_program kept = fixture_program("kernel void kept(global int *out) { *out = 1; }", NULL);
@@ -545,9 +547,7 @@ __attribute__((visibility("default"))) void plugin_is_starting(void);
 void plugin_is_starting(void)
 {
     cl_kernel kernel = open_new_kernel(local_sizes);
-    cl_uint units;
-    assert_cl(
-        clGetDeviceInfo(fixture.device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL));
+    cl_uint units = compute_units();
     char pattern[sizeof cache + 8];
     snprintf(pattern, sizeof pattern, "%s/*.so", cache);
     glob_t found = {0};

@@ -78,7 +78,7 @@ static bool is_pointer(LLVMValueRef value)
     return ir_is_kind(LLVMTypeOf(value), LLVMPointerTypeKind);
 }
 
-static LLVMValueRef offset_of(splitter *state, LLVMValueRef value);
+static LLVMValueRef offset_of(void *data, LLVMValueRef value);
 
 static LLVMValueRef offset_of_step(splitter *state, LLVMValueRef step)
 {
@@ -98,8 +98,9 @@ static LLVMValueRef offset_of_step(splitter *state, LLVMValueRef step)
     return offset;
 }
 
-static LLVMValueRef offset_of(splitter *state, LLVMValueRef value)
+static LLVMValueRef offset_of(void *data, LLVMValueRef value)
 {
+    splitter *state = data;
     ir_unit *ir = state->ir;
     LLVMTypeRef type = is_pointer(value) ? ir->i64 : LLVMTypeOf(value);
     if (known_root(state, value) == value)
@@ -107,19 +108,10 @@ static LLVMValueRef offset_of(splitter *state, LLVMValueRef value)
     LLVMValueRef offset = map_get(&state->offsets, value);
     if (offset)
         return offset;
-    if (!LLVMIsAPHINode(value)) {
-        offset = offset_of_step(state, value);
-        map_put(ir->memory, &state->offsets, value, offset);
-        return offset;
-    }
-    LLVMPositionBuilderBefore(ir->builder, value);
-    offset = LLVMBuildPhi(ir->builder, type, "");
+    if (LLVMIsAPHINode(value))
+        return ir_mirror_phi(ir, value, type, &state->offsets, offset_of, state);
+    offset = offset_of_step(state, value);
     map_put(ir->memory, &state->offsets, value, offset);
-    for (unsigned i = 0; i < LLVMCountIncoming(value); i++) {
-        LLVMValueRef incoming = offset_of(state, LLVMGetIncomingValue(value, i));
-        LLVMBasicBlockRef from = LLVMGetIncomingBlock(value, i);
-        LLVMAddIncoming(offset, &incoming, &from, 1);
-    }
     return offset;
 }
 

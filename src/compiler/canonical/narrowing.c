@@ -56,33 +56,7 @@ static bool narrows(const narrower *state, LLVMValueRef value)
     }
 }
 
-static void position_after(const narrower *state, LLVMValueRef value)
-{
-    if (LLVMIsAArgument(value)) {
-        ir_position_at_entry(state->ir, LLVMGetParamParent(value));
-        return;
-    }
-    do
-        value = LLVMGetNextInstruction(value);
-    while (LLVMIsAPHINode(value));
-    LLVMPositionBuilderBefore(state->ir->builder, value);
-}
-
-static LLVMValueRef low_word(narrower *state, LLVMValueRef value);
-
-static LLVMValueRef narrow_phi(narrower *state, LLVMValueRef wide)
-{
-    ir_unit *ir = state->ir;
-    LLVMPositionBuilderBefore(ir->builder, wide);
-    LLVMValueRef phi = LLVMBuildPhi(ir->builder, ir->i32, "");
-    map_put(ir->memory, &state->low_words, wide, phi);
-    for (unsigned i = 0; i < LLVMCountIncoming(wide); i++) {
-        LLVMValueRef incoming = low_word(state, LLVMGetIncomingValue(wide, i));
-        LLVMBasicBlockRef from = LLVMGetIncomingBlock(wide, i);
-        LLVMAddIncoming(phi, &incoming, &from, 1);
-    }
-    return phi;
-}
+static LLVMValueRef low_word(void *data, LLVMValueRef value);
 
 static bool is_division(LLVMValueRef value)
 {
@@ -130,8 +104,9 @@ static bool is_linear(LLVMValueRef value)
            (opcode == LLVMOr && LLVMGetIsDisjoint(value));
 }
 
-static LLVMValueRef low_word(narrower *state, LLVMValueRef value)
+static LLVMValueRef low_word(void *data, LLVMValueRef value)
 {
+    narrower *state = data;
     ir_unit *ir = state->ir;
     LLVMValueRef low = map_get(&state->low_words, value);
     if (low)
@@ -139,10 +114,12 @@ static LLVMValueRef low_word(narrower *state, LLVMValueRef value)
     // Data that needs all its bits, such as a generator's state, would be computed twice.
     bool is_index = fits(state, value) || is_linear(value);
     if (++state->depth <= MAX_DEPTH && is_index && narrows(state, value)) {
-        low = LLVMIsAPHINode(value) ? narrow_phi(state, value) : narrow_operation(state, value);
+        low = LLVMIsAPHINode(value)
+                  ? ir_mirror_phi(ir, value, ir->i32, &state->low_words, low_word, state)
+                  : narrow_operation(state, value);
     } else {
         if (!LLVMIsAConstant(value))
-            position_after(state, value);
+            ir_position_after(ir->builder, value);
         low = LLVMBuildTrunc(ir->builder, value, ir->i32, "");
     }
     state->depth--;
@@ -186,7 +163,7 @@ bool canonical_narrowing(item *work)
         LLVMValueRef low = low_word(&state, *root);
         if (LLVMIsATruncInst(low) && LLVMGetOperand(low, 0) == *root)
             continue; // it was too deep in another's operands
-        position_after(&state, *root);
+        ir_position_after(ir->builder, *root);
         LLVMValueRef extended = LLVMBuildZExt(ir->builder, low, ir->i64, "");
         if (LLVMIsAInstruction(extended))
             LLVMSetNNeg(extended, true);

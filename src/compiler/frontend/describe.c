@@ -2,31 +2,17 @@
 
 #include "base/numbers.h"
 #include "compiler/frontend/blocks.h"
+#include "compiler/ir/ir.h"
 #include "weft/sub_group.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>
 #include <string.h>
 
-// Returns an operand of the kernel's metadata of this kind, or NULL.
-static LLVMValueRef metadata_operand(LLVMValueRef kernel, const char *kind, unsigned index)
-{
-    LLVMContextRef context = LLVMGetValueContext(kernel);
-    unsigned wanted = LLVMGetMDKindIDInContext(context, kind, strlen(kind));
-    size_t count;
-    LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(kernel, &count);
-    LLVMValueRef node = NULL;
-    for (unsigned i = 0; i < count; i++)
-        if (LLVMValueMetadataEntriesGetKind(entries, i) == wanted)
-            node = LLVMMetadataAsValue(context, LLVMValueMetadataEntriesGetMetadata(entries, i));
-    LLVMDisposeValueMetadataEntries(entries);
-    return node && index < LLVMGetMDNodeNumOperands(node) ? LLVMGetOperand(node, index) : NULL;
-}
-
 static const char *metadata_text(compiler_job *job, LLVMValueRef kernel, const char *kind,
                                  unsigned index)
 {
-    LLVMValueRef operand = metadata_operand(kernel, kind, index);
+    LLVMValueRef operand = ir_global_metadata(kernel, kind, index);
     unsigned length = 0;
     const char *text = operand ? LLVMGetMDString(operand, &length) : NULL;
     return job_copy(job, (byte_span){text, length});
@@ -34,7 +20,7 @@ static const char *metadata_text(compiler_job *job, LLVMValueRef kernel, const c
 
 static uint32_t metadata_number(LLVMValueRef kernel, const char *kind, unsigned index)
 {
-    LLVMValueRef operand = metadata_operand(kernel, kind, index);
+    LLVMValueRef operand = ir_global_metadata(kernel, kind, index);
     return operand ? (uint32_t)LLVMConstIntGetZExtValue(operand) : 0;
 }
 
@@ -139,7 +125,7 @@ static const char *scalar_name(LLVMTypeRef type, bool is_signed)
 
 static void read_type_hint(LLVMValueRef kernel, byte_buffer *attributes)
 {
-    LLVMValueRef sample = metadata_operand(kernel, "vec_type_hint", 0);
+    LLVMValueRef sample = ir_global_metadata(kernel, "vec_type_hint", 0);
     if (!sample)
         return;
     LLVMTypeRef type = LLVMTypeOf(sample);

@@ -200,22 +200,11 @@ static void move_initialisers(extraction *state)
 // Naming them for the host.
 
 // Empty for a variable without one.
-static byte_span host_name_of(const extraction *state, LLVMValueRef variable)
+static byte_span host_name_of(LLVMValueRef variable)
 {
-    LLVMContextRef context = state->ir.context;
-    unsigned kind =
-        LLVMGetMDKindIDInContext(context, VARIABLES_HOST_NAME, strlen(VARIABLES_HOST_NAME));
-    size_t count;
-    LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(variable, &count);
-    LLVMValueRef node = NULL;
-    for (unsigned i = 0; i < count; i++)
-        if (LLVMValueMetadataEntriesGetKind(entries, i) == kind)
-            node = LLVMMetadataAsValue(context, LLVMValueMetadataEntriesGetMetadata(entries, i));
-    LLVMDisposeValueMetadataEntries(entries);
+    LLVMValueRef name = ir_global_metadata(variable, VARIABLES_HOST_NAME, 0);
     unsigned length = 0;
-    const char *text = node && LLVMGetMDNodeNumOperands(node)
-                           ? LLVMGetMDString(LLVMGetOperand(node, 0), &length)
-                           : NULL;
+    const char *text = name ? LLVMGetMDString(name, &length) : NULL;
     return (byte_span){text, length};
 }
 
@@ -223,7 +212,7 @@ static byte_span list_names(extraction *state)
 {
     byte_buffer list = {0};
     VECTOR_EACH (variable, &state->variables) {
-        byte_span name = host_name_of(state, *variable);
+        byte_span name = host_name_of(*variable);
         if (name.size)
             variables_add_name(
                 &list, job_copy(state->job, name),

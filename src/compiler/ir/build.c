@@ -146,6 +146,29 @@ void ir_position_at_entry(ir_unit *ir, LLVMValueRef function)
     LLVMPositionBuilderBefore(ir->builder, ir_first_instruction(function));
 }
 
+void ir_position_after(LLVMBuilderRef builder, LLVMValueRef value)
+{
+    LLVMValueRef next = LLVMIsAInstruction(value) ? LLVMGetNextInstruction(value)
+                                                  : ir_first_instruction(LLVMGetParamParent(value));
+    while (LLVMIsAPHINode(next))
+        next = LLVMGetNextInstruction(next);
+    LLVMPositionBuilderBefore(builder, next);
+}
+
+LLVMValueRef ir_mirror_phi(ir_unit *ir, LLVMValueRef phi, LLVMTypeRef type, map *made,
+                           LLVMValueRef (*mirror)(void *data, LLVMValueRef input), void *data)
+{
+    LLVMPositionBuilderBefore(ir->builder, phi);
+    LLVMValueRef twin = LLVMBuildPhi(ir->builder, type, "");
+    map_put(ir->memory, made, phi, twin);
+    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
+        LLVMValueRef input = mirror(data, LLVMGetIncomingValue(phi, i));
+        LLVMBasicBlockRef from = LLVMGetIncomingBlock(phi, i);
+        LLVMAddIncoming(twin, &input, &from, 1);
+    }
+    return twin;
+}
+
 LLVMValueRef ir_variable(ir_unit *ir, LLVMTypeRef type)
 {
     LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(current_function(ir));

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/map.h"
 #include "base/vector.h"
 #include "compiler/ir/target.h"
 
@@ -131,6 +132,8 @@ enum ir_variable_fact {
 };
 
 LLVMValueRef ir_metadata(const ir_unit *ir, LLVMValueRef instruction, const char *name);
+// An operand of a function's or a variable's metadata of that name, or NULL.
+LLVMValueRef ir_global_metadata(LLVMValueRef global, const char *name, unsigned index);
 void ir_set_metadata(const ir_unit *ir, LLVMValueRef instruction, const char *name,
                      LLVMValueRef node);
 // Attaches an empty node.
@@ -156,6 +159,12 @@ LLVMValueRef ir_begin_function(ir_unit *ir, const char *name, LLVMTypeRef result
 // Adds a block to the function that the builder is in.
 LLVMBasicBlockRef ir_add_block(ir_unit *ir, const char *name);
 void ir_position_at_entry(ir_unit *ir, LLVMValueRef function);
+// The first place where an instruction or a parameter can be used.
+void ir_position_after(LLVMBuilderRef builder, LLVMValueRef value);
+// Builds a phi beside another, whose inputs are what `mirror` makes of the other's. It is put in
+// `made` first, so that `mirror` can find it there when it comes round a loop.
+LLVMValueRef ir_mirror_phi(ir_unit *ir, LLVMValueRef phi, LLVMTypeRef type, map *made,
+                           LLVMValueRef (*mirror)(void *data, LLVMValueRef input), void *data);
 // An alloca in the entry block of the builder's function, for mem2reg to turn into SSA values.
 LLVMValueRef ir_variable(ir_unit *ir, LLVMTypeRef type);
 LLVMValueRef ir_read(ir_unit *ir, LLVMValueRef variable);

@@ -178,6 +178,20 @@ LLVMValueRef ir_metadata(const ir_unit *ir, LLVMValueRef instruction, const char
     return LLVMGetMetadata(instruction, LLVMGetMDKindIDInContext(ir->context, name, strlen(name)));
 }
 
+LLVMValueRef ir_global_metadata(LLVMValueRef global, const char *name, unsigned index)
+{
+    LLVMContextRef context = LLVMGetValueContext(global);
+    unsigned wanted = LLVMGetMDKindIDInContext(context, name, strlen(name));
+    size_t count;
+    LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(global, &count);
+    LLVMValueRef node = NULL;
+    for (unsigned i = 0; i < count; i++)
+        if (LLVMValueMetadataEntriesGetKind(entries, i) == wanted)
+            node = LLVMMetadataAsValue(context, LLVMValueMetadataEntriesGetMetadata(entries, i));
+    LLVMDisposeValueMetadataEntries(entries);
+    return node && index < LLVMGetMDNodeNumOperands(node) ? LLVMGetOperand(node, index) : NULL;
+}
+
 bool ir_has_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name)
 {
     return LLVMGetEnumAttributeAtIndex(function, index,

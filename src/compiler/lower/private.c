@@ -59,7 +59,7 @@ static unsigned choose_granule(const array *found)
     return best;
 }
 
-static LLVMValueRef offset_of(array *found, LLVMValueRef pointer);
+static LLVMValueRef offset_of(void *data, LLVMValueRef pointer);
 
 static LLVMValueRef offset_of_step(array *found, LLVMValueRef step)
 {
@@ -77,22 +77,9 @@ static LLVMValueRef offset_of_step(array *found, LLVMValueRef step)
     return offset;
 }
 
-static LLVMValueRef offset_of_phi(array *found, LLVMValueRef pointer)
+static LLVMValueRef offset_of(void *data, LLVMValueRef pointer)
 {
-    ir_unit *ir = found->work->ir;
-    LLVMPositionBuilderBefore(ir->builder, pointer);
-    LLVMValueRef phi = LLVMBuildPhi(ir->builder, ir->i32, "");
-    map_put(ir->memory, &found->offsets, pointer, phi);
-    for (unsigned i = 0; i < LLVMCountIncoming(pointer); i++) {
-        LLVMValueRef offset = offset_of(found, LLVMGetIncomingValue(pointer, i));
-        LLVMBasicBlockRef from = LLVMGetIncomingBlock(pointer, i);
-        LLVMAddIncoming(phi, &offset, &from, 1);
-    }
-    return phi;
-}
-
-static LLVMValueRef offset_of(array *found, LLVMValueRef pointer)
-{
+    array *found = data;
     ir_unit *ir = found->work->ir;
     LLVMValueRef offset = map_get(&found->offsets, pointer);
     if (offset)
@@ -102,7 +89,7 @@ static LLVMValueRef offset_of(array *found, LLVMValueRef pointer)
     } else if (address_is_cast(pointer)) {
         offset = offset_of(found, LLVMGetOperand(pointer, 0));
     } else if (LLVMIsAPHINode(pointer)) {
-        offset = offset_of_phi(found, pointer);
+        offset = ir_mirror_phi(ir, pointer, ir->i32, &found->offsets, offset_of, found);
     } else if (LLVMIsASelectInst(pointer)) {
         LLVMValueRef yes = offset_of(found, LLVMGetOperand(pointer, 1));
         LLVMValueRef no = offset_of(found, LLVMGetOperand(pointer, 2));

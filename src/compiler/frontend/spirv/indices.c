@@ -18,15 +18,6 @@ typedef struct narrowing {
     map low_halves; // from a long to the int that equals its low half
 } narrowing;
 
-static void position_after(const narrowing *pass, LLVMValueRef value)
-{
-    LLVMValueRef next = LLVMIsAInstruction(value) ? LLVMGetNextInstruction(value)
-                                                  : ir_first_instruction(LLVMGetParamParent(value));
-    while (LLVMIsAPHINode(next))
-        next = LLVMGetNextInstruction(next);
-    LLVMPositionBuilderBefore(pass->builder, next);
-}
-
 static LLVMValueRef low_half(narrowing *pass, LLVMValueRef value, unsigned depth);
 
 static LLVMValueRef narrow_phi(narrowing *pass, LLVMValueRef phi, unsigned depth)
@@ -59,10 +50,10 @@ static LLVMValueRef low_half(narrowing *pass, LLVMValueRef value, unsigned depth
     if (opcode == LLVMAdd || opcode == LLVMSub) {
         LLVMValueRef a = low_half(pass, LLVMGetOperand(value, 0), depth + 1);
         LLVMValueRef b = low_half(pass, LLVMGetOperand(value, 1), depth + 1);
-        position_after(pass, value);
+        ir_position_after(pass->builder, value);
         narrow = LLVMBuildBinOp(pass->builder, opcode, a, b, "");
     } else {
-        position_after(pass, value);
+        ir_position_after(pass->builder, value);
         narrow = LLVMBuildTrunc(pass->builder, value, i32, "");
     }
     map_put(pass->reader->memory, &pass->low_halves, value, narrow);
@@ -83,7 +74,7 @@ static LLVMValueRef high_half(narrowing *pass, LLVMValueRef value)
         return NULL;
     LLVMTypeRef i32 = pass->reader->i32;
     LLVMValueRef half = low_half(pass, LLVMGetOperand(shifted, 0), 0);
-    position_after(pass, value);
+    ir_position_after(pass->builder, value);
     half = LLVMBuildShl(pass->builder, half, LLVMConstInt(i32, places - HALF_BITS, false), "");
     return LLVMBuildAdd(pass->builder, half, LLVMConstInt(i32, (uint64_t)added >> HALF_BITS, false),
                         "");
@@ -155,7 +146,7 @@ static void split_running_value(narrowing *pass, LLVMValueRef phi, unsigned back
     LLVMValueRef inputs[] = {LLVMConstNull(LLVMTypeOf(step)),
                              LLVMBuildAdd(pass->builder, distance, step, "")};
     LLVMAddIncoming(distance, inputs, from, 2);
-    position_after(pass, phi);
+    ir_position_after(pass->builder, phi);
     LLVMReplaceAllUsesWith(
         phi, is_pointer ? LLVMBuildGEP2(pass->builder, pass->reader->i8, start, &distance, 1, "")
                         : LLVMBuildAdd(pass->builder, start, distance, ""));
