@@ -146,15 +146,6 @@ void ir_position_at_entry(ir_unit *ir, LLVMValueRef function)
     LLVMPositionBuilderBefore(ir->builder, ir_first_instruction(function));
 }
 
-void ir_position_after(LLVMBuilderRef builder, LLVMValueRef value)
-{
-    LLVMValueRef next = LLVMIsAInstruction(value) ? LLVMGetNextInstruction(value)
-                                                  : ir_first_instruction(LLVMGetParamParent(value));
-    while (LLVMIsAPHINode(next))
-        next = LLVMGetNextInstruction(next);
-    LLVMPositionBuilderBefore(builder, next);
-}
-
 LLVMValueRef ir_mirror_phi(ir_unit *ir, LLVMValueRef phi, LLVMTypeRef type, map *made,
                            LLVMValueRef (*mirror)(void *data, LLVMValueRef input), void *data)
 {

@@ -178,6 +178,15 @@ LLVMValueRef ir_metadata(const ir_unit *ir, LLVMValueRef instruction, const char
     return LLVMGetMetadata(instruction, LLVMGetMDKindIDInContext(ir->context, name, strlen(name)));
 }
 
+void ir_position_after(LLVMBuilderRef builder, LLVMValueRef value)
+{
+    LLVMValueRef next = LLVMIsAInstruction(value) ? LLVMGetNextInstruction(value)
+                                                  : ir_first_instruction(LLVMGetParamParent(value));
+    while (LLVMIsAPHINode(next))
+        next = LLVMGetNextInstruction(next);
+    LLVMPositionBuilderBefore(builder, next);
+}
+
 LLVMValueRef ir_global_metadata(LLVMValueRef global, const char *name, unsigned index)
 {
     LLVMContextRef context = LLVMGetValueContext(global);
