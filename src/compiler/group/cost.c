@@ -6,7 +6,7 @@
 #include "compiler/simd/access.h"
 #include "compiler/simd/simd.h"
 
-static const double own_vectors_factor = 0.25; // for a loop that LLVM vectorises within an item
+static const double own_vectors_factor = 0.17; // for a loop whose iterations fill the lanes
 static const double some_lane_share = 0.75;
 static const double idle_lane_factor = 1.5; // in a loop that lanes leave one by one
 
@@ -141,12 +141,11 @@ double cost_of_scalar(const ir_unit *ir, const cfg *graph, const shapes *known)
     const cpu_costs *takes = ir->cpu->set->costs;
     const double *weights = block_weights(ir, graph, NULL);
     target_costs *costs = target_costs_open(ir->cpu->machine, graph->function);
+    const bool *is_in_map = graph == known->graph ? row_wise_find_maps(known) : NULL;
     double cycles = 0;
     for (const cfg_block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
         double weight =
-            weights[block->index] * (graph == known->graph && row_wise_suits_one_item(known, block)
-                                         ? own_vectors_factor
-                                         : 1);
+            weights[block->index] * (is_in_map && is_in_map[block->index] ? own_vectors_factor : 1);
         IR_EACH_INSTRUCTION (instruction, block->llvm)
             cycles += weight * scalar_cost(ir, costs, instruction);
     }

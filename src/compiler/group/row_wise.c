@@ -48,27 +48,52 @@ static bool feeds_other_iterations(const shapes *known, LLVMValueRef store)
     return false;
 }
 
-bool row_wise_suits_one_item(const shapes *known, const cfg_block *body)
+// A load may also stay in place, or have an index that is clamped or wrapped.
+static bool suits_iterations(const shapes *known, const cfg_loop *loop, LLVMValueRef access)
 {
-    if (!cfg_is_header(body) || cfg_latch(body->loop) != body)
-        return false;
-    IR_EACH_INSTRUCTION (instruction, body->llvm) {
-        LLVMTypeRef type = LLVMTypeOf(instruction);
-        affine step;
-        bool suits = !LLVMIsACallInst(instruction) || LLVMIsAIntrinsicInst(instruction);
-        if (LLVMIsAPHINode(instruction))
-            suits =
-                (ir_is_kind(type, LLVMIntegerTypeKind) || ir_is_kind(type, LLVMPointerTypeKind)) &&
-                affine_step(known->addresses, affine_of(known->addresses, instruction), body->loop,
-                            &step);
-        else if (ir_accessed_address(instruction))
-            suits = ir_is_plain_access(instruction) &&
-                    step_of(known, body->loop, instruction) ==
-                        (int64_t)ir_size(known->ir, ir_accessed_type(instruction));
-        if (!suits || (LLVMIsAStoreInst(instruction) && feeds_other_iterations(known, instruction)))
+    int64_t size = (int64_t)ir_size(known->ir, ir_accessed_type(access));
+    if (LLVMIsAStoreInst(access))
+        return step_of(known, loop, access) == size && !feeds_other_iterations(known, access);
+    affine step;
+    if (!affine_step(known->addresses, affine_of(known->addresses, ir_accessed_address(access)),
+                     loop, &step))
+        return !shapes_is_looked_up(known, ir_accessed_address(access));
+    return affine_is_constant(step) && (step.constant == 0 || step.constant == size);
+}
+
+static bool is_map(const shapes *known, const cfg_loop *loop)
+{
+    affine step;
+    IR_EACH_PHI (phi, loop->header->llvm) {
+        LLVMTypeRef type = LLVMTypeOf(phi);
+        if ((!ir_is_kind(type, LLVMIntegerTypeKind) && !ir_is_kind(type, LLVMPointerTypeKind)) ||
+            !affine_step(known->addresses, affine_of(known->addresses, phi), loop, &step))
             return false;
     }
-    return true;
+    bool stores = false;
+    CFG_EACH_IN_LOOP (block, known->graph, loop) {
+        VECTOR_EACH (next, &block->successors)
+            if (!cfg_contains(loop, *next) && block != cfg_latch(loop))
+                return false;
+        IR_EACH_INSTRUCTION (each, block->llvm) {
+            if (ir_is_plain_access(each) ? !suits_iterations(known, loop, each)
+                                         : bridge_has_effects(each))
+                return false;
+            stores |= LLVMIsAStoreInst(each) != NULL;
+        }
+    }
+    return stores;
+}
+
+const bool *row_wise_find_maps(const shapes *known)
+{
+    const cfg *graph = known->graph;
+    bool *is_in_map = ARENA_NEW(known->ir->memory, bool, graph->count);
+    for (const cfg_block *header = graph->blocks; header < graph->blocks + graph->count; header++)
+        if (cfg_is_header(header) && !is_in_map[header->index] && is_map(known, header->loop))
+            CFG_EACH_IN_LOOP (block, graph, header->loop)
+                is_in_map[block->index] = true;
+    return is_in_map;
 }
 
 // How often to unroll the access's loop, so that a lane moves up to a cache line at once.

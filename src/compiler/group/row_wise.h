@@ -9,8 +9,9 @@
 // Whether an access that lanes would gather or scatter is row-wise, in a loop that can be unrolled.
 bool row_wise_includes(const shapes *known, LLVMValueRef access);
 
-// Whether a block is a loop that only maps elements to elements, which LLVM vectorises by itself.
-bool row_wise_suits_one_item(const shapes *known, const cfg_block *body);
+// By block index, whether it is in a loop that fills a row of results, each independent of the
+// others. If the items run one at a time, such a loop's iterations fill the lanes instead.
+const bool *row_wise_find_maps(const shapes *known);
 
 // Returns the graph of a copy of the function with those loops unrolled, or NULL if it has none.
 const cfg *row_wise_unroll(ir_unit *ir, const shapes *known);
