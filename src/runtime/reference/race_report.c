@@ -4,7 +4,6 @@
 #include "runtime/output/findings.h"
 #include "runtime/output/origins.h"
 #include "runtime/shadow/footprint.h"
-#include "weft/image.h"
 
 #include <inttypes.h>
 
@@ -90,55 +89,53 @@ static bool is_explained_by_a_race(weft_origin origin)
 
 // Places
 
-byte_span watched_argument(const watched_launch *launch, uint32_t index)
+const weft_object *watched_argument(const watched_launch *launch, uint32_t index)
 {
-    const kernel_argument *argument = &launch->kernel->arguments[index];
-    const void *record = (const char *)launch->record->arguments + argument->offset;
-    const weft_buffer_argument *buffer = record;
-    const weft_local_argument *local = record;
-    const weft_image *image = record;
-    switch (argument->kind) {
-    case ARGUMENT_BUFFER:
-        return (byte_span){buffer->address, buffer->bytes};
-    case ARGUMENT_LOCAL:
-        return (byte_span){launch->local + local->offset, local->bytes};
-    case ARGUMENT_IMAGE:
-        return (byte_span){(const char *)image->texels, max_u64(image->slice_pitch * image->depth,
-                                                                image->row_pitch * image->height)};
-    default:
-        return (byte_span){0};
-    }
+    return (const weft_object *)launch->record->objects + index;
 }
 
-typedef struct place {
-    const char *name; // NULL if nothing holds the address
-    uint64_t offset;
-} place;
-
-// Shared memory has no known end, so the object that starts nearest wins.
-static void consider(place *best, const char *address, const char *name, byte_span object)
+static bool print_if_within(byte_buffer *text, const char *address, const char *name,
+                            uintptr_t start, uint64_t bytes)
 {
-    uint64_t offset = (uintptr_t)address - (uintptr_t)object.data;
-    if (offset < object.size && offset < best->offset)
-        *best = (place){name, offset};
+    uint64_t offset = (uintptr_t)address - start;
+    if (offset >= bytes)
+        return false;
+    bytes_printf(text, "offset %" PRIu64 " of '", offset);
+    text_append_name(text, name);
+    bytes_printf(text, "'");
+    return true;
+}
+
+static bool print_in_argument(byte_buffer *text, const char *address, uint32_t index)
+{
+    const kernel_argument *argument = &report.launch.kernel->arguments[index];
+    const weft_object *whole = watched_argument(&report.launch, index);
+    const void *record = (const char *)report.launch.record->arguments + argument->offset;
+    uintptr_t start = whole->start;
+    if (argument->kind == ARGUMENT_LOCAL)
+        start = (uintptr_t)report.launch.local + ((const weft_local_argument *)record)->offset;
+    else if (argument->kind == ARGUMENT_BUFFER &&
+             start != (uintptr_t)((const weft_buffer_argument *)record)->address)
+        return false; // it points into the middle of something
+    return print_if_within(text, address, argument->name, start, whole->bytes);
 }
 
 static void print_place(byte_buffer *text, const char *address)
 {
-    const watched_launch *launch = &report.launch;
-    place best = {NULL, UINT64_MAX};
-    for (uint32_t i = 0; i < launch->kernel->argument_count; i++)
-        consider(&best, address, launch->kernel->arguments[i].name, watched_argument(launch, i));
-    const weft_local_variable *each = loader_symbol(launch->code, WEFT_LOCAL_VARIABLES_SYMBOL);
+    for (uint32_t i = 0; i < report.launch.kernel->argument_count; i++)
+        if (print_in_argument(text, address, i))
+            return;
+    const weft_local_variable *each =
+        loader_symbol(report.launch.code, WEFT_LOCAL_VARIABLES_SYMBOL);
     for (; each->name; each++)
-        consider(&best, address, each->name, (byte_span){each->address, each->bytes});
-    if (!best.name) {
+        if (print_if_within(text, address, each->name, (uintptr_t)each->address, each->bytes))
+            return;
+    const weft_object *found = weft_find_object(report.launch.record, (uintptr_t)address);
+    if (found->start)
+        bytes_printf(text, "offset %" PRIu64 " of %s of %" PRIu64 " bytes",
+                     (uintptr_t)address - found->start, found->name, found->bytes);
+    else
         bytes_printf(text, "address %p", (const void *)address);
-        return;
-    }
-    bytes_printf(text, "offset %" PRIu64 " of '", best.offset);
-    text_append_name(text, best.name);
-    bytes_printf(text, "'");
 }
 
 // Printing

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/build/loader.h"
+#include "weft/faults.h"
 #include "weft/races.h"
 
 typedef struct watched_launch {
@@ -57,5 +58,5 @@ bool race_report_close(void);
 // Appends two lines that say who made an access, and where.
 void race_report_print_access(byte_buffer *text, const fault_party *party);
 
-// The memory that an argument names, which is empty if it names none.
-byte_span watched_argument(const watched_launch *launch, uint32_t index);
+// All of the buffer, image or allocation that an argument points into.
+const weft_object *watched_argument(const watched_launch *launch, uint32_t index);

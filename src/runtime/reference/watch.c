@@ -37,10 +37,9 @@ bool watch_suits(const kernel_code *code)
     return loader_symbol(code, WEFT_SITES_SYMBOL) != NULL;
 }
 
-static bool overlap(byte_span a, byte_span b)
+static bool overlap(const weft_object *a, const weft_object *b)
 {
-    return (uintptr_t)a.data - (uintptr_t)b.data < b.size ||
-           (uintptr_t)b.data - (uintptr_t)a.data < a.size;
+    return a->start - b->start < b->bytes || b->start - a->start < a->bytes;
 }
 
 // Reads of these need no records, which saves most of the time and memory.
@@ -224,25 +223,29 @@ weft_origin weft_watch_image_end(void)
 
 // The end
 
+static void name_object(footprint *touched, const weft_object *record)
+{
+    if (!record->start || footprint_find_object(touched, record->start, &(uint64_t){0}))
+        return;
+    byte_buffer text = {0};
+    text_append_name(&text, record->name);
+    bytes_printf(&text, " of kernel ");
+    text_append_name(&text, watch.launch.kernel->name);
+    footprint_name_object(touched, (const void *)record->start, record->bytes, bytes_text(&text));
+    bytes_free(&text);
+}
+
 static void label_footprint(footprint *touched)
 {
     const kernel_signature *kernel = watch.launch.kernel;
     byte_buffer text = {0};
-    for (uint32_t i = 0; i < kernel->argument_count; i++) {
-        byte_span memory = watched_argument(&watch.launch, i);
-        if (!memory.size || memory.size > PTRDIFF_MAX)
-            continue;
-        bytes_printf(&text, "argument %u '", i);
-        text_append_name(&text, kernel->arguments[i].name);
-        bytes_printf(&text, "' of kernel ");
-        text_append_name(&text, kernel->name);
-        footprint_name_object(touched, memory.data, memory.size, bytes_text(&text));
-        bytes_truncate(&text, 0);
-    }
+    for (uint32_t i = 0; i < kernel->argument_count; i++)
+        name_object(touched, watched_argument(&watch.launch, i));
     for (unsigned i = 0; i < 2 * MOST_EXAMPLES; i++) {
         const example *each = &watch.examples[i % MOST_EXAMPLES][i / MOST_EXAMPLES];
         if (!each->address)
             continue;
+        name_object(touched, weft_find_object(watch.launch.record, (uintptr_t)each->address));
         race_report_print_access(&text, &each->party);
         footprint_add_example(touched, each->party.flags & ACCESS_KIND_MASK, each->address,
                               bytes_text(&text));
