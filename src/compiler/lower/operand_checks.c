@@ -36,6 +36,9 @@ static LLVMValueRef has_zero(ir_unit *ir, LLVMValueRef divisor)
 
 void operand_checks_mark(ir_unit *ir, LLVMValueRef function)
 {
+    // Khronos's translator writes these for LLVM's intrinsics, and tests for overflow by dividing.
+    if (ir_name_starts_with(function, "spirv.llvm_"))
+        return;
     IR_EACH_IN_FUNCTION (division, function) {
         LLVMOpcode opcode = ir_opcode(division);
         if (opcode != LLVMSDiv && opcode != LLVMUDiv && opcode != LLVMSRem && opcode != LLVMURem)
