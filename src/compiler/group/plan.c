@@ -7,6 +7,7 @@
 #include "compiler/ir/address.h"
 #include "compiler/ir/bridge.h"
 #include "compiler/lower/checks.h"
+#include "compiler/lower/fault_calls.h"
 
 #include <string.h>
 
@@ -120,7 +121,8 @@ static bool has_unbounded_work(LLVMValueRef function, arena *memory)
 {
     IR_EACH_IN_FUNCTION (instruction, function) {
         LLVMValueRef callee = ir_callee(instruction);
-        if (!callee || ir_calls(instruction, SIMD_LANEWISE))
+        if (!callee || ir_calls(instruction, SIMD_LANEWISE) || fault_is_call(instruction) ||
+            ir_calls(instruction, WEFT_FIND_OBJECT_SYMBOL))
             continue;
         if (LLVMIsDeclaration(callee)
                 ? !LLVMIsAIntrinsicInst(instruction) || LLVMIsAMemIntrinsic(instruction)
