@@ -81,6 +81,15 @@ TEST(a_bad_load_gives_zero)
         assert_int_equal(out[i], i < 4 ? i + 1 : 0);
 }
 
+TEST(a_bad_load_of_a_struct_gives_zero_and_no_other_report)
+{
+    assert_true(check("record r = ((global record *)in)[i]; out[i] = r.a[1] ? 5 : 6;", OPTIONS));
+    assert_non_null(strstr(report, "32 bytes at offset 256 of argument 1 'in'"));
+    assert_null(strstr(report, "uninitialised"));
+    for (int i = 0; i < ITEMS; i++)
+        assert_int_equal(out[i], 6);
+}
+
 TEST(faults_are_found)
 {
     static const char *const cases[][2] = {
@@ -158,6 +167,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_overrun_is_reported_once_and_the_other_items_run),
         cmocka_unit_test(a_bad_load_gives_zero),
+        cmocka_unit_test(a_bad_load_of_a_struct_gives_zero_and_no_other_report),
         cmocka_unit_test(faults_are_found),
         cmocka_unit_test(sound_kernels_pass),
         cmocka_unit_test(the_end_of_a_buffer_is_not_taken_for_the_start_of_the_next),

@@ -121,6 +121,15 @@ static LLVMValueRef stand_in(ir_unit *ir, LLVMValueRef instruction)
     return LLVMBuildInsertValue(ir->builder, found, ir_integer(ir->i1, 1), 1, "");
 }
 
+// A struct that is not loaded is zero too, rather than uninitialised.
+static void clear_destination(ir_unit *ir, LLVMValueRef copy)
+{
+    ir_tag(ir,
+           LLVMBuildMemSet(ir->builder, LLVMGetOperand(copy, 0), ir_integer(ir->i8, 0),
+                           LLVMGetOperand(copy, 2), 1),
+           CHECKED_TAG);
+}
+
 // The place of an access within its object.
 static address locate(checker *pass, const access *use, const object_view **object)
 {
@@ -199,6 +208,8 @@ static void guard(checker *pass, const access *use)
             LLVMPositionBuilderAtEnd(ir->builder, skip);
         }
     }
+    if (LLVMIsAMemIntrinsic(instruction) && use->use == WEFT_READS)
+        clear_destination(ir, instruction);
     bool has_result = ir_is_used(instruction);
     LLVMValueRef instead = has_result ? stand_in(ir, instruction) : NULL, result = instead;
     ir_else(ir, &choice);
@@ -303,7 +314,8 @@ static void guard_all(checker *pass, bool only_variables)
     // Backwards, each split of a block has little to move.
     while (chosen.count) {
         LLVMValueRef instruction = chosen.items[--chosen.count];
-        for (unsigned i = list_accesses(ir, instruction, uses); i-- > 0;) {
+        // The test of a copy's destination comes first, and so encloses all that writes there.
+        for (unsigned i = 0, count = list_accesses(ir, instruction, uses); i < count; i++) {
             if (uses[i].use)
                 check_subscripts(pass, &uses[i]);
             guard(pass, &uses[i]);
