@@ -45,7 +45,9 @@ set(disabled_tests
   tools/gdb tools/perf)  # would see qemu, not the kernel
 
 # What .ci/run has time for.
-set(quick_tests "aarch64/")
+set(quick_tests "(^|/)aarch64/" "^(neoverse-v./)?(miscompiles/|vectoriser/transformations$)"
+  "^(neoverse-v./)?differential/every_width$" "^(64k-pages/)?(api/margins|launch/ndrange)$"
+  "^(own-compiler/)?examples/vector_add$" "^ir/(arm_ordering|sve)$" "^builtins/atomics$")
 
 # Writes a script that runs a program of this build under qemu.
 function(weft_add_launcher script program)
@@ -63,6 +65,8 @@ weft_add_launcher(${cross}/launcher weft-compiler)
 add_custom_command(OUTPUT ${cross}/libweft.so ${cross}/weft-compiler DEPENDS weft weft-compiler
   COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:weft> ${cross}/libweft.so
   COMMAND ${CMAKE_COMMAND} -E copy ${cross}/launcher ${cross}/weft-compiler)
+file(MAKE_DIRECTORY ${cross})
+file(CREATE_LINK ${SLEEF_LIBRARY} ${cross}/libsleef.so.3 SYMBOLIC)
 add_custom_target(weft-cross-pair ALL DEPENDS ${cross}/libweft.so)
 
 # A test's program leaves its own name to its launcher, so that `weft run` can start it too.

@@ -4,10 +4,17 @@
 
 #include <string.h>
 
+static cpu_float_state read_state(void)
+{
+    cpu_float_state state;
+    __asm__ volatile("mrs %0, fpcr\n\tmrs %1, fpsr" : "=r"(state.first), "=r"(state.second));
+    return state;
+}
+
+// Writing these registers is slow, and most threads have the defaults already.
 cpu_float_state cpu_float_enter(void)
 {
-    cpu_float_state saved;
-    __asm__ volatile("mrs %0, fpcr\n\tmrs %1, fpsr" : "=r"(saved.first), "=r"(saved.second));
+    cpu_float_state saved = read_state();
     if (saved.first)
         __asm__ volatile("msr fpcr, xzr");
     return saved;
@@ -15,7 +22,11 @@ cpu_float_state cpu_float_enter(void)
 
 void cpu_float_leave(cpu_float_state saved)
 {
-    __asm__ volatile("msr fpcr, %0\n\tmsr fpsr, %1" : : "r"(saved.first), "r"(saved.second));
+    cpu_float_state now = read_state();
+    if (now.first != saved.first)
+        __asm__ volatile("msr fpcr, %0" : : "r"(saved.first));
+    if (now.second != saved.second)
+        __asm__ volatile("msr fpsr, %0" : : "r"(saved.second));
 }
 
 cpu_float_state cpu_float_flush_denormals(void)
