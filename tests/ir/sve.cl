@@ -17,7 +17,17 @@
 // RECORDS-NOT: mov {{[sz][0-9]+(.s)?}}, {{[vz][0-9]+}}.s[
 // RECORDS: tbl z
 // RECORDS-NOT: mov {{[sz][0-9]+(.s)?}}, {{[vz][0-9]+}}.s[
-#if defined(RECORDS)
+// Bytes that come from wider lanes can be extended to 64 bits: see backend/byte_extensions.h.
+// RUN(BYTES) --cpu neoverse-v1 --emit assembly --width 8 -D BYTES
+// RUN(BYTES) --cpu neoverse-v1 --emit assembly --width 32 -D BYTES
+// BYTES: {{fdivr?}} z
+#if defined(BYTES)
+kernel void k(global ulong *out, global const uchar *in)
+{
+    int i = get_global_id(0);
+    out[i] = 37 / (ulong)(uchar)((in[i] & 3) + 1) * 0x100000003;
+}
+#elif defined(RECORDS)
 kernel void k(global float *out, global const float *in)
 {
     int i = get_global_id(0);

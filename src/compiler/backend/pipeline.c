@@ -1,6 +1,7 @@
 // The back end's stages, in order.
 #include "compiler/backend/backend.h"
 
+#include "compiler/backend/byte_extensions.h"
 #include "compiler/backend/byte_masks.h"
 #include "compiler/backend/debugging.h"
 #include "compiler/backend/hoisted_loads.h"
@@ -164,6 +165,7 @@ static void finish(const backend_job *job, ir_unit *ir, const group_plan *plan)
     if (!is_quick(job))
         long_code_spill_values(ir);
     selects_keep_exact(ir);
+    byte_extensions_isolate(ir);
     scalable_accesses_make(ir);
     scalable_shuffles_make(ir);
 }

@@ -1,5 +1,6 @@
 #include "compiler/backend/reference.h"
 
+#include "compiler/backend/byte_extensions.h"
 #include "compiler/backend/debugging.h"
 #include "compiler/backend/info.h"
 #include "compiler/backend/selects.h"
@@ -140,6 +141,7 @@ const char *reference_transform(const backend_job *job, ir_unit *ir)
     lower_sleef_calls(job->module, job->cpu);
     lower_alignment(ir);
     selects_keep_exact(ir);
+    byte_extensions_isolate(ir);
 
     // There is no recursion, so no chain of calls has a function twice.
     weft_info info = {.width = 1, .block = {1, 1, 1}, .summary = "on the reference executor"};
