@@ -19,7 +19,7 @@ static const char usage[] =
     "\n"
     "  --as-gpu      answer to programs that ask for a GPU\n"
     "  --check       report bad accesses and divergent barriers, and then exit with 1\n"
-    "  --check=race  the same, and data races, far more slowly\n"
+    "  --check=race  the same, and races and uninitialised memory, far more slowly\n"
     "  --ignore LIST silence reports, as in misaligned,data-race:KERNEL,all:PREFIX*\n"
     "  --profile     end with a table of kernels: calls, time, build time and vector width\n"
     "  --reference   run kernels untransformed, one work-item after another\n"
