@@ -22,6 +22,7 @@ typedef struct watcher {
     LLVMValueRef kernel;
     uint64_t written_arguments;
     uint16_t access_count;
+    map guesses; // the values that a compare-and-exchange expects
     map temporaries[2]; // by type: for a value's unset bits, and for the value
 } watcher;
 
@@ -219,13 +220,32 @@ static shadow watch_read(watcher *pass, LLVMValueRef instruction, LLVMValueRef p
                                                : shadow_from_bits(ir, bits, origin);
 }
 
+static void note_guess(watcher *pass, LLVMValueRef value)
+{
+    if (map_get(&pass->guesses, value))
+        return;
+    map_put(pass->ir->memory, &pass->guesses, value, value);
+    if (LLVMIsAPHINode(value) || LLVMIsABitCastInst(value))
+        for (unsigned i = 0; i < ir_input_count(value); i++)
+            note_guess(pass, LLVMGetOperand(value, i));
+}
+
+// OpenCL C 1.x has no atomic load. Programs use a volatile one, and any for an exchange's first
+// guess.
+static bool counts_as_atomic(const watcher *pass, LLVMValueRef load)
+{
+    return LLVMIsAtomic(load) || (LLVMGetVolatile(load) && ir_is_scalar(LLVMTypeOf(load))) ||
+           map_get(&pass->guesses, load);
+}
+
 static shadow watch_load(watcher *pass, LLVMValueRef load)
 {
     ir_unit *ir = pass->ir;
     LLVMTypeRef type = LLVMTypeOf(load);
     LLVMValueRef note = ir_metadata(ir, load, COMPONENTS_TAG);
     if (!note)
-        return watch_read(pass, load, ir_accessed_address(load), type, flags_of(load));
+        return watch_read(pass, load, ir_accessed_address(load), type,
+                          counts_as_atomic(pass, load) ? WEFT_ACCESS_ATOMIC : 0);
     shadow whole = shadow_settled(ir, type, (shadow){0});
     for (uint64_t left = LLVMConstIntGetZExtValue(LLVMGetOperand(note, 0)); left;
          left &= left - 1) {
@@ -458,6 +478,9 @@ void accesses_watch(site_table *sites, LLVMValueRef kernel)
 {
     ir_unit *ir = sites->ir;
     watcher pass = {{follows, watch, unset, .report = report}, ir, sites, .kernel = kernel};
+    IR_EACH_IN_FUNCTION (exchange, kernel)
+        if (LLVMIsAAtomicCmpXchgInst(exchange))
+            note_guess(&pass, LLVMGetOperand(exchange, 1));
     shadows_compute(ir, kernel, &pass.model);
     set_parameters(&pass);
     IR_EACH_FUNCTION (function, ir->module) {
