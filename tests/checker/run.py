@@ -138,6 +138,7 @@ def main():
     parser.add_argument("names", nargs="*", help="only the cases whose names hold one of these")
     parser.add_argument("--host", default=BUILD / "tests/checker/checker-host")
     arguments = parser.parse_args()
+    os.environ.setdefault("TSAN_OPTIONS", "atexit_sleep_ms=0")  # else a second for each process
     os.environ.setdefault("OCL_ICD_VENDORS", str(BUILD / "vendors"))
     paths = sorted((HERE / "cases").glob("*.case"))
     cases = [Case(p) for p in paths if any(name in p.stem for name in arguments.names or [""])]
