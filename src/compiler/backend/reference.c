@@ -17,6 +17,7 @@
 #include "compiler/races/accesses.h"
 #include "compiler/races/cooperation.h"
 #include "compiler/races/marks.h"
+#include "compiler/races/variables.h"
 #include "protocol/options.h"
 #include "weft/launch.h"
 #include "weft/reference.h"
@@ -122,13 +123,18 @@ const char *reference_transform(const backend_job *job, ir_unit *ir)
 
     bool is_watched = job->facts->flags & VARIANT_CHECK_RACES;
     site_table *sites = is_watched ? prepare_to_watch(job, ir) : NULL;
+    bool is_checked = job->facts->flags & VARIANT_CHECKED;
+    if (is_checked && !is_watched)
+        variables_mark(ir, job->binary);
     lower_printf(ir);
     lower_cpu_questions(ir);
-    if (job->facts->flags & VARIANT_CHECKED)
+    if (is_checked)
         lower_checks(ir, job->binary, job->kernel, job->facts);
     if (is_watched) {
         accesses_watch(sites, kernel);
         tables_export(sites);
+    } else if (is_checked) {
+        variables_check(ir, job->binary, kernel);
     }
     if (job->binary->flags & OPTION_DEBUG)
         debugging_prepare(ir, job->binary, job->source_folder);

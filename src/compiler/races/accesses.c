@@ -22,7 +22,7 @@ typedef struct watcher {
     LLVMValueRef kernel;
     uint64_t written_arguments;
     uint16_t access_count;
-    map guesses; // the values that a compare-and-exchange expects
+    map guesses;        // the values that a compare-and-exchange expects
     map temporaries[2]; // by type: for a value's unset bits, and for the value
 } watcher;
 
@@ -51,7 +51,7 @@ static void load_component(ir_unit *ir, LLVMValueRef load, LLVMValueRef extracti
 static void separate_components(ir_unit *ir, LLVMValueRef load, LLVMValueRef user)
 {
     uint64_t count = LLVMGetVectorSize(LLVMTypeOf(load)), read = 0;
-    int64_t index;
+    int64_t index = 0;
     if (LLVMIsAExtractElementInst(user) && !ir_is_integer(LLVMGetOperand(user, 1), &index)) {
         load_component(ir, load, user);
         return;

@@ -80,7 +80,8 @@ static bool has_few_lanes(LLVMValueRef value)
 
 uint64_t shadow_all_lanes(LLVMValueRef value)
 {
-    return has_few_lanes(value) ? UINT64_MAX >> (64 - lanes_of(LLVMTypeOf(value))) : UINT64_MAX;
+    unsigned count = lanes_of(LLVMTypeOf(value));
+    return count && count < 64 ? (UINT64_C(1) << count) - 1 : UINT64_MAX;
 }
 
 uint64_t shadow_lanes_of_constant(const ir_unit *ir, LLVMValueRef constant)
@@ -96,7 +97,7 @@ uint64_t shadow_lanes_of_constant(const ir_unit *ir, LLVMValueRef constant)
 
 static uint64_t lanes_of_shuffle(LLVMValueRef shuffle, const uint64_t *inputs)
 {
-    int count = (int)lanes_of(LLVMTypeOf(LLVMGetOperand(shuffle, 0)));
+    int count = (int)LLVMGetVectorSize(LLVMTypeOf(LLVMGetOperand(shuffle, 0)));
     uint64_t lanes = 0;
     for (unsigned i = 0; i < LLVMGetNumMaskElements(shuffle); i++) {
         int source = LLVMGetMaskValue(shuffle, i);

@@ -36,10 +36,10 @@ LLVMValueRef tables_site(site_table *table, LLVMValueRef instruction)
     return map_get(lines, line);
 }
 
-static void export_array(const ir_unit *ir, const char *name, const ir_values *elements)
+static void export_array(const ir_unit *ir, const char *name, LLVMTypeRef type,
+                         const ir_values *elements)
 {
-    LLVMValueRef array =
-        LLVMConstArray2(LLVMTypeOf(elements->items[0]), elements->items, elements->count);
+    LLVMValueRef array = LLVMConstArray2(type, elements->items, elements->count);
     LLVMSetInitializer(LLVMAddGlobal(ir->module, LLVMTypeOf(array), name), array);
 }
 
@@ -59,7 +59,7 @@ static void export_local_variables(const ir_unit *ir)
         VECTOR_PUSH(ir->memory, &variables, LLVMConstNamedStruct(record, values, COUNT_OF(values)));
     }
     VECTOR_PUSH(ir->memory, &variables, LLVMConstNull(record));
-    export_array(ir, WEFT_LOCAL_VARIABLES_SYMBOL, &variables);
+    export_array(ir, WEFT_LOCAL_VARIABLES_SYMBOL, record, &variables);
 }
 
 void tables_export(const site_table *table)
@@ -67,6 +67,6 @@ void tables_export(const site_table *table)
     ir_values strings = {0};
     VECTOR_EACH (description, &table->descriptions)
         VECTOR_PUSH(table->ir->memory, &strings, ir_string(table->ir, *description));
-    export_array(table->ir, WEFT_SITES_SYMBOL, &strings);
+    export_array(table->ir, WEFT_SITES_SYMBOL, table->ir->pointer, &strings);
     export_local_variables(table->ir);
 }

@@ -65,7 +65,8 @@ static bool is_alike(const fault *a, const fault *b)
 void race_report_add(const fault *found)
 {
     // Even a silenced race may explain a read that came too early.
-    if (finding_is_among(kinds[found->kind].kind, report.silenced) && found->kind != FAULT_RACE)
+    if (finding_is_among(kinds[found->kind].kind, report.silenced) &&
+        (found->kind != FAULT_RACE || report.count >= MOST_FAULTS / 2))
         return;
     for (fault *each = report.faults; each < report.faults + report.count; each++) {
         if (is_alike(each, found)) {

@@ -1,8 +1,8 @@
 // The runtime's half of the reference executor (WEFT_EXECUTOR=reference).
 //
-// It calls the untransformed kernel through libffi, on a fibre that yields
-// at barriers. Groups run one at a time in the whole process, and their items in order of id, so
-// every run is the same. weft/reference.h describes the code that it runs.
+// It calls the untransformed kernel through libffi, on a fibre for each item that waits at a
+// barrier. Groups run one at a time in the whole process, and their items in order of id, so every
+// run is the same. weft/reference.h describes the code that it runs.
 #pragma once
 
 #include "runtime/build/loader.h"

@@ -1,5 +1,6 @@
 #include "runtime/reference/values.h"
 
+#include "runtime/output/origins.h"
 #include "runtime/reference/races.h"
 #include "runtime/shadow/unwritten.h"
 
@@ -129,6 +130,8 @@ static void store_unset(const shadow_piece *piece, weft_access access, weft_orig
         block.has_set_bytes = true;
         return;
     }
+    // As in `x[i] = changes ? y : x[i]`, it may only be going back to where it came from.
+    block.has_set_bytes |= origin_address(origin) == piece->address;
     if (!block.first_unset.origin)
         block.first_unset = found;
     block.first_unset.bytes = piece->address + piece->bytes - block.first_unset.address;

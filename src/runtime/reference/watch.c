@@ -71,7 +71,9 @@ bool watch_begin(const watched_launch *launch)
 static inline void add_to_footprint(const shadow_piece *piece, weft_access access)
 {
     uint64_t **touched = &piece->page->touched[access.flags & ACCESS_KIND_MASK];
-    if (!*touched && !(*touched = shadow_allocate(PAGE_WORDS * sizeof **touched)))
+    if (!*touched)
+        *touched = shadow_allocate(PAGE_WORDS * sizeof **touched);
+    if (!*touched)
         return;
     (*touched)[piece->offset / WORD_BYTES] |= shadow_piece_mask(piece);
     example *pair = watch.examples[access.number % MOST_EXAMPLES];

@@ -24,5 +24,5 @@ static inline unsigned word_share(uintptr_t address, uint64_t bytes)
 // Of one byte or more, all in one word.
 static inline uint64_t word_mask(uintptr_t address, unsigned bytes)
 {
-    return UINT64_MAX >> (WORD_BYTES - bytes) << address % WORD_BYTES;
+    return UINT64_MAX >> -bytes % WORD_BYTES << address % WORD_BYTES;
 }
