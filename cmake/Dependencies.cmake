@@ -39,8 +39,10 @@ find_library(SLEEF_LIBRARY libsleef.so.3)
 weft_need(SLEEF_LIBRARY libsleef3)
 
 find_package(LLVM 22.1 QUIET CONFIG HINTS /usr/lib/llvm-22)
-weft_need(LLVM_FOUND llvm-22-dev)
-if(LLVM_FOUND)
+if(NOT LLVM_FOUND)
+  list(APPEND missing_packages llvm-22-dev libclang-22-dev libclang-common-22-dev liblld-22-dev
+    lld-22 libpolly-22-dev)
+else()
   weft_need_llvm_file(${LLVM_LIBRARY_DIR}/libclangCodeGen.a libclang-22-dev)
   weft_need_llvm_file(${LLVM_LIBRARY_DIR}/clang/22/include/opencl-c-base.h libclang-common-22-dev)
   weft_need_llvm_file(${LLVM_LIBRARY_DIR}/liblldELF.a liblld-22-dev)

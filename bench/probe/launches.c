@@ -53,7 +53,7 @@ static cl_int execution_status(cl_event event)
 
 static cl_int add_time(kernel_time *kernel, cl_event event)
 {
-    cl_api_clGetEventProfilingInfo query = DRIVER(event)->clGetEventProfilingInfo;
+    __typeof__(clGetEventProfilingInfo) *query = DRIVER(event)->clGetEventProfilingInfo;
     cl_ulong start, end;
     cl_int status = query(event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
     if (!status)
