@@ -24,6 +24,7 @@ dependencies:
   # For the tests.
   - ocl-icd
   - cmocka
+  - clhpp
   - clinfo
   - python >=3.11
   # For scripts/package.

@@ -9,6 +9,7 @@ weft_sources(sources support)
 add_library(weft-test-support STATIC ${sources})
 target_include_directories(weft-test-support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(weft-test-support PUBLIC
+  CMOCKA_DISABLE_DEPRECATION_WARNINGS # cmocka 1 lacks what cmocka 2 recommends
   TEST_SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}" TEST_BUILD_DIR="${PROJECT_BINARY_DIR}")
 target_link_libraries(weft-test-support PUBLIC OpenCL::OpenCL ${CMOCKA_LIBRARY} m)
 

@@ -101,7 +101,7 @@ static bool is_stopped(const char *thread_status)
 }
 
 // The signal stops a process's other threads only once one of them has been scheduled to take it.
-static void stop(pid_t process)
+static void suspend(pid_t process)
 {
     kill(process, SIGSTOP);
     char pattern[64];
@@ -118,7 +118,7 @@ static void take_too_long(void)
 {
     assert_int_equal(programs_evaluate(WRITES("1"), NULL), 1);
     pid_t compiler = hosts_latest_compiler();
-    stop(compiler);
+    suspend(compiler);
     cl_program program = programs_create(WRITES("2"), 0);
     cl_int error = clBuildProgram(program, 0, NULL, NULL, NULL, NULL);
     kill(compiler, SIGKILL);

@@ -6,6 +6,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <link.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,11 +29,20 @@ static void *driver_base;
 #define UNWATCHED __attribute__((no_sanitize("address", "thread", "undefined")))
 #define INTERPOSED UNWATCHED __attribute__((visibility("default")))
 
+UNWATCHED static bool is_in_driver(const void *code)
+{
+    const ElfW(Ehdr) *header = driver_base;
+    const ElfW(Phdr) *segments = (const void *)((const char *)driver_base + header->e_phoff);
+    uintptr_t offset = (uintptr_t)code - (uintptr_t)driver_base;
+    for (unsigned i = 0; i < header->e_phnum; i++)
+        if (segments[i].p_type == PT_LOAD && offset - segments[i].p_vaddr < segments[i].p_memsz)
+            return true;
+    return false;
+}
+
 UNWATCHED static bool must_fail(void *caller)
 {
-    struct dl_find_object object;
-    if (!driver_base || _dl_find_object(caller, &object) != 0 ||
-        object.dlfo_map_start != driver_base || atomic_fetch_sub(&plan->countdown, 1) != 1)
+    if (!driver_base || !is_in_driver(caller) || atomic_fetch_sub(&plan->countdown, 1) != 1)
         return false;
     errno = ENOMEM;
     return true;
