@@ -20,7 +20,7 @@ dependencies:
   - sleef 3.*
   - opencl-headers
   - spirv-headers
-  - spirv-tools
+  - spirv-tools 2023.* # later validators refuse modules that DPC++ and Clang make
   # For the tests.
   - ocl-icd
   - cmocka

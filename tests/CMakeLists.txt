@@ -9,8 +9,9 @@ weft_sources(sources support)
 add_library(weft-test-support STATIC ${sources})
 target_include_directories(weft-test-support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(weft-test-support PUBLIC
-  CMOCKA_DISABLE_DEPRECATION_WARNINGS # cmocka 1 lacks what cmocka 2 recommends
   TEST_SOURCE_DIR="${CMAKE_CURRENT_SOURCE_DIR}" TEST_BUILD_DIR="${PROJECT_BINARY_DIR}")
+# The successors of assert_in_range and mallinfo need cmocka 2 and glibc 2.33.
+target_compile_options(weft-test-support PUBLIC -Wno-deprecated-declarations)
 target_link_libraries(weft-test-support PUBLIC OpenCL::OpenCL ${CMOCKA_LIBRARY} m)
 
 # Registers a command as a test that sees only this build's driver and a cache of the tests' own.

@@ -1,10 +1,9 @@
 """Runs a program once under the preloaded library of bench/probe, and reads its report."""
 
-import os
-import select
 import signal
 import subprocess
 import tempfile
+import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -56,14 +55,20 @@ class Run:
 
 
 def wait_for(process: subprocess.Popen[bytes], seconds: float) -> str | None:
-    """How the process failed, if it did. Popen.wait would poll, and add up to 50 ms to its time."""
-    descriptor = os.pidfd_open(process.pid)
-    ended = select.select([descriptor], [], [], seconds)[0]
-    os.close(descriptor)
-    if not ended:
+    """How the process failed, if it did. A wait with a timeout would poll, and add up to 50 ms."""
+    overdue = threading.Event()
+
+    def stop() -> None:
+        overdue.set()
         process.kill()
-    status = process.wait()
-    if not ended:
+
+    timer = threading.Timer(seconds, stop)
+    timer.start()
+    try:
+        status = process.wait()
+    finally:
+        timer.cancel()
+    if overdue.is_set():
         return f"stopped after {seconds:g} s"
     if status < 0:
         return f"crashed with {signal.Signals(-status).name}"

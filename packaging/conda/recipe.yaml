@@ -11,11 +11,13 @@ source:
 
 build:
   script:
+    - export LDFLAGS="-Wl,-rpath,$PREFIX/lib/weft $LDFLAGS"
     - >-
       cmake -S . -B build -G Ninja $CMAKE_ARGS -DBUILD_TESTING=OFF -DWEFT_STANDALONE=ON
       -DWEFT_VENDORS_DIR=etc/OpenCL/vendors
     - cmake --build build --parallel $CPU_COUNT
     - cmake --install build --strip
+    - cp $PREFIX/lib/libSPIRV-Tools.so $PREFIX/lib/weft
 
 requirements:
   build:
@@ -35,12 +37,12 @@ requirements:
     - sleef 3.*
     - opencl-headers
     - spirv-headers
-    - spirv-tools
+    - spirv-tools 2023.* # as in environment.yml
   run:
     - ocl-icd
   # These are linked in or copied, so that Weft constrains no other package's choice of them.
   ignore_run_exports:
-    from_package: [llvmdev, clangdev, lld, zlib, zstd-static, xxhash, libffi, sleef]
+    from_package: [llvmdev, clangdev, lld, zlib, zstd-static, xxhash, libffi, sleef, spirv-tools]
 
 tests:
   - script:
@@ -48,7 +50,7 @@ tests:
 
 about:
   summary: An OpenCL driver for CPUs
-  license: MIT AND Apache-2.0 WITH LLVM-exception AND BSL-1.0 AND BSD-2-Clause AND BSD-3-Clause AND Zlib
+  license: MIT AND Apache-2.0 WITH LLVM-exception AND Apache-2.0 AND BSL-1.0 AND BSD-2-Clause AND BSD-3-Clause AND Zlib
   license_file:
     - LICENSE
     - packaging/licences/

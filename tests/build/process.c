@@ -2,11 +2,11 @@
 #include "support/hosts.h"
 
 #include "base/numbers.h"
-#include "support/heap.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <malloc.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -289,11 +289,11 @@ static void build_a_thousand(void)
 {
     build_many(0, 100);
     pid_t compiler = hosts_latest_compiler();
-    size_t descriptors = count_descriptors(), heap = heap_usage().uordblks;
+    size_t descriptors = count_descriptors(), heap = mallinfo().uordblks;
     long compiler_kilobytes = process_number(compiler, "status", "RssAnon:");
     build_many(100, 1000);
     assert_int_equal(count_descriptors(), descriptors);
-    assert_in_range(heap_usage().uordblks, 0, heap + 16384);
+    assert_in_range(mallinfo().uordblks, 0, heap + 16384);
     assert_in_range(process_number(compiler, "status", "RssAnon:"), 1, compiler_kilobytes + 4096);
 }
 

@@ -1,9 +1,9 @@
 // The driver leaves its host's signals, floating-point environment, CPU time and memory alone.
 #include "support/commands.h"
-#include "support/heap.h"
 
 #include <fenv.h>
 #include <float.h>
+#include <malloc.h>
 #include <math.h>
 #include <pthread.h>
 #include <signal.h>
@@ -130,9 +130,9 @@ TEST(memory_does_not_grow_over_a_million_launches)
     cl_mem counter = fixture_buffer(sizeof(int), NULL);
     fixture_set_buffers(kernel, 1, &counter);
     launch_often(kernel, 1000);
-    size_t before = heap_usage().uordblks;
+    size_t before = mallinfo().uordblks;
     launch_often(kernel, LAUNCHES);
-    assert_in_range(heap_usage().uordblks, 0, before + (64 << 10));
+    assert_in_range(mallinfo().uordblks, 0, before + (64 << 10));
 
     int ticks;
     fixture_read(counter, sizeof ticks, &ticks);

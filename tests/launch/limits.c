@@ -1,7 +1,7 @@
 // Launches that ask for very much: in memory, or in number.
 #include "support/fixture.h"
-#include "support/heap.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -49,7 +49,7 @@ TEST(terabytes_for_a_group_are_refused)
 
 static size_t heap_bytes(void)
 {
-    struct mallinfo heap = heap_usage();
+    struct mallinfo heap = mallinfo();
     return heap.uordblks + heap.hblkhd;
 }
 

@@ -39,6 +39,8 @@ static const char *const common_arguments[] = {
     "-fno-strict-float-cast-overflow",
     // Strings given to clCreateProgramWithSource often count their NULs.
     "-Wno-null-character",
+    // Clang takes its stack for 8 MiB, and the size of its frames depends on who built it.
+    "-Wno-stack-exhausted",
     // Programs that see these take the device for one that reads SPIR.
     "-U__SPIR__",
     "-U__SPIR",
