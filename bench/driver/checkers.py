@@ -97,7 +97,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--build", default=Path(__file__).parents[2] / "build", type=Path, help="Weft's folder")
     add("--filter", default="", type=re.compile, metavar="REGEX", help="of the first table's cases")
     add("--compare", default=COMPARED, type=re.compile, metavar="REGEX", help="of the others'")
-    add("--seconds", default=25, type=float, help="after which a launch is stopped; default: 25")
+    add("--seconds", default=20, type=float, help="after which a launch is stopped; default: 20")
     add("--docs", type=Path, metavar="PAGE", help="update a page's tables")
     arguments = parser.parse_args()
     if not (arguments.build / "bench/weft-bench").exists():
@@ -112,7 +112,10 @@ def main() -> int:
     programs, vendors = arguments.build / "bench", str((arguments.build / "vendors").resolve())
     lines = []
     with tempfile.TemporaryDirectory(prefix="weft-bench-") as cache:
-        drivers = [Driver(name, vendors, Path(cache), {"WEFT_CHECK": value}) for name, value in SETTINGS.items()]
+        drivers = [
+            Driver(name, vendors, Path(cache), {"WEFT_CHECK": value})
+            for name, value in SETTINGS.items()
+        ]
         steady = Contest(programs, drivers[:2], 3, arguments.filter, [], {}, False)
         single = Contest(programs, drivers, 1, arguments.compare, [], {}, False)
         for part in (costs(steady), [""], comparison(single, arguments.seconds)):

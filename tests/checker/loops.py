@@ -32,7 +32,9 @@ class Writer:
         origin = choice([40, 40, 40, 2**31 - 90, LIMITS[kind] - 90])
         sign, test = choice([(1, "<"), (1, "<="), (1, "!="), (-1, ">"), (-1, ">="), (-1, "!=")])
         end = origin + sign * (trips * size - (test != "!=" and choice([0, 1])))
-        first = self.number(origin, kind) + choice(["", "", f" + {sign} * (i % 2)"] * (test != "!=") or [""])
+        first = self.number(origin, kind) + choice(
+            ["", "", f" + {sign} * (i % 2)"] * (test != "!=") or [""]
+        )
         head = f"for ({kind} {name} = {first}; {name} {test} {self.number(end, kind)}; "
         head += f"{name} {'+' if sign > 0 else '-'}= {self.number(size, kind)})"
         return head, f"(int)({name} - {self.number(origin, kind)})"
@@ -42,7 +44,10 @@ class Writer:
         terms = [self.number(choice([0, 30, 60, 100])), choice(["i", "2 * i", "63 - i", "0"])]
         for counter in counters:
             limit = self.number(choice([3, 15, 31]))
-            value = choice([counter] * 4 + [f"clamp({counter} + i, -1, {limit})", f"(({counter} + i) & {limit})"])
+            value = choice(
+                [counter] * 4
+                + [f"clamp({counter} + i, -1, {limit})", f"(({counter} + i) & {limit})"]
+            )
             terms.append(f"{value} * {self.number(choice([1, 1, -1, 2, -3, 7, 0]))}")
         return f"({choice(list(LIMITS))})({' + '.join(terms)})"
 
@@ -65,7 +70,9 @@ def reports(host, source, script, **settings):
         file.write(source)
         file.flush()
         environment = os.environ | {"WEFT_CHECK": "1"} | settings
-        result = subprocess.run([host, file.name, "-w"], input=script, env=environment, capture_output=True, text=True)
+        result = subprocess.run(
+            [host, file.name, "-w"], input=script, env=environment, capture_output=True, text=True
+        )
     assert result.returncode in (0, 1), result
     return sorted(re.split(r"(?m)^(?=weft: )", result.stderr)[1:])
 

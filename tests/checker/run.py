@@ -20,6 +20,7 @@ SETTINGS = {
     "oclgrind": {},
 }
 OCLGRIND = ["oclgrind", "--data-races", "--uninitialized", "--check-api"]
+OCLGRIND_REPORT = re.compile(r"^\t\w", re.MULTILINE)  # its compiler's warnings have no such line
 
 
 class Case:
@@ -113,10 +114,10 @@ def verdict(case, host, mode):
     twin, faulty = (case.run(host, mode, faulty) for faulty in (False, True))
     if twin.returncode:
         return "cannot run"
-    if twin.stderr:
+    report = OCLGRIND_REPORT if mode == "oclgrind" else KIND
+    if report.search(twin.stderr):
         return "reports the twin"
-    found = faulty.stderr.strip() if mode == "oclgrind" else KIND.search(faulty.stderr)
-    return "found" if found else "missed"
+    return "found" if report.search(faulty.stderr) else "missed"
 
 
 def table(cases, host):
@@ -126,10 +127,14 @@ def table(cases, host):
         verdicts = [verdict(case, host, mode) for mode in modes]
         print(f"{case.name:40}", *(f"{text:17}" for text in verdicts), flush=True)
         kinds.setdefault(case.kinds[0], []).append(verdicts)
-    print("\n| Kind | Cases | `--check` | `--check=race` | Oclgrind |\n|---|--:|--:|--:|--:|")
-    for kind, rows in sorted(kinds.items()):
-        counts = (str(column.count("found")) for column in zip(*rows, strict=True))
-        print(f"| `{kind}` | {len(rows)} | {' | '.join(counts)} |")
+    print("\n| Kind | Cases | `--check` | `--check=race` | Oclgrind | Twin too | Cannot run |")
+    print("|---" + "|--:" * 6 + "|")
+    kinds = dict(sorted(kinds.items())) | {"all": sum(kinds.values(), [])}
+    for kind, rows in kinds.items():
+        columns = list(zip(*rows, strict=True))
+        counts = [len(rows), *(column.count("found") for column in columns)]
+        counts += [columns[-1].count(text) for text in ("reports the twin", "cannot run")]
+        print(f"| `{kind}` | {' | '.join(map(str, counts))} |")
 
 
 def main():

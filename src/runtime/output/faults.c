@@ -31,7 +31,7 @@ static bool comes_first(const uint64_t a[3], const uint64_t b[3])
 
 static bool same_text(const char *a, const char *b)
 {
-    return a == b || strcmp(a, b) == 0;
+    return a == b || (a && b && strcmp(a, b) == 0);
 }
 
 // What tells apart the faults of one kind and line.
