@@ -82,6 +82,13 @@ static const char *load_row(generator *state, scope *where)
     return where->element_type->load;
 }
 
+static const char *load_by_lane(generator *state, scope *where)
+{
+    where->element = "in[$lane_index]";
+    where->element_type = state->kernel->in_type;
+    return where->element_type->load;
+}
+
 // The guard and the access must have the same index, so it is expanded first.
 static const char *load_edge(generator *state, scope *where)
 {
@@ -265,6 +272,9 @@ const symbol memory_symbols[] = {
     {"load_row", NULL, load_row},
     {"row_index", ONE_OF({6, 0, "id * length + k"}, {1, 0, "x * length + k"},
                          {1, 0, "id * length + length - 1 - k"}, {1, 0, "id * length + k / 2"}), NULL},
+    {"load_by_lane", NULL, load_by_lane},
+    {"lane_index", ONE_OF({1, 0, "get_sub_group_id() * $small + (get_sub_group_local_id() >= $small=1 ? "
+                                 "get_sub_group_local_id() - $1 : get_sub_group_local_id() * ($small & 3))"}), NULL},
     {"load_edge", NULL, load_edge},
     {"load_edge_unguarded", NULL, load_edge_unguarded},
     {"in_element", ONE_OF({12, 0, "in[$index]"}, {1, 0, "($condition ? in : in + 3)[$index]"}), NULL},

@@ -38,8 +38,7 @@ static const production exchanges[] = {
     {2, 0, "$variable += sub_group_ballot_$ballot_query(sub_group_ballot($condition));\n"},
     {1, 0, "$variable += sub_group_elect() + sub_group_non_uniform_all_equal($uint & 64);\n"},
     {3, 0, "$variable += get_sub_group_local_id() * 3 + get_sub_group_id() * get_sub_group_size();\n"},
-    {4, 0, "$variable ^= in[get_sub_group_id() * $small + (get_sub_group_local_id() >= $small=1 ? "
-           "get_sub_group_local_id() - $1 : get_sub_group_local_id() * ($small & 3))];\n"},
+    {4, 0, "$variable ^= $load_by_lane;\n"},
     // The value of a lane that is not active is undefined.
     {8, 0, "{\nuint from = $source_lane % get_max_sub_group_size();\n"
            "uint4 active = sub_group_ballot(1);\nuint got = sub_group_shuffle($uint, from);\n"
