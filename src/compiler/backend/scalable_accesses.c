@@ -19,7 +19,7 @@ typedef struct access {
     // A sparse access's addresses, if they are a base plus 32-bit indices.
     LLVMValueRef base, indices;
     LLVMTypeRef unit;
-    LLVMOpcode extension;
+    bool are_signed;
 } access;
 
 static LLVMTypeRef scalable(const access *self, LLVMTypeRef element)
@@ -57,8 +57,8 @@ static void find_indices(access *self)
         !ir_is_kind(LLVMTypeOf(LLVMGetOperand(step, 0)), LLVMPointerTypeKind))
         return;
     LLVMValueRef indices = LLVMGetOperand(step, 1);
-    self->extension = LLVMIsAZExtInst(indices) ? LLVMZExt : LLVMSExt;
-    if (ir_opcode(indices) == self->extension)
+    self->are_signed = !LLVMIsAZExtInst(indices);
+    if (LLVMIsAZExtInst(indices) || LLVMIsASExtInst(indices))
         indices = LLVMGetOperand(indices, 0);
     if (ir_element_type(LLVMTypeOf(indices)) != self->ir->i32)
         return;
@@ -78,9 +78,9 @@ static LLVMValueRef address_of_piece(const access *self, unsigned first)
             ir->builder,
             to_scalable(self, scalable_reinterpret(ir, self->address, ir->i64), first, ir->i64),
             scalable(self, ir_element_type(LLVMTypeOf(self->address))), "");
-    LLVMValueRef indices = LLVMBuildCast(ir->builder, self->extension,
-                                         to_scalable(self, self->indices, first, ir->i32),
-                                         scalable(self, ir->i64), "");
+    LLVMValueRef indices =
+        LLVMBuildIntCast2(ir->builder, to_scalable(self, self->indices, first, ir->i32),
+                          scalable(self, ir->i64), self->are_signed, "");
     return LLVMBuildGEP2(ir->builder, self->unit, self->base, &indices, 1, "");
 }
 
