@@ -44,11 +44,13 @@
 #define COMBINE "instcombine<no-verify-fixpoint>"
 
 // Scalar code is optimised before it is split and widened, while it is still small. No pass here
-// may copy a barrier or widen an induction variable: 32-bit indices make shorter vectors.
+// may copy a barrier or widen an induction variable: 32-bit indices make shorter vectors. Left to
+// itself, LLVM would unroll loops of a bounded but unknown length for AArch64 alone.
 static const char scalar_passes[] =
     "function(early-cse<memssa>," COMBINE ",simplifycfg,loop-mssa(licm,loop-rotate,licm),"
     "correlated-propagation,loop(loop-deletion),"
-    "loop-unroll<O3;no-partial;no-runtime;no-peeling>,sroa<modify-cfg>,gvn<no-pre;no-load-pre>"
+    "loop-unroll<O3;no-partial;no-runtime;no-peeling;no-upperbound>,sroa<modify-cfg>,gvn<no-pre;no-"
+    "load-pre>"
     "," COMBINE ",dse,adce,simplifycfg)";
 static const char quick_scalar_passes[] = "function(early-cse," COMBINE ",simplifycfg)";
 
