@@ -7,6 +7,7 @@
 #include "compiler/group/throughput.h"
 #include "compiler/group/traits.h"
 #include "compiler/ir/bridge.h"
+#include "compiler/lower/effects.h"
 
 enum {
     SPARE_REGISTERS = 4, // for what one iteration computes
@@ -262,9 +263,10 @@ static unsigned lay_out_lanes(const planner *state, const candidate *forms)
         edge->is_quick |= plan->interior && plan->is_long;
         plan->edge = edge;
     }
-    plan->blocks_overlap = plan->interior && plan->has_edge &&
-                           !state->work->kernel->sub_group_size &&
-                           is_idempotent(state->ir, plan->function);
+    // Programs pass one buffer as both a `restrict` input and output, to work in place.
+    plan->blocks_overlap =
+        plan->interior && plan->has_edge && !state->work->kernel->sub_group_size &&
+        !effects_restricted_may_overlap(state->work) && is_idempotent(state->ir, plan->function);
     plan->edge_is_masked =
         has_guard(plan, dimension) || !fills_its_vectors(state, plan->layout.width);
     return departures;

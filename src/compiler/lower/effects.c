@@ -77,6 +77,14 @@ object_set effects_overlapping(const item *work, object_set objects)
     return all;
 }
 
+bool effects_restricted_may_overlap(const item *work)
+{
+    for (object_set rest = work->objects.restricted; rest; rest &= rest - 1)
+        if (work->objects.overlaps[__builtin_ctzll(rest)])
+            return true;
+    return false;
+}
+
 // Origins
 
 static bool is_global_pointer(LLVMTypeRef type)

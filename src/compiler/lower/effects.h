@@ -29,6 +29,8 @@ void effects_number_objects(item *work);
 object_set effects_origins(const item *work, LLVMValueRef pointer);
 // The objects themselves, and all that they may overlap.
 object_set effects_overlapping(const item *work, object_set objects);
+// Whether an argument may share memory with another, though it is declared `restrict`.
+bool effects_restricted_may_overlap(const item *work);
 // Whether other groups or the host could reach what the access does.
 bool effects_may_be_global(const item *work, LLVMValueRef access);
 // Whether the host may use atomics on the arguments' memory while the kernel runs.
