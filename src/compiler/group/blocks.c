@@ -232,7 +232,8 @@ static bool is_idempotent(const ir_unit *ir, LLVMValueRef function)
             if (bridge_has_effects(each) || bridge_reads_memory(each))
                 return false;
         } else if (!ir_metadata(ir, each, "invariant.load")) {
-            VECTOR_PUSH(ir->memory, LLVMIsALoadInst(each) ? &loads : &stores, each);
+            ir_values *accesses = LLVMIsALoadInst(each) ? &loads : &stores;
+            VECTOR_PUSH(ir->memory, accesses, each);
         }
     }
     if ((uint64_t)loads.count * stores.count > MAX_ACCESS_PAIRS)
