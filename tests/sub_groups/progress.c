@@ -58,11 +58,45 @@ TEST(waits_on_local_memory_between_barriers)
         assert_int_equal(results[i], 300);
 }
 
+// The awaited store lies in the arm or the loop of a barrier, or after a choice of barriers. The
+// compiler can tell that the first test holds for all items, but not that the second does.
+TEST(waits_for_a_store_beyond_a_branch)
+{
+    static const char *const tests[] = {"get_num_groups(0) == 1", "!out[id]"};
+    static const char *const shapes[] = {
+        "WAIT; if (ALL) { SET; BARRIER; }",
+        "WAIT; for (int i = 0; i < 1 + (ALL); i++) { SET; BARRIER; }",
+        "for (int i = 0; i < 1 + (ALL); i++) { SET; BARRIER; seen++; BARRIER;"
+        "  if (!id) flag = 0; BARRIER; WAIT; } SET; seen -= 2;",
+        "if (ALL) { BARRIER; WAIT; } else BARRIER; SET;",
+    };
+    for (size_t i = 0; i < COUNT_OF(tests) * COUNT_OF(shapes); i++) {
+        char source[1024];
+        snprintf(source, sizeof source,
+                 "#define ALL %s\n"
+                 "#define BARRIER barrier(CLK_LOCAL_MEM_FENCE)\n"
+                 "#define WAIT if (get_sub_group_id() == 0) while (!atomic_or(&flag, 0)) {}\n"
+                 "#define SET if (id == 127) atomic_xchg(&flag, 5)\n"
+                 "kernel void test(global int *out) {\n"
+                 "    local int flag;\n"
+                 "    int id = get_local_id(0), seen = id;\n"
+                 "    if (!id) flag = 0;\n"
+                 "    BARRIER; %s BARRIER;\n"
+                 "    out[id] = seen + flag;\n"
+                 "}\n",
+                 tests[i % COUNT_OF(tests)], shapes[i / COUNT_OF(tests)]);
+        const cl_int *results = run_one_group(source, NULL, 128);
+        for (int id = 0; id < 128; id++)
+            assert_int_equal(results[id], id + 5);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sub_groups_wait_for_later_ones),
         cmocka_unit_test(waits_on_local_memory_between_barriers),
+        cmocka_unit_test(waits_for_a_store_beyond_a_branch),
     };
     return cmocka_run_group_tests(tests, fixture_open, fixture_close);
 }

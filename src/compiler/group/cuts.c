@@ -2,6 +2,7 @@
 #include "compiler/group/regions.h"
 
 #include "compiler/ir/bridge.h"
+#include "compiler/lower/sub_groups.h"
 
 #include <limits.h>
 
@@ -53,8 +54,9 @@ static void find_possible_cuts(cutter *state)
             none_pass_by &= shapes_all_reach(state->split->uniformity, block);
         }
     }
+    const bool *follows_wait = sub_groups_find_blocks_after_waits(state->split->work->ir, graph);
     for (unsigned i = 0; i < graph->count; i++)
-        state->may_cut[i] = (state->may_cut[i] || none_pass_by) &&
+        state->may_cut[i] = (state->may_cut[i] || none_pass_by) && !follows_wait[i] &&
                             shapes_all_reach(state->split->uniformity, &graph->blocks[i]);
 }
 

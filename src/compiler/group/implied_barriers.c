@@ -2,6 +2,7 @@
 
 #include "compiler/ir/address.h"
 #include "compiler/ir/bridge.h"
+#include "compiler/lower/sub_groups.h"
 #include "compiler/shape/shape.h"
 
 // What a walk through the blocks between two barriers has met.
@@ -126,11 +127,12 @@ void implied_barriers_add(const item *work)
 
     const cfg *graph = cfg_build(ir, work->function);
     const shapes *uniformity = shapes_across_group(ir, graph);
+    const bool *follows_wait = sub_groups_find_blocks_after_waits(ir, graph);
     VECTOR_EACH (barrier, &barriers) {
         const cfg_block *block = cfg_block_of(graph, *barrier);
         const cfg_block *place =
             block && !shapes_all_reach(uniformity, block) ? find_place(ir, block) : NULL;
-        if (!place)
+        if (!place || follows_wait[place->index])
             continue;
         LLVMValueRef first = LLVMGetFirstInstruction(place->llvm);
         while (LLVMIsAPHINode(first))

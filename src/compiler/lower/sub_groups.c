@@ -1,6 +1,5 @@
 #include "compiler/lower/sub_groups.h"
 
-#include "compiler/ir/cfg.h"
 #include "weft/launch.h"
 
 #include <stddef.h>
@@ -174,6 +173,26 @@ void lower_sub_group_waits(item *work)
 {
     if (work->kernel->sub_group_size)
         work->has_barriers |= mark_loops(cfg_build(work->ir, work->function), work->ir, ir_polls);
+}
+
+static void mark_up_to_barriers(const cfg_block *block, bool *marks)
+{
+    VECTOR_EACH (to, &block->successors) {
+        if (marks[(*to)->index] || ir_calls(LLVMGetFirstInstruction((*to)->llvm), ITEM_BARRIER))
+            continue;
+        marks[(*to)->index] = true;
+        mark_up_to_barriers(*to, marks);
+    }
+}
+
+const bool *sub_groups_find_blocks_after_waits(const ir_unit *ir, const cfg *graph)
+{
+    bool *marks = ARENA_NEW(ir->memory, bool, graph->count);
+    for (const cfg_block *block = graph->blocks; block < graph->blocks + graph->count; block++)
+        IR_EACH_INSTRUCTION (instruction, block->llvm)
+            if (ir_calls(instruction, COLLECTIVE_REPEAT))
+                mark_up_to_barriers(block, marks);
+    return marks;
 }
 
 // Meetings

@@ -5,6 +5,7 @@
 // and the ids that the kernel sees are computed. Collectives stay calls until they are vectorised.
 #pragma once
 
+#include "compiler/ir/cfg.h"
 #include "compiler/lower/item.h"
 
 enum {
@@ -40,6 +41,9 @@ LLVMValueRef sub_groups_item_id(const item *work, item_parameter first, unsigned
 // Puts a COLLECTIVE_REPEAT in each loop that may be waiting for another sub-group. Sub-groups then
 // take turns, so each needs slots of its own, as with barriers.
 void lower_sub_group_waits(item *work);
+// By block index: whether it can follow such a loop with no barrier between. The group must not
+// gather there, since the awaited sub-group may have to go further. Barriers must start blocks.
+const bool *sub_groups_find_blocks_after_waits(const ir_unit *ir, const cfg *graph);
 
 // For the reference executor instead. Numbers the places where lanes meet, so that those at the
 // lowest number are the ones to go on: the others are waiting for them further down.
