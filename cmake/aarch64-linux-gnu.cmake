@@ -1,4 +1,4 @@
-# A toolchain file that cross-builds for AArch64 on Debian: see docs/aarch64.md.
+# A toolchain file that cross-builds for AArch64 on Debian: see docs/testing.md.
 # It needs -DCMAKE_SYSROOT=FOLDER, which scripts/aarch64-sysroot fills.
 
 set(CMAKE_SYSTEM_NAME Linux)

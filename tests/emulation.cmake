@@ -1,4 +1,4 @@
-# How the tests of a cross build for AArch64 run under qemu: see docs/aarch64.md.
+# How the tests of a cross build for AArch64 run under qemu: see docs/testing.md.
 
 find_program(QEMU qemu-aarch64 REQUIRED)
 

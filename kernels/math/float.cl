@@ -3,7 +3,7 @@
 #define REAL_BITS 32
 #include "math/templates.h"
 
-// docs/math.md says what each of these gives up.
+// docs/reference/built-ins.md says what each of these gives up.
 
 OVERLOAD float native_sin(float x)
 {

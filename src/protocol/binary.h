@@ -1,7 +1,7 @@
 // The program binary: what CL_PROGRAM_BINARIES gives out, and every later release must still load.
 //
 // It holds the front end's bitcode and no machine code, so it suits any CPU.
-// docs/building-kernels.md describes the format.
+// docs/reference/building-kernels.md describes the format.
 //
 // Source text is a part of it only under -g. Otherwise the text follows it in an annex, so that
 // reports can quote a line. The annex travels only between the runtime, the compiler and the cache.

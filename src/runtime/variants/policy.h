@@ -1,4 +1,4 @@
-// Which code a kernel has earned. docs/launches.md states the rules.
+// Which code a kernel has earned. docs/reference/launches.md states the rules.
 //
 // Compiling is paid for by use: a kernel earns better code by running for a fraction of the time
 // that making it would take. The fraction is small because the result is kept for later processes.
