@@ -23,7 +23,8 @@ static bool is_at_risk(const ir_unit *ir, LLVMValueRef instruction)
 static void isolate(ir_unit *ir, LLVMValueRef extension)
 {
     static const char same_register[] = "=w,0";
-    LLVMTypeRef piece = LLVMVectorType(ir->i8, LANES), type = LLVMFunctionType(piece, &piece, 1, false);
+    LLVMTypeRef piece = LLVMVectorType(ir->i8, LANES),
+                type = LLVMFunctionType(piece, &piece, 1, false);
     LLVMValueRef opaque_copy = LLVMGetInlineAsm(type, "", 0, same_register, strlen(same_register),
                                                 false, false, LLVMInlineAsmDialectATT, false);
     LLVMValueRef bytes = LLVMGetOperand(extension, 0);

@@ -31,9 +31,11 @@ static LLVMValueRef bring_to_join(merger *state, LLVMValueRef value, unsigned de
         (bridge_reads_memory(value) && !ir_metadata(state->ir, value, "invariant.load")))
         return NULL;
     LLVMValueRef *inputs = ARENA_NEW(state->ir->memory, LLVMValueRef, ir_input_count(value));
-    for (unsigned i = 0; i < ir_input_count(value); i++)
-        if (!(inputs[i] = bring_to_join(state, LLVMGetOperand(value, i), depth + 1)))
+    for (unsigned i = 0; i < ir_input_count(value); i++) {
+        inputs[i] = bring_to_join(state, LLVMGetOperand(value, i), depth + 1);
+        if (!inputs[i])
             return NULL;
+    }
     LLVMValueRef copy = ir_copy(state->ir, value, inputs);
     map_put(state->ir->memory, &state->copies, value, copy);
     return copy;

@@ -30,11 +30,16 @@ bool bridge_reads_memory(LLVMValueRef instruction)
     return unwrap<Instruction>(instruction)->mayReadFromMemory();
 }
 
-static const DataLayout any_layout; // it only matters for pointers
+// It only matters for pointers.
+static const DataLayout &any_layout()
+{
+    static const DataLayout layout;
+    return layout;
+}
 
 static KnownBits known_bits(LLVMValueRef integer)
 {
-    return computeKnownBits(unwrap(integer), any_layout);
+    return computeKnownBits(unwrap(integer), any_layout());
 }
 
 unsigned bridge_trailing_zeros(LLVMValueRef value)
@@ -54,13 +59,13 @@ bool bridge_fits_31_bits(LLVMValueRef value)
 
 unsigned bridge_sign_bits(LLVMValueRef value)
 {
-    return ComputeNumSignBits(unwrap(value), any_layout);
+    return ComputeNumSignBits(unwrap(value), any_layout());
 }
 
 LLVMValueRef bridge_fold(LLVMValueRef value)
 {
     auto *instruction = dyn_cast<Instruction>(unwrap(value));
-    Constant *folded = instruction ? ConstantFoldInstruction(instruction, any_layout) : nullptr;
+    Constant *folded = instruction ? ConstantFoldInstruction(instruction, any_layout()) : nullptr;
     return folded ? wrap(folded) : value;
 }
 

@@ -264,14 +264,15 @@ void simd_emit_access(emitter *out, LLVMValueRef access)
     }
     shape rows = group_shape(out, group);
     unsigned columns = out->layout.columns;
-    bool tests_rows = plan->is_tested && endpoints_can_test(out, plan->form.pointer);
-    unsigned together = tests_rows ? columns : 1;
+    unsigned together =
+        plan->is_tested && endpoints_can_test(out, plan->form.pointer) ? columns : 1;
     for (unsigned part = 0; part < simd_parts_of(out, rows); part += together) {
         transfer moves[SIMD_MAX_PARTS];
-        for (unsigned i = 0; i < together; i++)
+        moves[0] = begin_transfer(out, group, rows, part);
+        for (unsigned i = 1; i < together; i++)
             moves[i] = begin_transfer(out, group, rows, part + i);
-        if (tests_rows)
-            transfer_tested_row(moves, plan, part / columns);
+        if (together > 1)
+            transfer_tested_row(moves, plan, simd_row_of(out, part));
         else
             transfer_part(moves, plan, part);
         for (unsigned i = 0; i < together; i++)
