@@ -8,6 +8,7 @@
 #include "runtime/host/topology.h"
 #include "runtime/pool/workers.h"
 
+#include <assert.h>
 #include <stdalign.h>
 #include <stdlib.h>
 
@@ -220,6 +221,7 @@ unsigned parts_find(const parts *self, unsigned own, unsigned *crowd)
     for (branch side = whole_tree(self); !is_leaf(side);) {
         branch other = parts_split(self, &side, own);
         if (is_stamped(self, emptied_stamp(self, side, other))) {
+            assert(other.end - other.first > 0);
             own = other.first + (own - side.first) % (other.end - other.first);
             side = other;
             *crowd = 2 * *crowd + 1;
