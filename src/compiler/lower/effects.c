@@ -217,7 +217,6 @@ effects effects_of(const item *work)
     return found;
 }
 
-// Stores that bypass the caches are ordered with no other access, not even to the same memory.
 static bool is_stored_back(LLVMValueRef load)
 {
     for (LLVMValueRef next = load; next; next = LLVMGetNextInstruction(next))
@@ -277,6 +276,7 @@ bool effects_groups_may_communicate(const item *work)
     return false;
 }
 
+// Stores that bypass the caches are ordered with no other access, not even to the same memory.
 void effects_mark_streams(const item *work, const effects *found)
 {
     if (!item_knows(work, VARIANT_STREAMING) || !item_knows(work, VARIANT_KNOWN_OVERLAPS) ||
