@@ -9,6 +9,8 @@ HELPER uint sub_groups_for(uint items)
 // The last sub-group of a work-group may have fewer items than lanes.
 OVERLOAD uint get_sub_group_size(void)
 {
+    if (items_in_group() % WIDTH == 0) // known when the local size is
+        return WIDTH;
     return min(WIDTH, (uint)items_in_group() - __weft_sub_group_id() * WIDTH);
 }
 

@@ -100,6 +100,8 @@ static const char *describe_access(const reporter *out, const access_plan *plan)
     int64_t size = (int64_t)ir_size(out->ir, ir_accessed_type(access));
     if (plan->is_transposed && out->part->layout.rows > 1)
         return "contiguous across the rows of a block, and transposed";
+    if (plan->strategy == ACCESS_RAMP)
+        return FORMAT(out, "contiguous if its run-time stride allows, else %s", sparse);
     if (plan->strategy == ACCESS_SPARSE && group->span > 1)
         return FORMAT(out, "a run of %u elements for each lane, transposed", group->span);
     if (plan->strategy == ACCESS_SPARSE && shape_is_strided(lanes))
@@ -173,6 +175,9 @@ static void report_block(reporter *out, const cfg_block *block)
     IR_EACH_INSTRUCTION (instruction, block->llvm) {
         if (ir_accessed_address(instruction))
             report_access(out, instruction);
+        else if (shapes_assume(out->known, instruction))
+            add(out, instruction,
+                "division is made once for each block that lies within one quotient");
         else if (!shape_is_strided(shape_of(out->known, instruction)) &&
                  !ir_calls(instruction, "__weft_") && cost_takes_turns(out->known, instruction))
             report_turns(out, instruction);

@@ -23,12 +23,6 @@ static bool fits(const narrower *state, LLVMValueRef value)
            (!LLVMIsAInstruction(value) && bridge_fits_31_bits(value));
 }
 
-static bool is_extremum(LLVMValueRef value)
-{
-    return ir_calls(value, "llvm.umin.") || ir_calls(value, "llvm.umax.") ||
-           ir_calls(value, "llvm.smin.") || ir_calls(value, "llvm.smax.");
-}
-
 // Whether the same operation on the operands' low words gives the result's.
 static bool narrows(const narrower *state, LLVMValueRef value)
 {
@@ -51,7 +45,7 @@ static bool narrows(const narrower *state, LLVMValueRef value)
     case LLVMURem:
         return fits(state, LLVMGetOperand(value, 0));
     default:
-        return is_extremum(value) && fits(state, LLVMGetOperand(value, 0)) &&
+        return ir_is_extremum(value) && fits(state, LLVMGetOperand(value, 0)) &&
                fits(state, LLVMGetOperand(value, 1));
     }
 }
@@ -88,7 +82,7 @@ static LLVMValueRef narrow_operation(narrower *state, LLVMValueRef wide)
     LLVMPositionBuilderBefore(ir->builder, wide);
     if (LLVMIsASelectInst(wide))
         return LLVMBuildSelect(ir->builder, LLVMGetOperand(wide, 0), a, b, "");
-    if (is_extremum(wide))
+    if (ir_is_extremum(wide))
         return ir_combine(ir,
                           ir_calls(wide, "llvm.umin.") || ir_calls(wide, "llvm.smin.")
                               ? "llvm.umin"

@@ -74,7 +74,7 @@ static unsigned number_batches(const shapes *known, node *nodes, unsigned count,
         if (!is_result(each->instruction))
             continue;
         each->batch = 1 + results / size;
-        results += !shape_is_strided(shape_of(known, each->instruction));
+        results += !shape_is_linear(shape_of(known, each->instruction));
     }
     for (node *each = nodes + count; each-- > nodes;)
         VECTOR_EACH (needed, &each->earlier)

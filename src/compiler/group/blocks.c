@@ -58,6 +58,8 @@ static unsigned choose_part_count(const planner *state, region_traits traits, un
         wanted = 8;
     else if (traits.instructions >= MIN_LATENCY_BOUND)
         wanted = min_u64(max_u64((unsigned)traits.latency_ratio, 2), 8);
+    if (traits.tests_each_row)
+        wanted = max_u64(wanted, 4);
     if (traits.has_loop) {
         unsigned spare = state->ir->cpu->vector_registers - SPARE_REGISTERS;
         wanted = min_u64(spare / max_u64(traits.loop_registers, 1),
@@ -218,7 +220,8 @@ static bool fills_its_vectors(const planner *state, unsigned width)
 // Whether whole blocks are sure to cover the group.
 static bool needs_no_edge(const planner *state, const region_plan *plan)
 {
-    return !plan->guards.count && fills_its_vectors(state, plan->layout.width) &&
+    return !plan->guards.count && !plan->interior->may_give_up &&
+           fills_its_vectors(state, plan->layout.width) &&
            divides(state, state->plan->lane_dimension, plan->layout.width * plan->layout.columns) &&
            divides(state, state->plan->row_dimension, plan->layout.rows);
 }
@@ -259,7 +262,7 @@ static unsigned lay_out_lanes(const planner *state, const candidate *forms)
     }
     plan->has_edge = !plan->interior || !needs_no_edge(state, plan);
     if (plan->has_edge) {
-        shapes *edge = planner_analyse(state, forms->lanes, dimension, ONE_ROW);
+        shapes *edge = planner_analyse(state, forms->lanes, dimension, AT_EDGE);
         // The edge of a long region would take longer to compile well than it ever runs.
         edge->is_quick |= plan->interior && plan->is_long;
         plan->edge = edge;

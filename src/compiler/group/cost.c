@@ -87,9 +87,7 @@ bool cost_is_free(LLVMValueRef instruction)
 
 static bool is_integer_division(LLVMValueRef instruction)
 {
-    LLVMOpcode opcode = ir_opcode(instruction);
-    return (opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem) &&
-           !LLVMIsAConstant(LLVMGetOperand(instruction, 1));
+    return ir_is_division(instruction) && !LLVMIsAConstant(LLVMGetOperand(instruction, 1));
 }
 
 bool cost_is_slow(LLVMValueRef instruction)
@@ -166,7 +164,8 @@ static vector_cost access_cost(const shapes *known, const access_plan *plan, uns
                                             (group->span > 4 ? 3 : 2)
                                       : 0;
     if (plan->strategy != ACCESS_SPARSE) {
-        double test = plan->is_tested ? 5 * takes->vector_operation : 0;
+        double test =
+            plan->is_tested || plan->strategy == ACCESS_RAMP ? 5 * takes->vector_operation : 0;
         return (vector_cost){.cycles =
                                  group->span * registers * takes->vector_access + shuffles + test};
     }
@@ -196,7 +195,7 @@ static vector_cost instruction_cost(const shapes *known, const target_costs *cos
     const cpu_costs *takes = known->ir->cpu->set->costs;
     const ir_unit *ir = known->ir;
     if (cost_is_free(instruction) || LLVMIsATerminatorInst(instruction) ||
-        shape_is_strided(shape_of(known, instruction)) || simd_atomic_is_shared(known, instruction))
+        shape_is_linear(shape_of(known, instruction)) || simd_atomic_is_shared(known, instruction))
         return (vector_cost){.cycles = scalar_cost(ir, costs, instruction)};
     const access_plan *plan = access_plan_of(known, instruction);
     if (plan)
@@ -228,7 +227,7 @@ vector_cost cost_of_vector(const shapes *known, unsigned width)
             total.sparse_cycles += weight * own.sparse_cycles;
             total.atomic_cycles += weight * own.atomic_cycles;
             total.call_cycles += weight * own.call_cycles;
-            if (!cost_is_free(instruction) && !shape_is_strided(shape_of(known, instruction)))
+            if (!cost_is_free(instruction) && !shape_is_linear(shape_of(known, instruction)))
                 total.registers += weight * cost_registers(known->ir, instruction, width);
         }
     }

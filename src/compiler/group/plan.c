@@ -36,7 +36,11 @@ shapes *planner_analyse(const planner *state, const cfg *graph, unsigned lane_di
         seeds[ITEM_LOCAL_ID + rows] = seeds[ITEM_GLOBAL_ID + rows] = shape_strided(0, true);
     // Slots are consecutive along the plan's lanes only.
     seeds[ITEM_SLOT] = view == ACROSS_ROWS ? shape_varying(false) : shape_strided(1, several_rows);
-    shapes *known = shapes_analyse(state->ir, graph, seeds, state->plan->simd.small_objects);
+    shapes_detail detail = state->plan->simd.quick || view == ACROSS_ROWS ? SHAPES_PLAIN
+                           : view == AT_EDGE                              ? SHAPES_WITH_RAMPS
+                                                                          : SHAPES_ASSUMING;
+    shapes *known =
+        shapes_analyse_items(state->ir, graph, seeds, state->plan->simd.small_objects, detail);
     known->is_quick = state->plan->simd.quick;
     return known;
 }

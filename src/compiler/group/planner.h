@@ -28,6 +28,7 @@ typedef struct planner {
 } planner;
 
 typedef enum block_view {
+    AT_EDGE, // one vector of any items, which cannot give up
     ONE_ROW,
     SEVERAL_ROWS, // along the plan's second dimension
     ACROSS_ROWS,  // with the rows in the place of lanes

@@ -60,7 +60,7 @@ ir_values throughput_code(const shapes *known, const cfg_loop *loop)
 
 static bool is_vector_work(const simulator *state, LLVMValueRef instruction)
 {
-    return !shape_is_strided(shape_of(state->known, instruction)) &&
+    return !shape_is_linear(shape_of(state->known, instruction)) &&
            ir_opcode(instruction) != LLVMGetElementPtr;
 }
 

@@ -18,7 +18,7 @@ static unsigned registers_carried(const shapes *known, const cfg_loop *loop, uns
 {
     unsigned registers = 0;
     IR_EACH_PHI (phi, loop->header->llvm)
-        if (!shape_is_strided(shape_of(known, phi)))
+        if (!shape_is_linear(shape_of(known, phi)))
             registers += cost_registers(known->ir, phi, width);
     return registers;
 }
@@ -37,7 +37,7 @@ static unsigned registers_through(const shapes *known, const cfg_loop *loop, uns
                 continue;
             for (unsigned i = 0; i < ir_input_count(instruction); i++) {
                 LLVMValueRef input = LLVMIsAInstruction(LLVMGetOperand(instruction, i));
-                if (!input || shape_is_strided(shape_of(known, input)) ||
+                if (!input || shape_is_linear(shape_of(known, input)) ||
                     cfg_contains(loop, cfg_block_of(graph, input)) || map_get(&counted, input))
                     continue;
                 map_put(known->ir->memory, &counted, input, input);
@@ -86,8 +86,7 @@ static loop_pace pace_of(const shapes *known, const cfg_loop *loop, unsigned wid
         if (block->loop != loop || cfg_is_rare(known->ir, block))
             continue;
         IR_EACH_INSTRUCTION (instruction, block->llvm) {
-            if (LLVMIsATerminatorInst(instruction) ||
-                shape_is_strided(shape_of(known, instruction)))
+            if (LLVMIsATerminatorInst(instruction) || shape_is_linear(shape_of(known, instruction)))
                 continue;
             readiness *own = ARENA_NEW(known->ir->memory, readiness, 1);
             *own = readiness_of(known->ir, &ready, instruction);
@@ -125,7 +124,8 @@ static void find_pace(const shapes *known, unsigned width, region_traits *traits
 
 region_traits traits_of(const shapes *known, unsigned width)
 {
-    region_traits traits = {.has_loop = known->graph->has_loops};
+    region_traits traits = {.has_loop = known->graph->has_loops,
+                            .tests_each_row = known->may_give_up};
     find_pace(known, width, &traits);
     unsigned shared_loads = 0;
     for (const cfg_block *block = known->graph->blocks;
@@ -138,7 +138,8 @@ region_traits traits_of(const shapes *known, unsigned width)
                 max_u64(traits.loop_registers, registers_through(known, block->loop, width));
         IR_EACH_INSTRUCTION (instruction, block->llvm) {
             shape form = shape_of(known, instruction);
-            if (LLVMIsATerminatorInst(instruction) || shape_is_strided(form))
+            traits.tests_each_row |= form.is_ramp;
+            if (LLVMIsATerminatorInst(instruction) || shape_is_linear(form))
                 continue;
             traits.instructions += !cost_is_free(instruction);
             if (LLVMIsALoadInst(instruction) && !form.per_row)

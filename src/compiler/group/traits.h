@@ -17,6 +17,7 @@ typedef struct region_traits {
     bool has_loop;
     bool transposes;       // some access is contiguous across rows but not across lanes
     bool rows_share_loads; // in a loop, or many
+    bool tests_each_row;   // for an assumption or for the step of a ramp, however long the row is
 
     bool waits_in_loop;        // a loop may spin until another item acts
     bool spins_on_one_address; // and all lanes then poll the same place, as for a lock

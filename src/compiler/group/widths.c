@@ -145,9 +145,9 @@ static verdict judge(const planner *state, const candidate *forms, unsigned dime
     // The edge runs in lanes too, so what counts here is the code for any item. Not even a forced
     // width may leave the lane that holds a lock waiting for those that spin.
     region_traits anywhere =
-        traits_of(forms->lanes == forms->interior_lanes
+        traits_of(forms->lanes == forms->interior_lanes && !known->may_give_up
                       ? known
-                      : planner_analyse(state, forms->lanes, dimension, ONE_ROW),
+                      : planner_analyse(state, forms->lanes, dimension, AT_EDGE),
                   width);
     if (forced > 1)
         return anywhere.spins_on_one_address

@@ -75,6 +75,11 @@ bool ir_calls(LLVMValueRef value, const char *prefix);
 unsigned ir_input_count(LLVMValueRef instruction);
 // Whether `value` is an integer constant of up to 64 bits; if so, stores it sign-extended.
 bool ir_is_integer(LLVMValueRef value, int64_t *number);
+// An integer quotient or remainder, and only the latter.
+bool ir_is_division(LLVMValueRef value);
+bool ir_is_remainder(LLVMValueRef value);
+// A minimum or a maximum of integers, signed or not.
+bool ir_is_extremum(LLVMValueRef value);
 // Whether its inputs and its result are all of scalar types.
 bool ir_works_on_scalars(LLVMValueRef instruction);
 bool ir_is_used(LLVMValueRef value);

@@ -67,6 +67,22 @@ bool ir_is_integer(LLVMValueRef value, int64_t *number)
     return true;
 }
 
+bool ir_is_remainder(LLVMValueRef value)
+{
+    return ir_opcode(value) == LLVMSRem || ir_opcode(value) == LLVMURem;
+}
+
+bool ir_is_division(LLVMValueRef value)
+{
+    return ir_opcode(value) == LLVMSDiv || ir_opcode(value) == LLVMUDiv || ir_is_remainder(value);
+}
+
+bool ir_is_extremum(LLVMValueRef value)
+{
+    return ir_calls(value, "llvm.smin.") || ir_calls(value, "llvm.smax.") ||
+           ir_calls(value, "llvm.umin.") || ir_calls(value, "llvm.umax.");
+}
+
 bool ir_is_used(LLVMValueRef value)
 {
     return LLVMGetFirstUse(value) != NULL;

@@ -32,8 +32,7 @@ bool distribution_reduces_integers(LLVMValueRef operation)
 {
     LLVMOpcode opcode = ir_opcode(operation);
     return opcode == LLVMAdd || opcode == LLVMOr || opcode == LLVMAnd || opcode == LLVMXor ||
-           ir_calls(operation, "llvm.smin.") || ir_calls(operation, "llvm.smax.") ||
-           ir_calls(operation, "llvm.umin.") || ir_calls(operation, "llvm.umax.");
+           ir_is_extremum(operation);
 }
 
 static void find_inductions(distribution *plan)

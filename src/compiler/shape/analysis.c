@@ -12,7 +12,8 @@ shape shape_of(const shapes *known, LLVMValueRef value)
 
 static bool are_equal(shape a, shape b)
 {
-    return a.kind == b.kind && a.stride == b.stride && a.exact == b.exact && a.per_row == b.per_row;
+    return a.kind == b.kind && a.stride == b.stride && a.exact == b.exact &&
+           a.per_row == b.per_row && a.is_ramp == b.is_ramp;
 }
 
 // Returns whether the value's shape changed.
@@ -25,15 +26,23 @@ static bool widen_shape(shapes *known, LLVMValueRef value, shape wider)
     }
     shape before = *current;
     *current = shape_join(before, wider);
+    current->is_ramp = wider.is_ramp && (before.kind == SHAPE_UNDEFINED || shape_is_linear(before));
     return !are_equal(before, *current);
 }
 
 static bool visit_block(shapes *known, const cfg_block *block)
 {
     bool changed = false;
-    IR_EACH_INSTRUCTION (instruction, block->llvm)
-        if (!LLVMIsATerminatorInst(instruction))
-            changed |= widen_shape(known, instruction, shape_infer(known, instruction));
+    unsigned work = known->flow[block->index].work_so_far;
+    ramps_begin_block(known, block);
+    IR_EACH_INSTRUCTION (instruction, block->llvm) {
+        if (LLVMIsATerminatorInst(instruction))
+            break;
+        changed |= widen_shape(known, instruction,
+                               ramps_refine(known, instruction, shape_infer(known, instruction)));
+        ramps_count_work(known, block, instruction);
+    }
+    changed |= work != known->flow[block->index].work_so_far;
 
     LLVMValueRef condition = ir_condition(block->llvm);
     if (condition && !known->flow[block->index].branch_diverges &&
@@ -44,14 +53,15 @@ static bool visit_block(shapes *known, const cfg_block *block)
     return changed;
 }
 
-shapes *shapes_analyse(const ir_unit *ir, const cfg *graph, const shape *parameters,
-                       bool small_objects)
+shapes *shapes_analyse_items(const ir_unit *ir, const cfg *graph, const shape *parameters,
+                             bool small_objects, shapes_detail detail)
 {
     shapes *known = ARENA_NEW(ir->memory, shapes, 1);
     *known = (shapes){ir,
                       graph,
                       small_objects,
-                      ARENA_NEW(ir->memory, shape_flow, graph->count),
+                      detail,
+                      .flow = ARENA_NEW(ir->memory, shape_flow, graph->count),
                       .addresses = affine_analyse(ir, graph, small_objects),
                       .access_plans = ARENA_NEW(ir->memory, map, 1)};
     for (unsigned i = 0; i < LLVMCountParams(graph->function); i++)
@@ -63,7 +73,15 @@ shapes *shapes_analyse(const ir_unit *ir, const cfg *graph, const shape *paramet
         for (unsigned i = 0; i < graph->count; i++)
             changed |= visit_block(known, &graph->blocks[i]);
     } while (changed && graph->has_loops);
+    if (detail != SHAPES_PLAIN)
+        ramps_prune(known);
     return known;
+}
+
+shapes *shapes_analyse(const ir_unit *ir, const cfg *graph, const shape *parameters,
+                       bool small_objects)
+{
+    return shapes_analyse_items(ir, graph, parameters, small_objects, SHAPES_PLAIN);
 }
 
 shapes *shapes_across_group(const ir_unit *ir, const cfg *graph)

@@ -41,7 +41,7 @@ static shape make(shape_kind kind, int64_t stride, unsigned exact)
                    kind == SHAPE_LIKELY ? 0
                    : stride == 0        ? SHAPE_EXACT
                                         : exact,
-                   false};
+                   .per_row = false};
 }
 
 static shape likely(shape like)
@@ -231,12 +231,6 @@ static shape infer_load(const shapes *known, LLVMValueRef load)
     return make(SHAPE_LIKELY, LLVMConstIntGetSExtValue(LLVMGetOperand(hint, 0)), 0);
 }
 
-static bool is_minimum_or_maximum(LLVMValueRef call)
-{
-    return ir_calls(call, "llvm.smin.") || ir_calls(call, "llvm.smax.") ||
-           ir_calls(call, "llvm.umin.") || ir_calls(call, "llvm.umax.");
-}
-
 // For an integer or pointer result, some operand of which is not uniform along the row.
 static shape infer_arithmetic(const shapes *known, LLVMValueRef instruction)
 {
@@ -291,7 +285,7 @@ static shape infer_arithmetic(const shapes *known, LLVMValueRef instruction)
         if (ir_calls(instruction, "llvm.usub.sat."))
             return likely(
                 sum(operand(known, instruction, 0), operand(known, instruction, 1), -1, 0));
-        if (is_minimum_or_maximum(instruction))
+        if (ir_is_extremum(instruction))
             return either(operand(known, instruction, 0), operand(known, instruction, 1));
         return shape_varying(false);
     }

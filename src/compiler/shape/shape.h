@@ -2,7 +2,8 @@
 //
 // Those items form rows of lanes. Along a row a value is strided (uniform when the stride is zero)
 // or varying. A shape describes the active lanes only. "Likely" is varying with a guess attached,
-// which memory accesses test at run time.
+// which memory accesses test at run time. A ramp is like a strided value, but its step is only
+// known at run time. Both are *linear*, and need no vector.
 #pragma once
 
 #include "compiler/ir/affine.h"
@@ -26,21 +27,27 @@ typedef struct shape {
     int64_t stride; // in bytes for a pointer
     unsigned exact;
     bool per_row; // rows differ from each other
+    bool is_ramp; // never if it is strided
 } shape;
 
 static inline shape shape_strided(int64_t stride, bool per_row)
 {
-    return (shape){SHAPE_STRIDED, stride, SHAPE_EXACT, per_row};
+    return (shape){SHAPE_STRIDED, stride, SHAPE_EXACT, per_row, false};
 }
 
 static inline shape shape_varying(bool per_row)
 {
-    return (shape){SHAPE_VARYING, 0, 0, per_row};
+    return (shape){SHAPE_VARYING, 0, 0, per_row, false};
 }
 
 static inline bool shape_is_strided(shape value)
 {
     return value.kind == SHAPE_STRIDED;
+}
+
+static inline bool shape_is_linear(shape value)
+{
+    return value.kind == SHAPE_STRIDED || value.is_ramp;
 }
 
 static inline bool shape_is_uniform_in_row(shape value)
@@ -63,13 +70,28 @@ typedef struct shape_flow {
     // One more than the index of the last divergent node, of the same level, that sends only some
     // of its items here; zero if there is none.
     unsigned split_by;
+    unsigned work_so_far; // the most that lanes may have done since the entry: see ramps.c
 } shape_flow;
+
+typedef enum shapes_detail {
+    SHAPES_PLAIN,
+    SHAPES_WITH_RAMPS,
+    // Also assumes that the lanes of a row get one quotient from `id / n`. The code tests that
+    // before it has any effect, and otherwise gives up: its items must then be run in another way.
+    SHAPES_ASSUMING,
+} shapes_detail;
+
+enum {
+    SHAPE_MAX_ASSUMED_STEP = 256
+};
 
 typedef struct shapes {
     const ir_unit *ir;
     const cfg *graph;
     bool small_objects; // no object is as large as VARIANT_SMALL_LIMIT
-    shape_flow *flow;   // by block index
+    shapes_detail detail;
+    bool may_give_up; // it does assume something
+    shape_flow *flow; // by block index
     map values;
     // The same function's shapes along the dimension of the rows, if someone has found them.
     const struct shapes *across_rows;
@@ -81,6 +103,9 @@ typedef struct shapes {
 // Analyses a function given a shape for each parameter.
 shapes *shapes_analyse(const ir_unit *ir, const cfg *graph, const shape *parameters,
                        bool small_objects);
+// Likewise for a function with an item's parameters.
+shapes *shapes_analyse_items(const ir_unit *ir, const cfg *graph, const shape *parameters,
+                             bool small_objects, shapes_detail detail);
 
 // The shapes of the item function, or of a region of it, across a whole group.
 shapes *shapes_across_group(const ir_unit *ir, const cfg *graph);
@@ -104,6 +129,18 @@ bool shape_is_hinted(const ir_unit *ir, LLVMValueRef load);
 // The strided 32-bit value that an index of an in-bounds step may be taken to be the sign
 // extension of, or NULL. Had it wrapped between lanes, one would be outside every small object.
 LLVMValueRef shape_narrow_index(const shapes *known, LLVMValueRef index, bool in_bounds);
+
+// ramps.c
+
+// Improves on what shape_infer has found, as far as the analysis's detail allows.
+shape ramps_refine(const shapes *known, LLVMValueRef instruction, shape inferred);
+// Keep `work_so_far`, as the analysis passes through a block.
+void ramps_begin_block(shapes *known, const cfg_block *block);
+void ramps_count_work(shapes *known, const cfg_block *block, LLVMValueRef instruction);
+// Leaves only the ramps that lead to an assumption, or to an address whose step may well be small.
+void ramps_prune(shapes *known);
+// Whether it is a division whose shape rests on an assumption.
+bool shapes_assume(const shapes *known, LLVMValueRef instruction);
 
 // collectives.c
 

@@ -78,11 +78,12 @@ static void divide_terms(const shapes *known, const address *place, access_form 
 static void measure_index(const shapes *known, access_form *form)
 {
     int64_t stride = 0, all_bits = form->index_part.offset | MAX_UNIT;
-    bool strided = true;
+    bool strided = true, linear = true;
     VECTOR_EACH (term, &form->index_part.terms) {
         shape index = shape_of(known, term->index);
-        strided &= shape_is_strided(index) && ir_bits(known->ir, LLVMTypeOf(term->index)) >= 32 &&
-                   is_small(term->scale, INT32_MAX);
+        linear &= shape_is_linear(index) && ir_bits(known->ir, LLVMTypeOf(term->index)) >= 32 &&
+                  is_small(term->scale, INT32_MAX);
+        strided &= linear && shape_is_strided(index);
         if (strided)
             stride += index.stride * term->scale;
         all_bits |= term->scale;
@@ -92,12 +93,13 @@ static void measure_index(const shapes *known, access_form *form)
         form->lanes = shape_strided(stride, form->lanes.per_row);
     else if (!is_small(form->lanes.stride, MAX_SMALL_STRIDE) || form->lanes.stride % form->unit)
         form->lanes = shape_varying(form->lanes.per_row);
+    form->lanes.is_ramp = linear && !strided;
 }
 
 access_form access_form_of(const shapes *known, LLVMValueRef pointer)
 {
     access_form form = {pointer, .lanes = shape_of(known, pointer)};
-    if (shape_is_strided(form.lanes) || !known->small_objects)
+    if (shape_is_linear(form.lanes) || !known->small_objects)
         return form;
     address place = address_of(known->ir, pointer);
     // An address made from an integer says nothing of the object that it will end up in.
@@ -133,6 +135,14 @@ static LLVMValueRef scalar_address(emitter *out, const access_form *form, unsign
     return LLVMBuildPointerCast(out->builder, pointer, LLVMTypeOf(form->pointer), "");
 }
 
+static LLVMValueRef add_term(emitter *out, LLVMValueRef sum, LLVMValueRef index, int64_t factor)
+{
+    index = LLVMBuildIntCast2(out->builder, index, LLVMTypeOf(sum), true, "");
+    if (factor != 1)
+        index = LLVMBuildMul(out->builder, index, ir_integer(LLVMTypeOf(sum), factor), "");
+    return LLVMIsNull(sum) ? index : LLVMBuildAdd(out->builder, sum, index, "");
+}
+
 // The index of every lane, or with `first_only` that of the row's first.
 static LLVMValueRef narrow_index(emitter *out, const access_form *form, unsigned part,
                                  bool first_only)
@@ -142,13 +152,25 @@ static LLVMValueRef narrow_index(emitter *out, const access_form *form, unsigned
     VECTOR_EACH (term, &form->index_part.terms) {
         LLVMValueRef index = first_only ? simd_base(out, term->index, simd_row_of(out, part))
                                         : simd_vector(out, term->index, part);
-        index = LLVMBuildIntCast2(out->builder, index, type, true, "");
-        if (term->scale != form->unit)
-            index =
-                LLVMBuildMul(out->builder, index, ir_integer(type, term->scale / form->unit), "");
-        sum = LLVMIsNull(sum) ? index : LLVMBuildAdd(out->builder, sum, index, "");
+        sum = add_term(out, sum, index, term->scale / form->unit);
     }
     return sum;
+}
+
+ramp access_ramp(emitter *out, const access_form *form, unsigned row)
+{
+    ir_unit *ir = out->ir;
+    if (!form->narrow)
+        return simd_ramp(out, form->pointer, row);
+    ramp sum = {ir_integer(ir->i32, form->index_part.offset / form->unit), ir_integer(ir->i32, 0)};
+    VECTOR_EACH (term, &form->index_part.terms) {
+        ramp index = simd_ramp(out, term->index, row);
+        sum = (ramp){add_term(out, sum.base, index.base, term->scale / form->unit),
+                     add_term(out, sum.step, index.step, term->scale / form->unit)};
+    }
+    return (ramp){ir_scaled_offset(ir, scalar_address(out, form, row), sum.base, form->unit),
+                  LLVMBuildMul(out->builder, LLVMBuildSExt(out->builder, sum.step, ir->i64, ""),
+                               ir_integer(ir->i64, form->unit), "")};
 }
 
 lane_addresses access_addresses(emitter *out, const access_form *form, unsigned part)

@@ -45,6 +45,7 @@ typedef enum access_strategy {
     ACCESS_SHARED, // all lanes use one address
     ACCESS_DENSE,  // whole vectors of memory, shuffled if the lanes' records have several fields
     ACCESS_SPARSE, // a gather or a scatter, or a piece of memory for each lane
+    ACCESS_RAMP,   // whichever of those the step of a ramp turns out to allow
 } access_strategy;
 
 // How a group of fields is moved.
@@ -66,6 +67,8 @@ typedef struct lane_addresses {
 } lane_addresses;
 
 struct emitter;
+// For a form whose lanes are a ramp. If it is narrow, a long step holds only if all are active.
+struct ramp access_ramp(struct emitter *out, const access_form *form, unsigned row);
 lane_addresses access_addresses(struct emitter *out, const access_form *form, unsigned part);
 LLVMValueRef access_lane_address(struct emitter *out, const lane_addresses *addresses,
                                  LLVMValueRef lane);

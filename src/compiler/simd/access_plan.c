@@ -9,11 +9,14 @@ static access_plan *plan_group(const shapes *known, const field_group *group)
                           .strategy = ACCESS_SPARSE};
     shape lanes = plan->form.lanes;
     bool has_stride = shape_is_strided(lanes) || (lanes.kind == SHAPE_LIKELY && !known->is_quick);
-    if (has_stride && lanes.stride == 0)
+    if (lanes.is_ramp && !known->is_quick && group->count == group->span)
+        plan->strategy = ACCESS_RAMP;
+    else if (has_stride && lanes.stride == 0)
         plan->strategy = ACCESS_SHARED;
     else if (has_stride && fields_are_dense(known->ir, group, lanes.stride))
         plan->strategy = ACCESS_DENSE;
-    plan->is_tested = plan->strategy != ACCESS_SPARSE && !shape_is_strided(lanes);
+    plan->is_tested = plan->strategy != ACCESS_SPARSE && plan->strategy != ACCESS_RAMP &&
+                      !shape_is_strided(lanes);
     plan->is_transposed = group->count == 1 && access_is_transposed(known, group->leader);
     return plan;
 }

@@ -1,6 +1,7 @@
 // The vectoriser's own state and vocabulary, shared by the files of this folder.
 //
-// A strided value is kept as one scalar base for each row; any other as one vector for each part.
+// A strided value is kept as one scalar base for each row, and a ramp as a struct of that and its
+// step; any other as one vector for each part.
 // A value that does not differ between rows exists for row 0 only. A struct or vector that varies
 // becomes a struct of its widened members.
 //
@@ -23,8 +24,14 @@ typedef struct emitter {
     unsigned part_count;
     const lane_mask *mask; // of the block being emitted; NULL if all lanes are active
     map values;
-    LLVMValueRef result; // a variable, if the function returns a value
+    LLVMValueRef result;       // a variable, if the function returns a value
+    LLVMBasicBlockRef give_up; // where to go if an assumption fails
 } emitter;
+
+// Lane i of a row holds base + i * step. The step of a pointer is in bytes.
+typedef struct ramp {
+    LLVMValueRef base, step;
+} ramp;
 
 // values.c
 
@@ -33,11 +40,16 @@ emitter emitter_create(simd_unit *unit, const shapes *known, simd_layout layout)
 unsigned simd_rows_of(const emitter *out, shape form);
 unsigned simd_parts_of(const emitter *out, shape form);
 unsigned simd_row_of(const emitter *out, unsigned part);
-// `index` is a row for a strided value, and else a part.
+// `index` is a row for a linear value, and else a part.
 void simd_define(emitter *out, LLVMValueRef original, unsigned index, LLVMValueRef value);
 // Of a strided value: that of the row's first lane, and that of the part's.
 LLVMValueRef simd_base(emitter *out, LLVMValueRef original, unsigned row);
 LLVMValueRef simd_first_lane(emitter *out, LLVMValueRef original, unsigned part);
+// Of a linear value: its base and step, and the one scalar or struct in which `like` keeps them.
+ramp simd_ramp(emitter *out, LLVMValueRef original, unsigned row);
+LLVMValueRef simd_pack_ramp(emitter *out, shape like, ramp value);
+// What simd_define takes for this value.
+LLVMTypeRef simd_piece_type(const emitter *out, LLVMValueRef original);
 // Of any value.
 LLVMValueRef simd_vector(emitter *out, LLVMValueRef original, unsigned part);
 
@@ -79,13 +91,19 @@ void simd_emit_body(emitter *out);
 // Emits any instruction but a phi or a terminator.
 void simd_emit_instruction(emitter *out, LLVMValueRef instruction);
 
-// Each of these emits one part of an instruction whose result is not strided, and returns that
+// ramps.c: one row of an instruction whose result is a ramp, and of one that the shapes assume.
+ramp simd_compute_ramp(emitter *out, LLVMValueRef instruction, unsigned row);
+ramp simd_assume_quotient(emitter *out, LLVMValueRef division, unsigned row);
+
+// Each of these emits one part of an instruction whose result is not linear, and returns that
 // result.
 
 // lanes.c
 LLVMValueRef simd_lane_by_lane(emitter *out, LLVMValueRef instruction, unsigned part);
 // atomics.c
 LLVMValueRef simd_atomic(emitter *out, LLVMValueRef update, unsigned part);
+// divisions.c
+LLVMValueRef simd_division(emitter *out, LLVMValueRef division, unsigned part);
 // calls.c
 LLVMValueRef simd_call(emitter *out, LLVMValueRef call, unsigned part);
 // members.c: for what builds, takes apart or reinterprets a struct or vector. NULL if it is none.

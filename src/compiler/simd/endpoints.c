@@ -54,7 +54,7 @@ static bool is_long_period(const emitter *out, LLVMValueRef value)
 static bend bend_of_extremum(const emitter *out, LLVMValueRef call)
 {
     bool is_signed = ir_calls(call, "llvm.smin.") || ir_calls(call, "llvm.smax.");
-    if (!is_signed && !ir_calls(call, "llvm.umin.") && !ir_calls(call, "llvm.umax."))
+    if (!ir_is_extremum(call))
         return BEND_UNKNOWN;
     for (unsigned i = 0; i < 2; i++)
         if (stride_of(out, call) == stride_of(out, LLVMGetOperand(call, i)))

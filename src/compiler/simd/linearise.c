@@ -27,16 +27,14 @@ typedef struct lineariser {
 static unsigned piece_count(const emitter *out, LLVMValueRef phi)
 {
     shape form = shape_of(out->known, phi);
-    return shape_is_strided(form) ? simd_rows_of(out, form) : simd_parts_of(out, form);
+    return shape_is_linear(form) ? simd_rows_of(out, form) : simd_parts_of(out, form);
 }
 
 // Writing poison ends the life of what an earlier iteration, or block of items, left there.
 static void create_phi_variables(lineariser *flow, LLVMValueRef phi)
 {
     emitter *out = flow->out;
-    LLVMTypeRef type = shape_is_strided(shape_of(out->known, phi))
-                           ? LLVMTypeOf(phi)
-                           : simd_type(out, LLVMTypeOf(phi));
+    LLVMTypeRef type = simd_piece_type(out, phi);
     LLVMValueRef *variables = ARENA_NEW(out->ir->memory, LLVMValueRef, piece_count(out, phi));
     for (unsigned i = 0; i < piece_count(out, phi); i++) {
         variables[i] = ir_variable(out->ir, type);
@@ -73,9 +71,11 @@ static void record_phis(lineariser *flow, const cfg_block *from, const cfg_block
     IR_EACH_PHI (phi, to->llvm) {
         LLVMValueRef *variables = map_get(&flow->phi_variables, phi);
         LLVMValueRef source = ir_incoming(phi, from->llvm);
-        bool strided = shape_is_strided(shape_of(out->known, phi));
+        shape form = shape_of(out->known, phi);
         for (unsigned i = 0; i < piece_count(out, phi); i++) {
-            LLVMValueRef value = strided ? simd_base(out, source, i) : simd_vector(out, source, i);
+            LLVMValueRef value = form.is_ramp ? simd_pack_ramp(out, form, simd_ramp(out, source, i))
+                                 : shape_is_strided(form) ? simd_base(out, source, i)
+                                                          : simd_vector(out, source, i);
             if (blends)
                 value = simd_blend(out, block_lanes(out, i), value, ir_read(out->ir, variables[i]));
             ir_write(out->ir, variables[i], value);

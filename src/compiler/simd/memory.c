@@ -1,4 +1,5 @@
 // Makes each load and store as its access_plan says.
+#include "base/numbers.h"
 #include "compiler/lower/alias.h"
 #include "compiler/simd/transfer.h"
 
@@ -122,20 +123,46 @@ static LLVMValueRef follows_stride(const transfer *move, lane_addresses *address
     return LLVMBuildNot(out->builder, simd_any(out, differs), "");
 }
 
+// Ends a choice whose first arm has made the transfers `first`, and whose second has made `moves`.
+static void merge_transfers(ir_choice choice, const transfer *first, transfer *moves,
+                            unsigned count)
+{
+    const field_group *group = moves->group;
+    unsigned total = moves->stores ? 0 : count * group->span;
+    LLVMValueRef earlier[SIMD_MAX_PARTS * MAX_FIELDS] = {0}, merged[SIMD_MAX_PARTS * MAX_FIELDS];
+    for (unsigned i = 0; i < total; i++) {
+        unsigned field = i % group->span;
+        earlier[i] = first[i / group->span].fields[field];
+        merged[i] = group->fields[field] ? moves[i / group->span].fields[field] : NULL;
+    }
+    ir_end_if_merging(moves->out->ir, choice, earlier, merged, total);
+    for (unsigned i = 0; i < total; i++)
+        moves[i / group->span].fields[i % group->span] = merged[i];
+}
+
+// Begins a choice whose first arm makes copies of the transfers with that stride, from `first` on.
+// Leaves the builder in the second arm.
+static ir_choice try_stride(LLVMValueRef holds, const transfer *moves, unsigned count,
+                            LLVMValueRef first, int64_t stride, transfer *copies)
+{
+    emitter *out = moves->out;
+    ir_choice choice = ir_if(out->ir, holds);
+    for (unsigned i = 0; i < count; i++) {
+        copies[i] = moves[i];
+        LLVMValueRef distance = ir_integer(out->ir->i64, stride * i * out->layout.width);
+        transfer_strided(&copies[i], ir_byte_offset(out->ir, first, distance), stride);
+    }
+    ir_else(out->ir, &choice);
+    return choice;
+}
+
 static void transfer_likely(transfer *move, lane_addresses *addresses, int64_t stride)
 {
-    ir_unit *ir = move->out->ir;
-    transfer guessed = *move;
-    LLVMValueRef first;
-    ir_choice choice = ir_if(ir, follows_stride(move, addresses, stride, &first));
-    transfer_strided(&guessed, first, stride);
-    ir_else(ir, &choice);
+    transfer guessed;
+    LLVMValueRef first, holds = follows_stride(move, addresses, stride, &first);
+    ir_choice choice = try_stride(holds, move, 1, first, stride, &guessed);
     transfer_sparse(move, addresses);
-    for (unsigned i = 0; i < move->group->span; i++)
-        if (!move->group->fields[i])
-            move->fields[i] = NULL;
-    ir_end_if_merging(ir, choice, guessed.fields, move->fields,
-                      move->stores ? 0 : move->group->span);
+    merge_transfers(choice, &guessed, move, 1);
 }
 
 static LLVMValueRef start_of_record(const transfer *move, LLVMValueRef leader)
@@ -153,7 +180,7 @@ static void transfer_part(transfer *move, const access_plan *plan, unsigned part
 
     if ((plan->strategy == ACCESS_SPARSE || plan->is_tested) && transfer_window(move, &addresses))
         return;
-    if (plan->strategy == ACCESS_SPARSE)
+    if (plan->strategy == ACCESS_SPARSE || plan->strategy == ACCESS_RAMP)
         transfer_sparse(move, &addresses);
     else if (plan->is_tested)
         transfer_likely(move, &addresses, plan->form.lanes.stride);
@@ -165,32 +192,58 @@ static void transfer_part(transfer *move, const access_plan *plan, unsigned part
 static void transfer_tested_row(transfer *moves, const access_plan *plan, unsigned row)
 {
     emitter *out = moves->out;
-    ir_unit *ir = out->ir;
-    unsigned columns = out->layout.columns, count = 0;
-    int64_t stride = plan->form.lanes.stride;
-    LLVMValueRef first, guesses[SIMD_MAX_PARTS * MAX_FIELDS], results[SIMD_MAX_PARTS * MAX_FIELDS];
-    ir_choice choice = ir_if(ir, endpoints_test(out, plan->form.pointer, row, &first));
-    first = start_of_record(moves, first);
-    for (unsigned column = 0; column < columns; column++) {
-        transfer guessed = moves[column];
-        LLVMValueRef distance = ir_integer(ir->i64, stride * column * out->layout.width);
-        transfer_strided(&guessed, ir_byte_offset(ir, first, distance), stride);
-        for (unsigned i = 0; !guessed.stores && i < plan->group.span; i++)
-            if (plan->group.fields[i])
-                guesses[count++] = guessed.fields[i];
-    }
-    ir_else(ir, &choice);
-    for (unsigned column = 0, at = 0; column < columns; column++) {
+    unsigned columns = out->layout.columns;
+    transfer guessed[SIMD_MAX_PARTS];
+    LLVMValueRef first, holds = endpoints_test(out, plan->form.pointer, row, &first);
+    ir_choice choice = try_stride(holds, moves, columns, start_of_record(moves, first),
+                                  plan->form.lanes.stride, guessed);
+    for (unsigned column = 0; column < columns; column++)
         transfer_part(&moves[column], plan, row * columns + column);
-        for (unsigned i = 0; !moves->stores && i < plan->group.span; i++)
-            if (plan->group.fields[i])
-                results[at++] = moves[column].fields[i];
+    merge_transfers(choice, guessed, moves, columns);
+}
+
+// Each lane's offset is computed as a scalar, so that none has to be taken out of a vector.
+static void transfer_by_steps(transfer *move, ramp place, unsigned column)
+{
+    emitter *out = move->out;
+    ir_unit *ir = out->ir;
+    LLVMValueRef offsets = LLVMGetPoison(simd_type(out, ir->i64));
+    for (unsigned lane = 0; lane < out->layout.width; lane++)
+        offsets = simd_insert(out, offsets,
+                              LLVMBuildMul(out->builder, place.step, ir_integer(ir->i64, lane), ""),
+                              ir_integer(ir->i32, lane));
+    LLVMValueRef first = ir_scaled_offset(ir, place.base, place.step, column * out->layout.width);
+    transfer_sparse(move, &(lane_addresses){first, offsets, 1});
+}
+
+static LLVMValueRef has_step(ir_unit *ir, ramp place, int64_t bytes)
+{
+    return LLVMBuildICmp(ir->builder, LLVMIntEQ, place.step, ir_integer(ir->i64, bytes), "");
+}
+
+// A step that is only known at run time is usually one record or, for a load, none.
+static void transfer_ramp_row(transfer *moves, const access_plan *plan, unsigned row)
+{
+    emitter *out = moves->out;
+    unsigned columns = out->layout.columns;
+    ramp place = access_ramp(out, &plan->form, row);
+    place =
+        (ramp){start_of_record(moves, place.base), LLVMBuildFreeze(out->builder, place.step, "")};
+    int64_t usual[] = {plan->group.span * moves->size, 0};
+    unsigned tries = moves->stores || plan->group.span > 1 ? 1 : 2;
+    transfer copies[COUNT_OF(usual)][SIMD_MAX_PARTS];
+    ir_choice choices[COUNT_OF(usual)];
+    for (unsigned i = 0; i < tries; i++)
+        choices[i] = try_stride(has_step(out->ir, place, usual[i]), moves, columns, place.base,
+                                usual[i], copies[i]);
+    for (unsigned column = 0; column < columns; column++) {
+        if (out->mask)
+            transfer_part(&moves[column], plan, row * columns + column);
+        else
+            transfer_by_steps(&moves[column], place, column);
     }
-    ir_end_if_merging(ir, choice, guesses, results, count);
-    for (unsigned column = 0, at = 0; count && column < columns; column++)
-        for (unsigned i = 0; i < plan->group.span; i++)
-            if (plan->group.fields[i])
-                moves[column].fields[i] = results[at++];
+    while (tries--)
+        merge_transfers(choices[tries], copies[tries], moves, columns);
 }
 
 // Rows share the group only if they share every member.
@@ -264,14 +317,17 @@ void simd_emit_access(emitter *out, LLVMValueRef access)
     }
     shape rows = group_shape(out, group);
     unsigned columns = out->layout.columns;
+    bool is_ramp = plan->strategy == ACCESS_RAMP;
     unsigned together =
-        plan->is_tested && endpoints_can_test(out, plan->form.pointer) ? columns : 1;
+        is_ramp || (plan->is_tested && endpoints_can_test(out, plan->form.pointer)) ? columns : 1;
     for (unsigned part = 0; part < simd_parts_of(out, rows); part += together) {
         transfer moves[SIMD_MAX_PARTS];
         moves[0] = begin_transfer(out, group, rows, part);
         for (unsigned i = 1; i < together; i++)
             moves[i] = begin_transfer(out, group, rows, part + i);
-        if (together > 1)
+        if (is_ramp)
+            transfer_ramp_row(moves, plan, simd_row_of(out, part));
+        else if (together > 1)
             transfer_tested_row(moves, plan, simd_row_of(out, part));
         else
             transfer_part(moves, plan, part);

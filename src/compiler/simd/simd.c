@@ -22,8 +22,8 @@ const cfg *simd_scalarise(ir_unit *ir, const cfg *graph)
     return cfg_build(ir, copy);
 }
 
-void simd_emit(simd_unit *unit, const shapes *known, simd_layout layout,
-               LLVMValueRef *const *arguments, LLVMValueRef lane_count)
+LLVMBasicBlockRef simd_emit(simd_unit *unit, const shapes *known, simd_layout layout,
+                            LLVMValueRef *const *arguments, LLVMValueRef lane_count)
 {
     emitter out = emitter_create(unit, known, layout);
     LLVMValueRef function = known->graph->function;
@@ -38,5 +38,7 @@ void simd_emit(simd_unit *unit, const shapes *known, simd_layout layout,
                           simd_splat(&out, lane_count), "");
         out.mask = &first_lanes;
     }
+    out.give_up = known->may_give_up ? ir_add_block(out.ir, "give.up") : NULL;
     simd_emit_body(&out);
+    return out.give_up;
 }

@@ -32,9 +32,10 @@ typedef struct simd_unit {
 
 // Emits the function that `known` describes at the builder's position. `arguments[r]` are the
 // arguments of the first item of row r. If `lane_count` is not NULL, the block is a single part
-// of which only that many lanes, at least one, run.
-void simd_emit(simd_unit *unit, const shapes *known, simd_layout layout,
-               LLVMValueRef *const *arguments, LLVMValueRef lane_count);
+// of which only that many lanes, at least one, run. If the shapes may give up, this returns the
+// empty block to which the code then goes, and otherwise NULL.
+LLVMBasicBlockRef simd_emit(simd_unit *unit, const shapes *known, simd_layout layout,
+                            LLVMValueRef *const *arguments, LLVMValueRef lane_count);
 
 // Whether a call has a vector form, and whether lanes share one atomic; else lanes take turns.
 bool simd_call_widens(const shapes *known, LLVMValueRef call);

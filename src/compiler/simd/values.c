@@ -56,6 +56,15 @@ static LLVMTypeRef offset_type(const emitter *out, LLVMValueRef base)
     return ir_is_kind(LLVMTypeOf(base), LLVMPointerTypeKind) ? out->ir->i64 : LLVMTypeOf(base);
 }
 
+static LLVMValueRef advance(emitter *out, LLVMValueRef first, LLVMValueRef offset)
+{
+    if (ir_is_kind(LLVMTypeOf(first), LLVMPointerTypeKind))
+        return ir_byte_offset(out->ir, first, offset);
+    if (LLVMTypeOf(offset) != LLVMTypeOf(first))
+        first = simd_splat(out, first);
+    return LLVMBuildAdd(out->builder, first, offset, "");
+}
+
 LLVMValueRef simd_first_lane(emitter *out, LLVMValueRef original, unsigned part)
 {
     LLVMValueRef base = simd_base(out, original, simd_row_of(out, part));
@@ -63,20 +72,55 @@ LLVMValueRef simd_first_lane(emitter *out, LLVMValueRef original, unsigned part)
         shape_of(out->known, original).stride * (part % out->layout.columns) * out->layout.width;
     if (distance == 0)
         return base;
-    LLVMValueRef offset = ir_integer(offset_type(out, base), distance);
-    return ir_is_kind(LLVMTypeOf(base), LLVMPointerTypeKind)
-               ? ir_byte_offset(out->ir, base, offset)
-               : LLVMBuildAdd(out->builder, base, offset, "");
+    return advance(out, base, ir_integer(offset_type(out, base), distance));
+}
+
+ramp simd_ramp(emitter *out, LLVMValueRef original, unsigned row)
+{
+    shape form = shape_of(out->known, original);
+    LLVMValueRef piece = simd_base(out, original, row);
+    if (!form.is_ramp)
+        return (ramp){piece, ir_integer(offset_type(out, piece), form.stride)};
+    return (ramp){LLVMBuildExtractValue(out->builder, piece, 0, ""),
+                  LLVMBuildExtractValue(out->builder, piece, 1, "")};
+}
+
+static LLVMTypeRef ramp_type(const emitter *out, LLVMValueRef base)
+{
+    LLVMTypeRef members[] = {LLVMTypeOf(base), offset_type(out, base)};
+    return LLVMStructTypeInContext(out->ir->context, members, 2, false);
+}
+
+LLVMValueRef simd_pack_ramp(emitter *out, shape like, ramp value)
+{
+    if (!like.is_ramp)
+        return value.base;
+    LLVMValueRef pair = LLVMGetPoison(ramp_type(out, value.base));
+    pair = LLVMBuildInsertValue(out->builder, pair, value.base, 0, "");
+    return LLVMBuildInsertValue(out->builder, pair, value.step, 1, "");
+}
+
+LLVMTypeRef simd_piece_type(const emitter *out, LLVMValueRef original)
+{
+    shape form = shape_of(out->known, original);
+    if (form.is_ramp)
+        return ramp_type(out, original);
+    return shape_is_strided(form) ? LLVMTypeOf(original) : simd_type(out, LLVMTypeOf(original));
 }
 
 static LLVMValueRef spread(emitter *out, LLVMValueRef first, int64_t stride)
 {
     if (stride == 0 || out->layout.width == 1)
         return simd_splat(out, first);
-    LLVMValueRef steps = simd_steps(out, offset_type(out, first), stride);
-    if (ir_is_kind(LLVMTypeOf(first), LLVMPointerTypeKind))
-        return ir_byte_offset(out->ir, first, steps);
-    return LLVMBuildAdd(out->builder, simd_splat(out, first), steps, "");
+    return advance(out, first, simd_steps(out, offset_type(out, first), stride));
+}
+
+static LLVMValueRef spread_ramp(emitter *out, LLVMValueRef original, unsigned part)
+{
+    ramp row = simd_ramp(out, original, simd_row_of(out, part));
+    LLVMValueRef lanes = spread(
+        out, ir_integer(LLVMTypeOf(row.step), part % out->layout.columns * out->layout.width), 1);
+    return advance(out, row.base, LLVMBuildMul(out->builder, lanes, simd_splat(out, row.step), ""));
 }
 
 LLVMValueRef simd_vector(emitter *out, LLVMValueRef original, unsigned part)
@@ -86,10 +130,10 @@ LLVMValueRef simd_vector(emitter *out, LLVMValueRef original, unsigned part)
     shape form = shape_of(out->known, original);
     widened *record = record_of(out, original);
     part %= simd_parts_of(out, form);
-    if (!shape_is_strided(form))
+    if (!shape_is_linear(form))
         return record->pieces[part];
 
-    if (form.stride == 0)
+    if (shape_is_uniform_in_row(form))
         part -= part % out->layout.columns;
     if (record->spread_in != LLVMGetInsertBlock(out->builder)) {
         record->spread_in = LLVMGetInsertBlock(out->builder);
@@ -97,7 +141,9 @@ LLVMValueRef simd_vector(emitter *out, LLVMValueRef original, unsigned part)
             record->spread[i] = NULL;
     }
     if (!record->spread[part])
-        record->spread[part] = spread(out, simd_first_lane(out, original, part), form.stride);
+        record->spread[part] = form.is_ramp
+                                   ? spread_ramp(out, original, part)
+                                   : spread(out, simd_first_lane(out, original, part), form.stride);
     return record->spread[part];
 }
 

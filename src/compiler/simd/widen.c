@@ -1,4 +1,4 @@
-// Emits single instructions: once for each row if the result is strided, else once for each part.
+// Emits single instructions: once for each row if the result is linear, else once for each part.
 #include "compiler/ir/address.h"
 #include "compiler/ir/bridge.h"
 #include "compiler/lower/sub_groups.h"
@@ -32,7 +32,7 @@ static LLVMValueRef extended_base(emitter *out, LLVMValueRef value, LLVMTypeRef 
                                   bool is_signed, unsigned row)
 {
     LLVMOpcode opcode = ir_opcode(value);
-    if (!opcode || shape_of(out->known, value).stride == 0)
+    if (!opcode || shape_of(out->known, value).stride == 0 || ir_is_remainder(value))
         return LLVMBuildIntCast2(out->builder, simd_base(out, value, row), type, is_signed, "");
     LLVMValueRef input = LLVMGetOperand(value, 0);
     if (opcode == LLVMSExt || opcode == LLVMZExt) {
@@ -94,58 +94,6 @@ static LLVMValueRef compute_base(emitter *out, LLVMValueRef instruction, unsigne
 static LLVMValueRef input(emitter *out, LLVMValueRef instruction, unsigned index, unsigned part)
 {
     return simd_vector(out, LLVMGetOperand(instruction, index), part);
-}
-
-// No CPU divides integers in SIMD lanes, but a floating-point quotient with enough bits is exact
-// after truncation. With the dividend moved half a unit outwards, so is the product with a
-// reciprocal, which a uniform divisor makes cheap.
-static LLVMValueRef quotient_by_floats(emitter *out, LLVMValueRef division, bool is_signed,
-                                       unsigned part)
-{
-    LLVMBuilderRef builder = out->builder;
-    LLVMTypeRef type = LLVMTypeOf(division);
-    LLVMTypeRef real = LLVMGetIntTypeWidth(type) <= 16 ? LLVMFloatTypeInContext(out->ir->context)
-                                                       : LLVMDoubleTypeInContext(out->ir->context);
-    LLVMOpcode to_real = is_signed ? LLVMSIToFP : LLVMUIToFP;
-    LLVMValueRef dividend =
-        LLVMBuildCast(builder, to_real, input(out, division, 0, part), simd_type(out, real), "");
-    LLVMValueRef divisor = LLVMGetOperand(division, 1), quotient;
-    if (shape_is_uniform_in_row(shape_of(out->known, divisor))) {
-        LLVMValueRef scalar = LLVMBuildCast(
-            builder, to_real, simd_base(out, divisor, simd_row_of(out, part)), real, "");
-        LLVMValueRef reciprocal =
-            simd_splat(out, LLVMBuildFDiv(builder, LLVMConstReal(real, 1), scalar, ""));
-        LLVMValueRef half = simd_splat(out, LLVMConstReal(real, 0.5));
-        if (is_signed)
-            half = ir_combine(out->ir, "llvm.copysign", half, dividend);
-        quotient =
-            LLVMBuildFMul(builder, LLVMBuildFAdd(builder, dividend, half, ""), reciprocal, "");
-    } else {
-        quotient = LLVMBuildFDiv(builder, dividend,
-                                 LLVMBuildCast(builder, to_real, simd_vector(out, divisor, part),
-                                               simd_type(out, real), ""),
-                                 "");
-    }
-    return LLVMBuildCast(builder, is_signed ? LLVMFPToSI : LLVMFPToUI, quotient,
-                         simd_type(out, type), "");
-}
-
-static LLVMValueRef widen_division(emitter *out, LLVMValueRef division, unsigned part)
-{
-    LLVMOpcode opcode = ir_opcode(division);
-    LLVMValueRef dividend = input(out, division, 0, part), divisor = input(out, division, 1, part);
-    if (LLVMIsAConstant(divisor) || LLVMGetIntTypeWidth(LLVMTypeOf(division)) > 32) {
-        if (!bridge_is_speculatable(division))
-            divisor = simd_blend(out, simd_mask_of(out, shape_of(out->known, division), part),
-                                 divisor, ir_integer(LLVMTypeOf(divisor), 1));
-        return LLVMBuildBinOp(out->builder, opcode, dividend, divisor, "");
-    }
-    LLVMValueRef quotient =
-        quotient_by_floats(out, division, opcode == LLVMSDiv || opcode == LLVMSRem, part);
-    if (opcode == LLVMSDiv || opcode == LLVMUDiv)
-        return quotient;
-    return LLVMBuildSub(out->builder, dividend, LLVMBuildMul(out->builder, quotient, divisor, ""),
-                        "");
 }
 
 static LLVMValueRef widen_step(emitter *out, LLVMValueRef step, unsigned part)
@@ -234,8 +182,8 @@ static LLVMValueRef widen(emitter *out, LLVMValueRef instruction, unsigned part)
         wide = simd_members(out, instruction, part);
     else if (opcode == LLVMGetElementPtr)
         wide = widen_step(out, instruction, part);
-    else if (opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem)
-        wide = widen_division(out, instruction, part);
+    else if (ir_is_division(instruction))
+        wide = simd_division(out, instruction, part);
     else
         wide = with_flags(widen_operator(out, instruction, part), instruction);
     return wide ? wide : simd_lane_by_lane(out, instruction, part);
@@ -260,6 +208,12 @@ void simd_emit_instruction(emitter *out, LLVMValueRef instruction)
         assert(out->layout.columns == 1);
         for (unsigned part = 0; part < out->part_count; part++)
             simd_define(out, instruction, part, simd_collective(out, instruction, part));
+    } else if (form.is_ramp || shapes_assume(out->known, instruction)) {
+        for (unsigned row = 0; row < simd_rows_of(out, form); row++) {
+            ramp value = ir_is_division(instruction) ? simd_assume_quotient(out, instruction, row)
+                                                     : simd_compute_ramp(out, instruction, row);
+            simd_define(out, instruction, row, simd_pack_ramp(out, form, value));
+        }
     } else if (shape_is_strided(form)) {
         for (unsigned row = 0; row < simd_rows_of(out, form); row++)
             simd_define(out, instruction, row, compute_base(out, instruction, row));
