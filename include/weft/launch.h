@@ -83,7 +83,7 @@ typedef struct weft_info {
     uint64_t local_bytes; // a multiple of WEFT_ALIGNMENT
     uint64_t scratch_bytes;
     uint64_t scratch_item_bytes;
-    uint64_t steady_arguments; // bit i: knowing the value of argument i would give better code
+    uint64_t steady_fields; // bit i: knowing the value of value_field i would give better code
     uint32_t flags;
     uint32_t item_cost;    // a rough count of cycles
     uint32_t instructions; // of one item, or more if blocks are large: full code's price

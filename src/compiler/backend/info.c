@@ -49,7 +49,7 @@ void info_export(const group_plan *plan)
     const item *work = plan->split->work;
     weft_info info = {
         .local_bytes = work->local_bytes,
-        .steady_arguments = plan->simd.quick ? 0 : steady_arguments(work),
+        .steady_fields = plan->simd.quick ? 0 : steady_fields(work),
         .flags = (work->ignores_groups ? WEFT_INFO_IGNORES_GROUPS : 0) |
                  (work->merges_groups ? WEFT_INFO_MERGES_GROUPS : 0) |
                  (work->groups_may_communicate ? WEFT_INFO_MAY_COMMUNICATE : 0) |

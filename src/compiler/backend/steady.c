@@ -1,6 +1,8 @@
 #include "compiler/backend/steady.h"
 
+#include "compiler/ir/address.h"
 #include "compiler/ir/cfg.h"
+#include "protocol/value_fields.h"
 
 enum {
     MAX_STEPS = 5 // of arithmetic between an argument and a use that gains from knowing it
@@ -10,9 +12,9 @@ static bool depends_on(LLVMValueRef value, LLVMValueRef parameter, unsigned step
 {
     if (value == parameter)
         return true;
-    for (unsigned i = 0; steps && (LLVMIsABinaryOperator(value) || LLVMIsACastInst(value)) &&
-                         i < ir_input_count(value);
-         i++)
+    bool is_arithmetic =
+        LLVMIsABinaryOperator(value) || LLVMIsACastInst(value) || ir_is_extremum(value);
+    for (unsigned i = 0; steps && is_arithmetic && i < ir_input_count(value); i++)
         if (depends_on(LLVMGetOperand(value, i), parameter, steps - 1))
             return true;
     return false;
@@ -38,9 +40,7 @@ static bool matters(const item *work, const cfg *graph, LLVMValueRef value, unsi
     IR_EACH_USE (use, value) {
         LLVMValueRef user = LLVMGetUser(use);
         LLVMOpcode opcode = ir_opcode(user);
-        bool divides =
-            opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem;
-        if ((divides && LLVMGetOperand(user, 1) == value) ||
+        if ((ir_is_division(user) && LLVMGetOperand(user, 1) == value) ||
             (opcode == LLVMMul && scales_first_id(work, user)) ||
             (opcode == LLVMBr && ends_loop(graph, user)))
             return true;
@@ -51,18 +51,32 @@ static bool matters(const item *work, const cfg *graph, LLVMValueRef value, unsi
     return false;
 }
 
-uint64_t steady_arguments(const item *work)
+static uint64_t fields_read(const item *work, const value_fields *fields, LLVMValueRef load)
+{
+    if (item_argument_at(work, LLVMGetOperand(load, 0)) < 0)
+        return 0;
+    int64_t start = address_of(work->ir, LLVMGetOperand(load, 0)).offset;
+    int64_t end = start + (int64_t)ir_size(work->ir, LLVMTypeOf(load));
+    uint64_t read = 0;
+    for (unsigned i = 0; i < fields->count; i++) {
+        value_field field = fields->items[i];
+        read |= (uint64_t)(field.offset < end && start < field.offset + 4 * field.words) << i;
+    }
+    return read;
+}
+
+uint64_t steady_fields(const item *work)
 {
     const cfg *graph = cfg_build(work->ir, work->function);
+    value_fields fields;
+    value_fields_list(work->kernel, &fields);
     uint64_t found = 0;
     IR_EACH_IN_FUNCTION (load, work->function) {
         if (!LLVMIsALoadInst(load) || !ir_is_kind(LLVMTypeOf(load), LLVMIntegerTypeKind))
             continue;
-        int argument = item_argument_at(work, LLVMGetOperand(load, 0));
-        if (argument >= 0 && argument < 64 &&
-            work->kernel->arguments[argument].kind == ARGUMENT_VALUE &&
-            matters(work, graph, load, MAX_STEPS))
-            found |= UINT64_C(1) << argument;
+        uint64_t read = fields_read(work, &fields, load);
+        if (read && matters(work, graph, load, MAX_STEPS))
+            found |= read;
     }
     return found;
 }

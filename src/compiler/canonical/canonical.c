@@ -5,9 +5,9 @@
 // Narrowing comes early, since the others read indices. Flat ids are looked for among the global
 // ones. Inductions come last, so that their first values are in terms of the final ids.
 static bool (*const passes[])(item *work) = {
-    canonical_fields,     canonical_flags,      canonical_coordinates, canonical_narrowing,
-    canonical_global_ids, canonical_flat_ids,   canonical_differences, canonical_shared_loads,
-    canonical_forwarding, canonical_inductions,
+    canonical_fields,     canonical_flags,    canonical_coordinates, canonical_narrowing,
+    canonical_global_ids, canonical_flat_ids, canonical_differences, canonical_shared_loads,
+    canonical_forwarding, canonical_choices,  canonical_inductions,
 };
 
 void canonical_form(item *work)

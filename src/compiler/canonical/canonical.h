@@ -52,3 +52,7 @@ bool canonical_flags(item *work);
 
 // Arithmetic on short vectors of ids is done on each component. Defined in coordinates.c.
 bool canonical_coordinates(item *work);
+
+// A load whose address each item chooses from two objects becomes a load from each, under a branch.
+// Defined in choices.c.
+bool canonical_choices(item *work);

@@ -2,6 +2,7 @@
 // has escaped, so it lies whole in scratch memory.
 #include "compiler/lower/item.h"
 
+#include "compiler/lower/effects.h"
 #include "weft/launch.h"
 
 #include <stddef.h>
@@ -27,6 +28,11 @@ static void lower_tests(const item *work, const char *name, item_parameter memor
         return;
     IR_EACH_USE (use, primitive) {
         LLVMValueRef call = LLVMGetUser(use);
+        object_set origins = effects_origins(work, LLVMGetOperand(call, 0));
+        if (!(origins & ~work->objects.global)) {
+            ir_replace(call, ir_integer(ir->i1, 0));
+            continue;
+        }
         LLVMPositionBuilderBefore(ir->builder, call);
         LLVMValueRef bytes =
             ir_load_field(ir, ir->i64, LLVMGetParam(work->function, ITEM_LAUNCH), size_field);

@@ -96,14 +96,23 @@ static void measure_index(const shapes *known, access_form *form)
     form->lanes.is_ramp = linear && !strided;
 }
 
+static bool is_passed_pointer(const shapes *known, LLVMValueRef cast)
+{
+    LLVMValueRef load = LLVMIsALoadInst(LLVMGetOperand(cast, 0));
+    unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(cast));
+    return load && ir_metadata(known->ir, load, "invariant.load") &&
+           (space == IR_GLOBAL || space == IR_GENERIC);
+}
+
 access_form access_form_of(const shapes *known, LLVMValueRef pointer)
 {
     access_form form = {pointer, .lanes = shape_of(known, pointer)};
     if (shape_is_linear(form.lanes) || !known->small_objects)
         return form;
     address place = address_of(known->ir, pointer);
-    // An address made from an integer says nothing of the object that it will end up in.
-    bool in_object = !LLVMIsAIntToPtrInst(place.base) &&
+    // An address made from an integer says nothing of the object that it will end up in, unless it
+    // is a whole pointer that was passed inside a struct.
+    bool in_object = (!LLVMIsAIntToPtrInst(place.base) || is_passed_pointer(known, place.base)) &&
                      (!LLVMIsAConstant(place.base) || LLVMIsAGlobalVariable(place.base));
     if (!in_object || !shape_is_uniform_in_row(shape_of(known, place.base)))
         return form;

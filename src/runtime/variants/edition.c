@@ -42,9 +42,9 @@ edition *edition_for(variant_set *set, const specialisation *level, const varian
     return found;
 }
 
-static void learn(kernel_usage *usage, uint64_t useful_arguments, uint32_t instructions)
+static void learn(kernel_usage *usage, uint64_t useful_fields, uint32_t instructions)
 {
-    atomic_fetch_or(&usage->useful_arguments, useful_arguments);
+    atomic_fetch_or(&usage->useful_fields, useful_fields);
     if (instructions > atomic_load(&usage->instructions))
         atomic_store(&usage->instructions, instructions);
 }
@@ -75,7 +75,7 @@ void edition_recall_all(variant_set *set)
     for (size_t i = 0; i < stored.size / sizeof *records; i++) {
         find_or_add(set, &records[i].level, &records[i].facts, recalled_state(records[i].flags),
                     records[i].flags);
-        learn(&set->usage, records[i].useful_arguments, records[i].instructions);
+        learn(&set->usage, records[i].useful_fields, records[i].instructions);
     }
     atomic_store(&set->remembered, true);
     lock_release(&set->list_lock);
@@ -89,7 +89,7 @@ void edition_record(edition *self, uint32_t flags)
     if (self->level.full && has_history(set) && (!flags || flags & ~before))
         history_add(set->binary, set->signature,
                     &(history_record){self->facts, self->level,
-                                      atomic_load(&set->usage.useful_arguments),
+                                      atomic_load(&set->usage.useful_fields),
                                       atomic_load(&set->usage.instructions), before | flags});
 }
 
@@ -120,10 +120,10 @@ static void publish(edition *self)
 {
     variant_set *set = self->set;
     const weft_info *info = self->code.info;
-    learn(&set->usage, info->steady_arguments, info->instructions);
+    learn(&set->usage, info->steady_fields, info->instructions);
     unsigned earlier = atomic_fetch_add(&set->usage.variants, !self->level.schedule);
     if (!self->level.schedule &&
-        (self->level.arguments || (self->level.local_size && earlier >= POLICY_FEW_VARIANTS)))
+        (self->level.fields || (self->level.local_size && earlier >= POLICY_FEW_VARIANTS)))
         atomic_fetch_add(&set->usage.promotions, 1);
     edition_record(self, HISTORY_FINISHED |
                              (info->flags & WEFT_INFO_IGNORES_GROUPS ? HISTORY_IGNORES_GROUPS : 0));

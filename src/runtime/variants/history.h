@@ -17,7 +17,7 @@ enum history_flags {
 typedef struct history_record {
     variant facts;
     specialisation level;
-    uint64_t useful_arguments;
+    uint64_t useful_fields;
     uint32_t instructions;
     uint32_t flags;
 } history_record;

@@ -32,18 +32,11 @@ static uint32_t word_at(const char *block, uint32_t offset)
 
 // Habits
 
-// How many aligned words hold the argument; zero for one that is not a small value.
-static unsigned scalar_words(const kernel_argument *argument)
-{
-    unsigned words = divide_up(argument->offset % 4 + argument->size, 4);
-    return argument->kind == ARGUMENT_VALUE && words <= 2 ? words : 0;
-}
-
-static uint64_t value_of(const kernel_argument *argument, const launch_facts *facts)
+static uint64_t value_of(value_field field, const launch_facts *facts)
 {
     uint64_t value = 0;
-    for (unsigned w = 0; w < scalar_words(argument); w++)
-        value = value << 32 | word_at(facts->arguments, (argument->offset & ~3U) + 4 * w);
+    for (unsigned w = 0; w < field.words; w++)
+        value = value << 32 | word_at(facts->arguments, field.offset + 4 * w);
     return value;
 }
 
@@ -76,9 +69,10 @@ void policy_watch(kernel_usage *usage, const kernel_signature *kernel, const lau
 {
     uint64_t now = PEEK(usage->run_nanoseconds);
     watch(&usage->shape, shape_of(facts), now);
-    for (unsigned i = 0; i < min_u64(kernel->argument_count, POLICY_WATCHED_ARGUMENTS); i++)
-        if (scalar_words(&kernel->arguments[i]))
-            watch(&usage->arguments[i], value_of(&kernel->arguments[i], facts), now);
+    value_fields fields;
+    value_fields_list(kernel, &fields);
+    for (unsigned i = 0; i < fields.count; i++)
+        watch(&usage->fields[i], value_of(fields.items[i], facts), now);
 }
 
 static bool is_steady(const habit *watched, uint64_t value, uint64_t now, uint64_t price)
@@ -138,6 +132,22 @@ specialisation policy_earned_at_least(const kernel_usage *usage, const launch_fa
     return earned_by(usage, facts, PEEK(usage->run_nanoseconds));
 }
 
+// The upper half of a count hardly ever changes, but is of no use without the lower one.
+static uint64_t steady_fields(const kernel_usage *usage, const kernel_signature *kernel,
+                              const launch_facts *facts, uint64_t now, uint64_t price)
+{
+    uint64_t useful = PEEK(usage->useful_fields), steady = 0;
+    value_fields fields;
+    value_fields_list(kernel, &fields);
+    for (unsigned i = 0; i < fields.count; i++) {
+        bool is_orphan = fields.items[i].may_continue && (useful & ~steady) >> (i - 1) & 1;
+        if (useful >> i & 1 && !is_orphan &&
+            is_steady(&usage->fields[i], value_of(fields.items[i], facts), now, price))
+            steady |= UINT64_C(1) << i;
+    }
+    return steady;
+}
+
 specialisation policy_earned(const kernel_usage *usage, const kernel_signature *kernel,
                              const launch_facts *facts, uint64_t running)
 {
@@ -152,13 +162,7 @@ specialisation policy_earned(const kernel_usage *usage, const kernel_signature *
         level = exact(usage, facts);
     else if (PEEK(usage->variants) >= POLICY_FEW_VARIANTS)
         return level;
-    for (uint64_t useful = PEEK(usage->useful_arguments); useful; useful &= useful - 1) {
-        unsigned i = __builtin_ctzll(useful);
-        const kernel_argument *argument = &kernel->arguments[i];
-        if (scalar_words(argument) &&
-            is_steady(&usage->arguments[i], value_of(argument, facts), now, price))
-            level.arguments |= UINT64_C(1) << i;
-    }
+    level.fields = steady_fields(usage, kernel, facts, now, price);
     return level;
 }
 
@@ -166,7 +170,7 @@ specialisation policy_earned(const kernel_usage *usage, const kernel_signature *
 
 bool specialisation_covers(const specialisation *level, const specialisation *wanted)
 {
-    return !(wanted->flags & ~level->flags) && !(wanted->arguments & ~level->arguments) &&
+    return !(wanted->flags & ~level->flags) && !(wanted->fields & ~level->fields) &&
            level->full >= wanted->full && level->local_size >= wanted->local_size &&
            level->formats >= wanted->formats;
 }
@@ -174,7 +178,7 @@ bool specialisation_covers(const specialisation *level, const specialisation *wa
 unsigned specialisation_rank(const specialisation *level)
 {
     return level->full << 16 | level->formats << 15 | level->local_size << 14 |
-           __builtin_popcount(level->flags) << 8 | __builtin_popcountll(level->arguments);
+           __builtin_popcount(level->flags) << 8 | __builtin_popcountll(level->fields);
 }
 
 static void add_words(variant *described, const char *block, uint32_t offset, unsigned count)
@@ -204,10 +208,13 @@ variant specialisation_describe(const specialisation *level, const kernel_signat
             words = WEFT_IMAGE_FORMAT_WORDS;
         else if (argument->kind == ARGUMENT_SAMPLER && level->formats)
             words = 1;
-        else if (i < POLICY_WATCHED_ARGUMENTS && level->arguments >> i & 1)
-            words = scalar_words(argument);
         add_words(&described, facts->arguments, argument->offset, words);
     }
+    value_fields fields;
+    value_fields_list(kernel, &fields);
+    for (unsigned i = 0; i < fields.count; i++)
+        if (level->fields >> i & 1)
+            add_words(&described, facts->arguments, fields.items[i].offset, fields.items[i].words);
     return described;
 }
 

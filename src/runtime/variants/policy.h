@@ -6,14 +6,13 @@
 // whether code suits a launch is checked against the launch itself.
 #pragma once
 
-#include "protocol/signature.h"
+#include "protocol/value_fields.h"
 #include "protocol/variant.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>
 
 enum {
-    POLICY_WATCHED_ARGUMENTS = 64,
     // With this many variants, only a launch that has become a habit gets code of its own.
     POLICY_FEW_VARIANTS = 5,
     // With this many, not even image formats are compiled in.
@@ -32,9 +31,9 @@ typedef struct launch_facts {
 
 // Which of a launch's facts some code relies on. It has no padding, so that it can be stored.
 typedef struct specialisation {
-    uint64_t arguments; // a bit for each whose value is compiled in
-    uint32_t flags;     // without VARIANT_QUICK
-    bool full;          // as opposed to quick
+    uint64_t fields; // a bit for each value_field whose value is compiled in
+    uint32_t flags;  // without VARIANT_QUICK
+    bool full;       // as opposed to quick
     bool local_size;
     bool formats;     // of images and samplers
     uint8_t schedule; // as in its variant
@@ -51,11 +50,11 @@ typedef struct habit {
 // How a kernel has been used in this process, and what its code has said of it.
 typedef struct kernel_usage {
     _Atomic uint64_t run_nanoseconds;
-    _Atomic uint64_t useful_arguments; // whose values would give better code
+    _Atomic uint64_t useful_fields; // whose values would give better code
     _Atomic uint32_t instructions;
     _Atomic uint32_t variants;   // that have been loaded or asked for
     _Atomic uint32_t promotions; // those of them that were made for a habit
-    habit shape, arguments[POLICY_WATCHED_ARGUMENTS];
+    habit shape, fields[VALUE_FIELDS_MOST];
 } kernel_usage;
 
 // Notes what a launch repeats. Each launch that is not tiny does so once.
