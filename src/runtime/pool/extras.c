@@ -30,7 +30,7 @@ static void stand_in(void *unused)
     usleep(PATIENCE_MICROSECONDS);
     atomic_store(&on_its_way, 0);
     job_place place;
-    if (!job_join_gang(&place))
+    if (!job_join_hiring(true, &place))
         return;
     if (job_gang_lacks_threads())
         extras_call();

@@ -11,6 +11,8 @@
 #include "runtime/pool/pace.h"
 #include "runtime/pool/workers.h"
 
+#include <sched.h>
+
 enum {
     CHUNKS_PER_PART = 32,  // at least, so that a few slow indices cannot unbalance the threads
     TURN_NANOSECONDS = 60, // about what it takes to move a cache line to another core
@@ -153,19 +155,11 @@ static bool take_any_seat(job_place *place)
     return false;
 }
 
-bool job_join_as_worker(job_place *place)
-{
-    for (uint64_t slots = board_hiring(); board_next(&slots, &place->joined);)
-        if (team_has(place->joined.parts.workers, workers_self()) && take_any_seat(place))
-            return true;
-    return false;
-}
-
-bool job_join_gang(job_place *place)
+bool job_join_hiring(bool only_gangs, job_place *place)
 {
     unsigned unit = workers_self();
     for (uint64_t slots = board_hiring(); board_next(&slots, &place->joined);)
-        if (is_gang(&place->joined) &&
+        if ((!only_gangs || is_gang(&place->joined)) &&
             (unit == WORKER_NONE || team_has(place->joined.parts.workers, unit)) &&
             take_any_seat(place))
             return true;
@@ -182,14 +176,19 @@ bool job_gang_lacks_threads(void)
     return false;
 }
 
-bool job_join_as_guest(const pool_interest *interest, job_place *place)
+guest_welcome job_join_as_guest(const pool_interest *interest, job_place *place)
 {
     job *self = &place->joined;
-    for (uint64_t slots = board_taken(); board_next(&slots, self);)
-        if (pool_is_of_interest(interest, self->lane, self->ticket) &&
-            !parts_are_all_taken(&self->parts) && take_seat(place, guests_seat(self).first))
-            return true;
-    return false;
+    for (uint64_t slots = board_taken(); board_next(&slots, self);) {
+        if (!pool_is_of_interest(interest, self->lane, self->ticket) ||
+            parts_are_all_taken(&self->parts))
+            continue;
+        if (self->leaders_cpu == sched_getcpu())
+            return GUEST_IN_THE_WAY;
+        if (take_seat(place, guests_seat(self).first))
+            return GUEST_SEATED;
+    }
+    return GUEST_UNNEEDED;
 }
 
 // The leader's first position stands for index 0, which moves the parts before its own up by one.
@@ -270,6 +269,7 @@ static void describe(job *self, const pool_task *task, const pool_range *range, 
     self->name = task->name;
     self->first_leads = range->first_leads && first == 0;
     self->may_wait = range->may_wait;
+    self->leaders_cpu = (int16_t)sched_getcpu();
     // Most indices that wait do so for earlier ones, and only the leader is sure to come.
     self->leaders_part = range->may_wait ? 0 : usual_part(cut);
 }

@@ -27,6 +27,7 @@ typedef struct job {
     uint64_t ticket;
     const char *name;
     uint16_t slot, leaders_part;
+    int16_t leaders_cpu; // when it began
     bool first_leads, may_wait;
 } job;
 
@@ -45,9 +46,14 @@ bool job_lead(const pool_task *task, const pool_range *range, uint64_t first, un
 
 // Each returns whether it found this thread a place, which it must then give to job_help.
 bool job_accept(uint32_t invitation, job_place *place);
-bool job_join_as_worker(job_place *place);
-bool job_join_gang(job_place *place); // an extra thread joins that of any team
-bool job_join_as_guest(const pool_interest *interest, job_place *place);
+bool job_join_hiring(bool only_gangs, job_place *place); // an extra thread joins that of any team
+
+typedef enum guest_welcome {
+    GUEST_SEATED, // it too must give its place to job_help
+    GUEST_UNNEEDED,
+    GUEST_IN_THE_WAY, // it has taken the leader's CPU, and had better sleep
+} guest_welcome;
+guest_welcome job_join_as_guest(const pool_interest *interest, job_place *place);
 
 // For a worker that has other work: invites another. Accepts zero.
 void job_pass_on(uint32_t invitation);

@@ -163,9 +163,9 @@ bool pool_work(void)
 {
     // Tasks come before jobs that are hiring, which already have a thread. But a gang's may spin.
     job_place place;
-    bool joined = job_accept(workers_take_invitation(), &place) || job_join_gang(&place);
+    bool joined = job_accept(workers_take_invitation(), &place) || job_join_hiring(true, &place);
     pool_task *task = joined ? NULL : find_task(workers_self());
-    joined = joined || (!task && job_join_as_worker(&place));
+    joined = joined || (!task && job_join_hiring(false, &place));
     if (task || joined)
         job_pass_on(workers_begin());
     if (workers_was_asked())
@@ -193,14 +193,15 @@ static void resume_looking(void *lane)
     atomic_fetch_add(&((pool_lane *)lane)->guests, 1);
 }
 
-static bool help_as_guest(const pool_interest *interest)
+static guest_welcome help_as_guest(const pool_interest *interest)
 {
     job_place place;
-    if (!job_join_as_guest(interest, &place))
-        return false;
-    stop_looking(interest->lane);
-    job_help(&place, resume_looking, interest->lane);
-    return true;
+    guest_welcome welcome = job_join_as_guest(interest, &place);
+    if (welcome == GUEST_SEATED) {
+        stop_looking(interest->lane);
+        job_help(&place, resume_looking, interest->lane);
+    }
+    return welcome;
 }
 
 static pool_task *search_as_guest(const pool_interest *interest)
@@ -212,7 +213,10 @@ static pool_task *search_as_guest(const pool_interest *interest)
         pool_task *task = filled ? take_task(index, interest, WORKER_NONE) : NULL;
         if (task)
             return task;
-        if (help_as_guest(interest) || deadline == 0)
+        guest_welcome welcome = help_as_guest(interest);
+        if (welcome == GUEST_IN_THE_WAY)
+            break;
+        if (welcome == GUEST_SEATED || deadline == 0)
             deadline = clock_nanoseconds() + SPIN_NANOSECONDS;
         else if (machine_get()->unit_count == 1 || clock_nanoseconds() > deadline)
             break;

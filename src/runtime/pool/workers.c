@@ -28,10 +28,18 @@ enum {
     FREE = HAS_THREAD | AWAKE,
 };
 
+// A worker's perch is one more than the CPU on which it has been spinning for a while, or these.
+enum {
+    PERCH_NONE = 0,
+    PERCH_HELD = -1, // another thread is moving it
+    PERCH_MOVED = -2,
+};
+
 static struct worker {
     alignas(CPU_SHARING_BYTES) _Atomic uint32_t mailbox;
     _Atomic uint32_t alarm; // counts the times that it was woken
-    // For whoever rouses it.
+    atomic_int perch;
+    // For whoever rouses or moves it.
     pthread_t thread;
     bool roams, was_steered;
 } crew[MACHINE_MAX_UNITS];
@@ -47,7 +55,7 @@ static void forget_workers(void)
 {
     for (unsigned unit = 0; unit < MACHINE_MAX_UNITS; unit++)
         if (crew[unit].mailbox)
-            crew[unit].mailbox = 0;
+            crew[unit].mailbox = crew[unit].perch = 0;
     self.unit = WORKER_NONE;
     self.is_busy = false;
 }
@@ -76,19 +84,44 @@ static void choose_cpus(bool bound)
     self.bound = bound;
 }
 
+static void leave_perch(void)
+{
+    atomic_int *perch = &crew[self.unit].perch;
+    int seen;
+    while (seen = atomic_load(perch),
+           seen == PERCH_HELD || !atomic_compare_exchange_weak(perch, &seen, PERCH_NONE))
+        sched_yield();
+    if (seen == PERCH_MOVED)
+        choose_cpus(false);
+}
+
+static bool look_for_mail(void)
+{
+    for (int i = 0; i < 16; i++) {
+        if (own_mail() != FREE)
+            return true;
+        cpu_relax();
+    }
+    return false;
+}
+
+// When cores are oversubscribed, the thread that would bring work may need this one.
+static bool look_politely(void)
+{
+    if (!self.bound)
+        atomic_store(&crew[self.unit].perch, sched_getcpu() + 1);
+    sched_yield();
+    bool has_mail = look_for_mail();
+    leave_perch();
+    return has_mail;
+}
+
 static bool spin_for_mail(void)
 {
     uint64_t start = clock_nanoseconds();
-    for (uint64_t spent = 0; spent < 2 * SPIN_NANOSECONDS; spent = clock_nanoseconds() - start) {
-        for (int i = 0; i < 16; i++) {
-            if (own_mail() != FREE)
-                return true;
-            cpu_relax();
-        }
-        // When cores are oversubscribed, the thread that would bring work may need this one.
-        if (spent > POLITE_AFTER_NANOSECONDS)
-            sched_yield();
-    }
+    for (uint64_t spent = 0; spent < 2 * SPIN_NANOSECONDS; spent = clock_nanoseconds() - start)
+        if (spent > POLITE_AFTER_NANOSECONDS ? look_politely() : look_for_mail())
+            return true;
     return false;
 }
 
@@ -132,7 +165,6 @@ static bool sleep_until_called(void)
 {
     struct worker *own = &crew[self.unit];
     uint32_t rung = atomic_load(&own->alarm);
-    own->thread = pthread_self();
     own->roams = !self.bound;
     own->was_steered = false;
     if (!change_mail(FREE, HAS_THREAD))
@@ -148,6 +180,7 @@ static bool sleep_until_called(void)
 static void run_worker(void *unit)
 {
     self.unit = (uintptr_t)unit;
+    crew[self.unit].thread = pthread_self();
     atomic_fetch_or(&crew[self.unit].mailbox, HAS_THREAD);
     choose_cpus(false);
     while (self.unit != WORKER_NONE) {
@@ -194,6 +227,21 @@ static bool rouse(unsigned unit, bool has_thread)
     return false;
 }
 
+// A worker that has made way for this thread on its CPU would wait behind it until the job is over,
+// even once another CPU is idle.
+static void move_if_behind(unsigned unit)
+{
+    struct worker *other = &crew[unit];
+    int perch = atomic_load(&other->perch);
+    if (perch <= 0 || perch != sched_getcpu() + 1 ||
+        !atomic_compare_exchange_strong(&other->perch, &perch, PERCH_HELD))
+        return;
+    cpu_mask home;
+    topology_cpus(unit, REACH_CACHE, &home);
+    thread_steer_away(other->thread, &home);
+    atomic_store(&other->perch, PERCH_MOVED);
+}
+
 // Returns whether the worker will act on the message. It may already hold the same one.
 static bool deliver(unsigned unit, uint32_t message)
 {
@@ -205,7 +253,11 @@ static bool deliver(unsigned unit, uint32_t message)
         if (mail & message)
             return true;
     } while (!atomic_compare_exchange_weak(&crew[unit].mailbox, &mail, mail | message | AWAKE));
-    return mail & AWAKE || rouse(unit, mail & HAS_THREAD);
+    if (!(mail & AWAKE))
+        return rouse(unit, mail & HAS_THREAD);
+    if (message != ASKED)
+        move_if_behind(unit);
+    return true;
 }
 
 static bool deliver_to_one_of(unsigned first, unsigned end, uint32_t message)
