@@ -22,9 +22,16 @@ DEFINE_SLOTS(ulong)
 // Combines the lanes that the numbers from 8 up choose with the earlier lanes that `sources` names.
 #define SCAN_STEP(row, combine, sources, ...) \
     row = __builtin_shufflevector(row, combine(row.sources, row), __VA_ARGS__)
+// Scans pairs and then fours, and the second then all eight.
+#define SCAN_FOURS(row, combine)                                   \
+    SCAN_STEP(row, combine, s00224466, 0, 9, 2, 11, 4, 13, 6, 15); \
+    SCAN_STEP(row, combine, s11115555, 0, 1, 10, 11, 4, 5, 14, 15)
+#define SCAN_ROW(row, combine) \
+    SCAN_FOURS(row, combine);  \
+    SCAN_STEP(row, combine, s33333333, 0, 1, 2, 3, 12, 13, 14, 15)
 
 // Replaces each slot with the total of those before it. After the first eight, it takes eight at a
-// time: it scans pairs, then fours, then all, so that only one step a row waits for the last row.
+// time, so that only one step a row waits for the last row.
 #define DEFINE_SCAN(T, name, combine, identity)                                            \
     static T scan_singly_##name##_##T(__local T *slots, size_t first, size_t end, T total) \
     {                                                                                      \
@@ -42,14 +49,48 @@ DEFINE_SLOTS(ulong)
         slots[0] = identity;                                                               \
         for (size_t i = 1; i < count / 8; i++) {                                           \
             T##8 row = ((__local unaligned *)slots)[i], before = total;                    \
-            SCAN_STEP(row, combine, s00224466, 0, 9, 2, 11, 4, 13, 6, 15);                 \
-            SCAN_STEP(row, combine, s11115555, 0, 1, 10, 11, 4, 5, 14, 15);                \
-            SCAN_STEP(row, combine, s33333333, 0, 1, 2, 3, 12, 13, 14, 15);                \
+            SCAN_ROW(row, combine);                                                        \
             ((__local unaligned *)slots)[i] = __builtin_shufflevector(                     \
                 before, combine(before, row), 0, 8, 9, 10, 11, 12, 13, 14);                \
             total = combine(total, row.s7);                                                \
         }                                                                                  \
         scan_singly_##name##_##T(slots, count < 8 ? count : count / 8 * 8, count, total);  \
+    }
+
+// The same, but a slot's total includes its own value.
+#define DEFINE_INCLUSIVE_SCAN(T, name, combine)                                           \
+    static void scan_through_##name##_##T(__local T *slots, size_t count)                 \
+    {                                                                                     \
+        typedef T##8 unaligned __attribute__((aligned(sizeof(T))));                       \
+        if (count >= 8) {                                                                 \
+            T##8 row = *(__local unaligned *)slots;                                       \
+            SCAN_ROW(row, combine);                                                       \
+            *(__local unaligned *)slots = row;                                            \
+            T##8 before = row.s77777777;                                                  \
+            for (size_t i = 1; i < count / 8; i++) {                                      \
+                row = ((__local unaligned *)slots)[i];                                    \
+                SCAN_FOURS(row, combine);                                                 \
+                T##8 own = row.s33337777, other = own.s44440000;                          \
+                T##8 start = __builtin_shufflevector(before, combine(before, other), 0, 1, 2, 3, \
+                                                     12, 13, 14, 15);                     \
+                ((__local unaligned *)slots)[i] = combine(start, row);                    \
+                before = combine(before, combine(own, other));                            \
+            }                                                                             \
+        }                                                                                 \
+        for (size_t i = count < 8 ? 1 : count / 8 * 8; i < count; i++)                    \
+            slots[i] = combine(slots[i - 1], slots[i]);                                   \
+    }
+
+#define DEFINE_GROUP_SCAN(T, name, scan)     \
+    OVERLOAD T work_group_scan_##name(T x)   \
+    {                                        \
+        __local T *slots = SLOTS(T);         \
+        slots[item_in_group()] = x;          \
+        __weft_barrier();                    \
+        if (item_in_group() == 0)            \
+            scan(slots, items_in_group());   \
+        __weft_barrier();                    \
+        return slots[item_in_group()];       \
     }
 
 // A reduction takes the slots 16 at a time, combines the halves of that, and then what is left
@@ -87,21 +128,9 @@ DEFINE_SLOTS(ulong)
         return slots[count];                                           \
     }                                                                  \
     DEFINE_SCAN(T, name, combine, identity)                            \
-    OVERLOAD T work_group_scan_exclusive_##name(T x)                   \
-    {                                                                  \
-        __local T *slots = SLOTS(T);                                   \
-        slots[item_in_group()] = x;                                    \
-        __weft_barrier();                                              \
-        if (item_in_group() == 0)                                      \
-            scan_##name##_##T(slots, items_in_group());                \
-        __weft_barrier();                                              \
-        return slots[item_in_group()];                                 \
-    }                                                                  \
-    OVERLOAD T work_group_scan_inclusive_##name(T x)                   \
-    {                                                                  \
-        T before = work_group_scan_exclusive_##name(x);                \
-        return item_in_group() == 0 ? x : combine(before, x);          \
-    }
+    DEFINE_INCLUSIVE_SCAN(T, name, combine)                            \
+    DEFINE_GROUP_SCAN(T, exclusive_##name, scan_##name##_##T)          \
+    DEFINE_GROUP_SCAN(T, inclusive_##name, scan_through_##name##_##T)
 
 #define DEFINE_BROADCASTS(T)                                               \
     OVERLOAD T work_group_broadcast(T value, size_t x, size_t y, size_t z) \

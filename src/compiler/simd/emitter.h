@@ -45,6 +45,8 @@ void simd_define(emitter *out, LLVMValueRef original, unsigned index, LLVMValueR
 // Of a strided value: that of the row's first lane, and that of the part's.
 LLVMValueRef simd_base(emitter *out, LLVMValueRef original, unsigned row);
 LLVMValueRef simd_first_lane(emitter *out, LLVMValueRef original, unsigned part);
+// What the row's last lane holds if the first holds `first`, and the value keeps to its stride.
+LLVMValueRef simd_row_end(emitter *out, LLVMValueRef original, LLVMValueRef first);
 // Of a linear value: its base and step, and the one scalar or struct in which `like` keeps them.
 ramp simd_ramp(emitter *out, LLVMValueRef original, unsigned row);
 LLVMValueRef simd_pack_ramp(emitter *out, shape like, ramp value);

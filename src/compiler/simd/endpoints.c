@@ -142,16 +142,6 @@ static void require(tester *test, LLVMIntPredicate holds, LLVMValueRef a, LLVMVa
     test->holds = LLVMBuildAnd(builder, test->holds, LLVMBuildICmp(builder, holds, a, b, ""), "");
 }
 
-static LLVMValueRef at_last_lane(const emitter *out, LLVMValueRef value, LLVMValueRef first)
-{
-    int64_t distance = stride_of(out, value) * (row_length(out) - 1);
-    if (distance == 0)
-        return first;
-    return ir_is_kind(LLVMTypeOf(first), LLVMPointerTypeKind)
-               ? ir_byte_offset(out->ir, first, ir_integer(out->ir->i64, distance))
-               : LLVMBuildAdd(out->builder, first, ir_integer(LLVMTypeOf(first), distance), "");
-}
-
 static void require_no_wrap(tester *test, LLVMValueRef value, ends own, bend kind)
 {
     int64_t stride = stride_of(test->out, value);
@@ -177,7 +167,7 @@ static ends ends_of(tester *test, LLVMValueRef value)
     ir_unit *ir = out->ir;
     if (shape_is_strided(shape_of(out->known, value))) {
         LLVMValueRef base = simd_base(out, value, test->row);
-        return (ends){base, at_last_lane(out, value, base)};
+        return (ends){base, simd_row_end(out, value, base)};
     }
     if (map_get(&test->found, value))
         return *(const ends *)map_get(&test->found, value);
@@ -197,7 +187,7 @@ static ends ends_of(tester *test, LLVMValueRef value)
     // Two active lanes have computed just these, so nothing can trap.
     ends *own = ARENA_NEW(ir->memory, ends, 1);
     *own = (ends){ir_copy(ir, value, firsts), ir_copy(ir, value, lasts)};
-    require(test, LLVMIntEQ, own->last, at_last_lane(out, value, own->first));
+    require(test, LLVMIntEQ, own->last, simd_row_end(out, value, own->first));
     map_put(ir->memory, &test->found, value, own);
     return *own;
 }

@@ -5,6 +5,7 @@
 // it, so a phi needs no more than a blend under the block's mask, and only where ways join.
 #include "compiler/simd/emitter.h"
 #include "compiler/simd/schedule.h"
+#include "compiler/simd/unanimity.h"
 
 #include <assert.h>
 
@@ -136,7 +137,13 @@ static void jump_back(lineariser *flow, const cfg_block *latch, unsigned side)
             staying.parts[p] = edge_lanes(out, latch, side, p);
             ir_write(out->ir, state->repeat[p], staying.parts[p]);
         }
-        again = state->together ? simd_all_parts(out, &staying) : simd_any_part(out, &staying);
+        LLVMValueRef condition = ir_condition(latch->llvm);
+        if (!state->together)
+            again = simd_any_part(out, &staying);
+        else if (!out->mask && unanimity_can_be_tested(out->known, condition, !side))
+            again = unanimity_test(out, condition, !side);
+        else
+            again = simd_all_parts(out, &staying);
     } else {
         again = edge_is_taken(out, latch, side);
     }
@@ -214,7 +221,8 @@ static void emit_loop(lineariser *flow, const schedule_node *node)
     ir_end_if(out->ir, stragglers);
 }
 
-static void enter(lineariser *flow, const schedule_node *node, const lane_mask *parent_mask)
+static void enter_as_scheduled(lineariser *flow, const schedule_node *node,
+                               const lane_mask *parent_mask)
 {
     emitter *out = flow->out;
     const node_state *state = &flow->states[node->block->index];
@@ -231,6 +239,24 @@ static void enter(lineariser *flow, const schedule_node *node, const lane_mask *
     ir_choice choice = node->is_rare ? ir_if_rarely(out->ir, wanted) : ir_if(out->ir, wanted);
     emit_node(flow, node, mask);
     ir_end_if(out->ir, choice);
+}
+
+// A bounds check in a loop usually lets all lanes pass, and a copy for that case needs no mask.
+static void enter(lineariser *flow, const schedule_node *node, const lane_mask *parent_mask)
+{
+    emitter *out = flow->out;
+    if (parent_mask || node->body || !node->gains_without_mask) {
+        enter_as_scheduled(flow, node, parent_mask);
+        return;
+    }
+    const cfg_block *from = node->block->dominator;
+    ir_choice all = ir_if(out->ir, unanimity_test(out, ir_condition(from->llvm),
+                                                  from->successors.items[0] == node->block));
+    emit_node(flow, node, NULL);
+    ir_else(out->ir, &all);
+    flow->idle = false;
+    enter_as_scheduled(flow, node, NULL);
+    ir_end_if(out->ir, all);
 }
 
 static void emit_node(lineariser *flow, const schedule_node *node, const lane_mask *mask)

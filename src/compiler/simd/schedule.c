@@ -2,11 +2,13 @@
 
 #include "base/numbers.h"
 #include "compiler/ir/bridge.h"
+#include "compiler/simd/unanimity.h"
 
 enum {
     MAX_UNTESTED_COST = 24,
     MEMORY_COST = 6,
     MAX_COPIED_LOOP = 800, // instructions
+    MAX_COPIED_SIDE = 100,
     UNSAFE = 1 << 20,
 };
 
@@ -136,7 +138,19 @@ static unsigned drop_needless_tests(const shapes *known, const schedule *order, 
     return (unsigned)min_u64(cost, UNSAFE);
 }
 
-static bool gains_without_mask(const shapes *known, const cfg_loop *loop)
+// Adds to both counts, and returns whether the length is still within the limit.
+static bool count_work(const shapes *known, const cfg_block *block, unsigned *length,
+                       unsigned *accesses, unsigned limit)
+{
+    IR_EACH_INSTRUCTION (instruction, block->llvm) {
+        ++*length;
+        *accesses +=
+            ir_is_plain_access(instruction) && !shape_is_strided(shape_of(known, instruction));
+    }
+    return *length <= limit;
+}
+
+static bool loop_gains_without_mask(const shapes *known, const cfg_loop *loop)
 {
     unsigned length = 0, accesses = 0;
     const cfg *graph = known->graph;
@@ -150,13 +164,32 @@ static bool gains_without_mask(const shapes *known, const cfg_loop *loop)
         }
         if (leaves != repeats || (repeats && block->loop != loop))
             return false;
-        IR_EACH_INSTRUCTION (instruction, block->llvm) {
-            length++;
-            accesses +=
-                ir_is_plain_access(instruction) && !shape_is_strided(shape_of(known, instruction));
-        }
+        if (!count_work(known, block, &length, &accesses, MAX_COPIED_LOOP))
+            return false;
     }
-    return accesses && length <= MAX_COPIED_LOOP;
+    return accesses;
+}
+
+// Outside loops, such a test has become a guard.
+static bool side_gains_without_mask(const shapes *known, const cfg_block *side)
+{
+    const cfg_block *from = side->dominator;
+    if (!side->loop || side->predecessors.count != 1 || from->loop != side->loop ||
+        !known->flow[from->index].branch_diverges || cfg_is_rare(known->ir, side) ||
+        !unanimity_can_be_tested(known, ir_condition(from->llvm),
+                                 from->successors.items[0] == side))
+        return false;
+    unsigned length = 0, accesses = 0;
+    CFG_EACH_IN_LOOP (block, known->graph, side->loop) {
+        if (!cfg_dominates(side, block))
+            continue;
+        VECTOR_EACH (to, &block->successors)
+            if (*to == side->loop->header)
+                return false;
+        if (!count_work(known, block, &length, &accesses, MAX_COPIED_SIDE))
+            return false;
+    }
+    return accesses;
 }
 
 schedule schedule_build(const shapes *known)
@@ -172,7 +205,10 @@ schedule schedule_build(const shapes *known)
             plan.targets[i].body = ARENA_NEW(memory, schedule_node, 1);
             plan.targets[i].body->block = &graph->blocks[i];
             plan.targets[i].gains_without_mask =
-                known->flow[i].loop_diverges && gains_without_mask(known, graph->blocks[i].loop);
+                known->flow[i].loop_diverges &&
+                loop_gains_without_mask(known, graph->blocks[i].loop);
+        } else if (!known->is_quick) {
+            plan.targets[i].gains_without_mask = side_gains_without_mask(known, &graph->blocks[i]);
         }
     }
     find_post_dominators(&plan);

@@ -25,7 +25,8 @@ typedef struct schedule_node {
     struct schedule_node *body; // of a loop; NULL for a block
     node_entry entry;
     bool is_rare; // the source says that items seldom come here
-    // Of a loop: it is left only at its latch, is short, and has accesses that a mask would slow.
+    // It is short, and has accesses that a mask would slow. It is either a loop that is left only
+    // at its latch, or a block in a loop that one test of strided values leads to.
     bool gains_without_mask;
     VECTOR(struct schedule_node *) children;
 } schedule_node;

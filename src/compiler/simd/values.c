@@ -75,6 +75,13 @@ LLVMValueRef simd_first_lane(emitter *out, LLVMValueRef original, unsigned part)
     return advance(out, base, ir_integer(offset_type(out, base), distance));
 }
 
+LLVMValueRef simd_row_end(emitter *out, LLVMValueRef original, LLVMValueRef first)
+{
+    int64_t distance =
+        shape_of(out->known, original).stride * (out->layout.width * out->layout.columns - 1);
+    return distance ? advance(out, first, ir_integer(offset_type(out, first), distance)) : first;
+}
+
 ramp simd_ramp(emitter *out, LLVMValueRef original, unsigned row)
 {
     shape form = shape_of(out->known, original);
