@@ -7,7 +7,7 @@
 static bool (*const passes[])(item *work) = {
     canonical_fields,     canonical_flags,    canonical_coordinates, canonical_narrowing,
     canonical_global_ids, canonical_flat_ids, canonical_differences, canonical_shared_loads,
-    canonical_forwarding, canonical_choices,  canonical_inductions,
+    canonical_forwarding, canonical_choices,  canonical_inductions,  canonical_searches,
 };
 
 void canonical_form(item *work)

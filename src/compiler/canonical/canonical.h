@@ -56,3 +56,6 @@ bool canonical_coordinates(item *work);
 // A load whose address each item chooses from two objects becomes a load from each, under a branch.
 // Defined in choices.c.
 bool canonical_choices(item *work);
+
+// Keeps the steps of a binary search free of branches. Defined in searches.c.
+bool canonical_searches(item *work);

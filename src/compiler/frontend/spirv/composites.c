@@ -185,21 +185,14 @@ static LLVMValueRef copy_logically(spirv_reader *reader)
 
 static LLVMValueRef choose(spirv_reader *reader)
 {
-    static const char kind[] = "unpredictable";
     LLVMTypeRef type = spirv_result_type(reader);
     LLVMValueRef condition = spirv_operand(reader, 0);
     spirv_require(reader,
                   LLVMTypeOf(condition) == reader->i1 ||
                       LLVMTypeOf(condition) == spirv_shaped_like(reader->i1, type),
                   "the condition has the wrong type");
-    LLVMValueRef chosen =
-        LLVMBuildSelect(reader->builder, condition, spirv_operand_of_type(reader, 1, type),
-                        spirv_operand_of_type(reader, 2, type), "");
-    // A search in C++ moves an iterator so. In scalar code LLVM would make a branch of each step.
-    if (LLVMIsASelectInst(chosen) && LLVMGetTypeKind(type) == LLVMPointerTypeKind)
-        LLVMSetMetadata(chosen, LLVMGetMDKindIDInContext(reader->context, kind, strlen(kind)),
-                        LLVMMDNodeInContext(reader->context, NULL, 0));
-    return chosen;
+    return LLVMBuildSelect(reader->builder, condition, spirv_operand_of_type(reader, 1, type),
+                           spirv_operand_of_type(reader, 2, type), "");
 }
 
 const spirv_rule spirv_composite_rules[] = {
