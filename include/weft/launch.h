@@ -22,7 +22,7 @@ typedef struct weft_launch {
     weft_u32 is_transposed; // if one, consecutive group numbers run along dimension 1 first
     weft_u64 flat_size;     // the enqueued size, if the fields above are for weft_info.row_length
     weft_u64 local_argument_bytes;     // local memory of all `local` pointer arguments
-    weft_u64 local_bytes;              // of the `local` that weft_entry is given
+    weft_u64 local_bytes;              // of one group, in the `local` that weft_entry is given
     weft_u64 scratch_bytes;            // and of its `scratch`
     const WEFT_GLOBAL void *arguments; // laid out by protocol/signature.h
     WEFT_GLOBAL void *program_data;    // the program-scope variables
@@ -93,6 +93,8 @@ typedef struct weft_info {
     // those that the last row has too many. Any other items, which only repeat those, go in
     // dimension 2.
     uint32_t row_length;
+    // Unless zero, the code runs up to this many groups at once, and `local` is an array of theirs.
+    uint32_t bundle;
     uint8_t order[3];  // the dimensions, from that of the lanes outwards
     uint8_t schedules; // that are worth trying for this variant, the first included
     char summary[200]; // the width chosen, or the reason for staying scalar

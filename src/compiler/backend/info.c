@@ -24,6 +24,10 @@ void info_summarise(const group_plan *plan, weft_info *info)
                  "width %u, the size of a sub-group, in blocks of %u", layout.width, layout.rows);
     else if (layout.width == 1)
         snprintf(info->summary, sizeof info->summary, "width 1, scalar: %s", plan->scalar_reason);
+    else if (plan->split->work->bundle)
+        snprintf(info->summary, sizeof info->summary,
+                 "width %u across groups, in blocks of %u x %u vectors", layout.width,
+                 layout.columns, layout.rows);
     else
         snprintf(info->summary, sizeof info->summary,
                  "width %u along dimension %u, in blocks of %u x %u vectors", layout.width,
@@ -61,6 +65,7 @@ void info_export(const group_plan *plan)
         .width = plan->main_layout.width,
         .block = {1, 1, 1},
         .order = {plan->lane_dimension, plan->row_dimension, plan->outer_dimension},
+        .bundle = work->bundle,
         .row_length = work->row_length,
         .schedules = plan->schedule_count,
     };

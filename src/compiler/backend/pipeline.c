@@ -14,6 +14,7 @@
 #include "compiler/backend/selects.h"
 #include "compiler/backend/workload.h"
 #include "compiler/canonical/canonical.h"
+#include "compiler/group/bundles.h"
 #include "compiler/group/group.h"
 #include "compiler/group/implied_barriers.h"
 #include "compiler/group/stops.h"
@@ -128,6 +129,8 @@ static void lower(const backend_job *job, item *work)
         canonical_form(work);
     lower_sub_group_waits(work);
     implied_barriers_add(work);
+    if (!is_quick(job))
+        bundles_form(work);
     stops_record(work);
     lower_private_arrays(work);
     effects found = effects_of(work);

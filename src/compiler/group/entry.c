@@ -30,7 +30,7 @@ static unsigned lane_slots(const group_plan *plan)
 void group_scratch_needs(const group_plan *plan, uint64_t *fixed, uint64_t *per_item)
 {
     const item *work = plan->split->work;
-    *per_item = work->has_barriers ? work->slot_bytes : 0;
+    *per_item = work->has_barriers ? work->slot_bytes * max_u64(work->bundle, 1) : 0;
     *fixed = work->slot_bytes * (work->has_barriers ? SLOT_MULTIPLE : lane_slots(plan));
 }
 
@@ -82,10 +82,24 @@ static void find_first_group(entry_builder *out, LLVMValueRef number)
     }
 }
 
-static void step_to_next_group(entry_builder *out)
+// A bundle ends with the groups that are `left`, or with a row of the NDRange.
+static LLVMValueRef count_groups_to_run(const entry_builder *out, LLVMValueRef left)
 {
     ir_unit *ir = out->ir;
-    LLVMValueRef carry = ir_integer(ir->i64, 1);
+    LLVMValueRef one = ir_integer(ir->i64, 1);
+    if (!out->plan->split->work->bundle)
+        return one;
+    LLVMValueRef most[3] = {ir_integer(ir->i64, out->plan->split->work->bundle), one, one};
+    LLVMValueRef in_row =
+        LLVMBuildSub(ir->builder, digit_base(out, 0), ir_read(ir, out->digits[0]), "");
+    return ir_combine(ir, "llvm.umin", reorder(out, most, 0),
+                      ir_combine(ir, "llvm.umin", left, in_row));
+}
+
+static void step_over_groups(entry_builder *out, LLVMValueRef count)
+{
+    ir_unit *ir = out->ir;
+    LLVMValueRef carry = count;
     for (unsigned d = 0; d < 3; d++) {
         LLVMValueRef id = LLVMBuildAdd(ir->builder, ir_read(ir, out->digits[d]), carry, "");
         LLVMValueRef wraps = LLVMBuildICmp(ir->builder, LLVMIntEQ, id, digit_base(out, d), "");
@@ -216,12 +230,14 @@ static void jump_to_next_region(const entry_builder *out, const region *part,
         LLVMAddCase(choice, ir_integer(ir->i32, *exit), starts[*exit]);
 }
 
-static void run_group(entry_builder *out)
+static void run_groups(entry_builder *out, LLVMValueRef count)
 {
     ir_unit *ir = out->ir;
     const partition *split = out->plan->split;
     for (unsigned d = 0; d < 3; d++)
         describe_dimension(out, d);
+    if (split->work->bundle)
+        out->arguments[ITEM_LOCAL_SIZE + 1] = LLVMBuildTrunc(ir->builder, count, ir->i32, "");
     out->arguments[ITEM_SLOT_COUNT] = count_slots(out);
     if (split->has_dropouts)
         clear_dropouts(out);
@@ -272,9 +288,11 @@ LLVMValueRef group_build_entry(group_plan *plan)
     find_first_group(&out, first);
 
     ir_counter groups = ir_count(ir, first, end);
-    run_group(&out);
-    step_to_next_group(&out);
-    ir_end_count(ir, &groups, ir_integer(ir->i64, 1));
+    LLVMValueRef count =
+        count_groups_to_run(&out, LLVMBuildSub(ir->builder, end, groups.value, ""));
+    run_groups(&out, count);
+    step_over_groups(&out, count);
+    ir_end_count(ir, &groups, count);
 
     if (plan->simd.streams)
         LLVMBuildFence(ir->builder, LLVMAtomicOrderingSequentiallyConsistent, false, "");

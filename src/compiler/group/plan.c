@@ -188,6 +188,10 @@ group_plan *plan_groups(const partition *split, bool keep_scalar)
     ir_unit *ir = work->ir;
     group_plan *plan = ARENA_NEW(ir->memory, group_plan, 1);
     *plan = (group_plan){split, .row_dimension = 1, .outer_dimension = 2, .schedule_count = 1};
+    if (work->bundle) {
+        plan->lane_dimension = 1;
+        plan->row_dimension = 0;
+    }
     find_extent(plan);
     plan->simd = (simd_unit){ir,
                              item_knows(work, VARIANT_SMALL_BUFFERS) && !work->bypasses_buffers &&

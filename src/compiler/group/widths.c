@@ -198,7 +198,8 @@ const verdict *planner_choose_widths(planner *state)
     group_plan *plan = state->plan;
     const verdict *best = judge_all(state, plan->lane_dimension, &plan->item_cost);
     // Rival schedules take turns on the same tiles, so they keep the favourite's dimensions.
-    if (plan->departs || state->work->kernel->sub_group_size || state->work->row_length >= LONG_ROW)
+    if (plan->departs || state->work->bundle || state->work->kernel->sub_group_size ||
+        state->work->row_length >= LONG_ROW)
         return best;
 
     // Kernels that call dimension 0 the row have their contiguous accesses along another.

@@ -39,6 +39,8 @@ void item_describe_parameters(const item *work, LLVMValueRef function)
     describe_record(ir, function, ITEM_ARGUMENTS, work->kernel->block_bytes);
     for (unsigned d = 0; d < 3; d++) {
         uint32_t size = work->local_size[d];
+        if (d == 1 && work->bundle)
+            size = work->bundle;
         if (work->kernel->sub_group_size) // see sub_groups.h
             size = d == 0 ? work->kernel->sub_group_size : WEFT_MOST_GROUP_ITEMS;
         item_limit_range(ir, function, ITEM_LOCAL_SIZE + d, 1, group_limit);

@@ -48,6 +48,7 @@ typedef struct item {
     VECTOR(struct window) windows; // see privatisation.h
     uint32_t local_size[3];        // zero when only known at run time
     uint32_t row_length;  // unless zero, the runtime folds the flat NDRange into rows this long
+    uint32_t bundle;      // unless zero, up to so many groups run together: see group/bundles.h
     uint64_t local_bytes; // of the kernel's own variables
     uint64_t slot_bytes;  // of scratch memory, for each slot
 } item;

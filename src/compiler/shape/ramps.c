@@ -8,8 +8,11 @@
 #include <stdlib.h>
 
 enum {
-    MAX_LOST_WORK = 48,    // vector instructions that a block may have run when it gives up
-    MAX_ELEMENT_STEP = 64, // bytes
+    MAX_LOST_WORK = 48,     // vector instructions that a block may have run when it gives up
+    MAX_ELEMENT_STEP = 64,  // bytes
+    MIN_CONSTANT_RUN = 256, // items with one quotient
+    MAX_USERS = 32,
+    MAX_PERIOD = 1 << 30,
 };
 
 static shape operand(const shapes *known, LLVMValueRef instruction, unsigned index)
@@ -72,22 +75,70 @@ static bool is_index(const ir_unit *ir, LLVMValueRef value)
     return type == ir->i32 || type == ir->i64 || ir_is_kind(type, LLVMPointerTypeKind);
 }
 
-static bool divides_lanes(const shapes *known, LLVMValueRef instruction)
+// Shifts and masks count as divisions by powers of two.
+uint64_t shape_constant_period(LLVMValueRef instruction)
 {
-    return ir_is_division(instruction) && !shape_is_uniform_in_row(operand(known, instruction, 0));
+    int64_t number;
+    LLVMOpcode opcode = ir_opcode(instruction);
+    if (!LLVMIsABinaryOperator(instruction) ||
+        !ir_is_integer(LLVMGetOperand(instruction, 1), &number))
+        return 0;
+    if (ir_is_division(instruction))
+        return number > 0 ? number : 0;
+    uint64_t edge = number & 1 ? ~(uint64_t)number : (uint64_t)number;
+    if (opcode == LLVMAnd)
+        return min_u64(edge & -edge, MAX_PERIOD);
+    return (opcode == LLVMLShr || opcode == LLVMAShr) && number >= 0 && number < 64
+               ? min_u64(UINT64_C(1) << number, MAX_PERIOD)
+               : 0;
 }
 
-// A constant divisor is cheap in lanes, and tells how often its quotient changes.
+bool shape_keeps_step(LLVMValueRef division)
+{
+    int64_t mask;
+    return ir_is_remainder(division) ||
+           (ir_opcode(division) == LLVMAnd && ir_is_integer(LLVMGetOperand(division, 1), &mask) &&
+            mask & 1);
+}
+
+static bool divides_lanes(const shapes *known, LLVMValueRef instruction)
+{
+    return (ir_is_division(instruction) || shape_constant_period(instruction)) &&
+           !shape_is_uniform_in_row(operand(known, instruction, 0));
+}
+
+static bool leads_to_address(LLVMValueRef value, unsigned *budget)
+{
+    IR_EACH_USE (use, value) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (*budget == 0)
+            break;
+        --*budget;
+        if (address_is_step(user) ||
+            (ir_opcode(user) != LLVMXor && ir_is_kind(LLVMTypeOf(user), LLVMIntegerTypeKind) &&
+             leads_to_address(user, budget)))
+            return true;
+    }
+    return false;
+}
+
+// Assuming costs the code for an edge. A constant divisor is cheap in lanes, and so is worth that
+// only for the sake of an address.
 static bool may_assume(const shapes *known, LLVMValueRef division)
 {
     const cfg_block *block = cfg_block_of(known->graph, division);
     shape dividend = operand(known, division, 0);
-    return known->detail == SHAPES_ASSUMING && shapes_all_reach(known, block) &&
-           known->flow[block->index].work_so_far < MAX_LOST_WORK &&
-           !LLVMIsAConstant(LLVMGetOperand(division, 1)) &&
-           shape_is_uniform_in_row(operand(known, division, 1)) &&
-           (dividend.is_ramp || (shape_is_strided(dividend) && dividend.stride > 0 &&
-                                 dividend.stride <= SHAPE_MAX_ASSUMED_STEP));
+    bool is_constant = LLVMIsAConstant(LLVMGetOperand(division, 1));
+    if (known->detail != SHAPES_ASSUMING || !shapes_all_reach(known, block) ||
+        known->flow[block->index].work_so_far == MAX_LOST_WORK ||
+        !shape_is_uniform_in_row(operand(known, division, 1)))
+        return false;
+    if (!shape_is_strided(dividend))
+        return dividend.is_ramp && !is_constant;
+    return dividend.stride > 0 && dividend.stride <= SHAPE_MAX_ASSUMED_STEP &&
+           (!is_constant ||
+            (shape_constant_period(division) / dividend.stride >= MIN_CONSTANT_RUN &&
+             leads_to_address(division, &(unsigned){MAX_USERS})));
 }
 
 shape ramps_refine(const shapes *known, LLVMValueRef instruction, shape inferred)
@@ -98,7 +149,7 @@ shape ramps_refine(const shapes *known, LLVMValueRef instruction, shape inferred
         return inferred;
     if (divides_lanes(known, instruction) && may_assume(known, instruction)) {
         shape dividend = operand(known, instruction, 0);
-        if (!ir_is_remainder(instruction))
+        if (!shape_keeps_step(instruction))
             return shape_strided(0, inferred.per_row);
         if (shape_is_strided(dividend))
             return shape_strided(dividend.stride, inferred.per_row);

@@ -139,6 +139,10 @@ void ramps_begin_block(shapes *known, const cfg_block *block);
 void ramps_count_work(shapes *known, const cfg_block *block, LLVMValueRef instruction);
 // Leaves only the ramps that lead to an assumption, or to an address whose step may well be small.
 void ramps_prune(shapes *known);
+// For a division by a constant, a shift or a mask: the length of the aligned runs of dividends in
+// which its result stays the same or keeps their step. Zero for anything else.
+uint64_t shape_constant_period(LLVMValueRef instruction);
+bool shape_keeps_step(LLVMValueRef division);
 // Whether it is a division whose shape rests on an assumption.
 bool shapes_assume(const shapes *known, LLVMValueRef instruction);
 

@@ -69,11 +69,13 @@ ramp simd_assume_quotient(emitter *out, LLVMValueRef division, unsigned row)
     LLVMTypeRef type = LLVMTypeOf(division);
     bool is_signed = ir_opcode(division) == LLVMSDiv || ir_opcode(division) == LLVMSRem;
     ramp dividend = input(out, division, 0, row);
-    LLVMValueRef divisor = input(out, division, 1, row).base, zero = LLVMConstNull(type);
-    LLVMValueRef quotient =
-        LLVMBuildBinOp(builder, is_signed ? LLVMSDiv : LLVMUDiv, dividend.base, divisor, "");
+    LLVMValueRef operand = input(out, division, 1, row).base, zero = LLVMConstNull(type);
+    LLVMValueRef result = LLVMBuildBinOp(builder, ir_opcode(division), dividend.base, operand, "");
+    LLVMValueRef divisor = ir_is_division(division)
+                               ? operand
+                               : ir_integer(type, (int64_t)shape_constant_period(division));
     LLVMValueRef remainder =
-        LLVMBuildSub(builder, dividend.base, LLVMBuildMul(builder, quotient, divisor, ""), "");
+        LLVMBuildBinOp(builder, is_signed ? LLVMSRem : LLVMURem, dividend.base, divisor, "");
     LLVMValueRef rise = LLVMBuildMul(
         builder, dividend.step, ir_integer(type, out->layout.width * out->layout.columns - 1), "");
 
@@ -91,5 +93,5 @@ ramp simd_assume_quotient(emitter *out, LLVMValueRef division, unsigned row)
     LLVMMoveBasicBlockAfter(next, LLVMGetInsertBlock(builder));
     LLVMBuildCondBr(builder, LLVMBuildFreeze(builder, fails, ""), out->give_up, next);
     LLVMPositionBuilderAtEnd(builder, next);
-    return ir_is_remainder(division) ? (ramp){remainder, dividend.step} : (ramp){quotient, zero};
+    return (ramp){result, shape_keeps_step(division) ? dividend.step : zero};
 }

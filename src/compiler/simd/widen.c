@@ -32,7 +32,7 @@ static LLVMValueRef extended_base(emitter *out, LLVMValueRef value, LLVMTypeRef 
                                   bool is_signed, unsigned row)
 {
     LLVMOpcode opcode = ir_opcode(value);
-    if (!opcode || shape_of(out->known, value).stride == 0 || ir_is_remainder(value))
+    if (!opcode || shape_of(out->known, value).stride == 0 || shapes_assume(out->known, value))
         return LLVMBuildIntCast2(out->builder, simd_base(out, value, row), type, is_signed, "");
     LLVMValueRef input = LLVMGetOperand(value, 0);
     if (opcode == LLVMSExt || opcode == LLVMZExt) {
@@ -210,8 +210,9 @@ void simd_emit_instruction(emitter *out, LLVMValueRef instruction)
             simd_define(out, instruction, part, simd_collective(out, instruction, part));
     } else if (form.is_ramp || shapes_assume(out->known, instruction)) {
         for (unsigned row = 0; row < simd_rows_of(out, form); row++) {
-            ramp value = ir_is_division(instruction) ? simd_assume_quotient(out, instruction, row)
-                                                     : simd_compute_ramp(out, instruction, row);
+            ramp value = shapes_assume(out->known, instruction)
+                             ? simd_assume_quotient(out, instruction, row)
+                             : simd_compute_ramp(out, instruction, row);
             simd_define(out, instruction, row, simd_pack_ramp(out, form, value));
         }
     } else if (shape_is_strided(form)) {

@@ -32,16 +32,23 @@ typedef struct chunk {
     const kernel_code *code;
     const weft_launch *record;
     void *memory;
-    uint64_t first, end; // of the groups
+    uint64_t first, end; // indices of the pool's range
 } chunk;
+
+static size_t all_local_bytes(const kernel_code *code, const weft_launch *record)
+{
+    return record->local_bytes * max_u64(code->info->bundle, 1);
+}
 
 static void run_code(const weft_launch *record, const void *data)
 {
     const chunk *groups = data;
-    void *memory = groups->memory;
+    char *memory = groups->memory;
+    uint64_t unit = groups->owner->groups_per_index;
     if (groups->code->entry)
-        groups->code->entry(record, memory, (char *)memory + record->local_bytes, groups->first,
-                            groups->end);
+        groups->code->entry(record, memory, memory + all_local_bytes(groups->code, record),
+                            groups->first * unit,
+                            min_u64(groups->end * unit, ndrange_volume(record->group_count)));
     else
         groups->owner->failure = reference_run(groups->code, groups->owner->variants->signature,
                                                record, memory, groups->owner->touched);
@@ -67,10 +74,12 @@ static size_t describe_memory(const kernel_code *code, weft_launch *record)
     const weft_info *info = code->info;
     uint64_t items = round_up(ndrange_volume(record->local_size), WEFT_ALIGNMENT);
     record->local_bytes = info->local_bytes + record->local_argument_bytes;
+    if (info->bundle) // its groups must not compete for the same cache sets
+        record->local_bytes = round_up(record->local_bytes, WEFT_ALIGNMENT) | WEFT_ALIGNMENT;
     // The reference executor has stacks for scratch.
     record->scratch_bytes =
         code->entry ? info->scratch_bytes + info->scratch_item_bytes * items : 0;
-    return record->local_bytes + record->scratch_bytes;
+    return all_local_bytes(code, record) + record->scratch_bytes;
 }
 
 // Returns false, having run nothing, if the new code needs more memory than there is.
@@ -204,7 +213,8 @@ void execution_share_out(execution *self, const ndrange *enqueued, unsigned work
         ndrange_cut_into_tiles(&range, info, workers, grain_items);
     ndrange_describe(&range, &self->record);
     // Each thread then gets whole rows of memory. Groups that wait expect the usual order.
-    self->record.is_transposed = info->order[0] == 1 && !(info->flags & WEFT_INFO_MAY_WAIT);
+    self->record.is_transposed =
+        info->order[0] == 1 && !info->bundle && !(info->flags & WEFT_INFO_MAY_WAIT);
 
     pool_range *groups = &self->groups;
     *groups = (pool_range){.count = 1,
@@ -212,11 +222,15 @@ void execution_share_out(execution *self, const ndrange *enqueued, unsigned work
                            .run = run_groups,
                            .data = self};
     self->piece = 0;
+    self->groups_per_index = 1;
     if (!self->code->entry)
         return; // the reference executor takes the whole NDRange
 
-    groups->count = ndrange_volume(self->record.group_count);
-    groups->weight = ndrange_volume(range.local);
+    uint64_t count = ndrange_volume(self->record.group_count);
+    if (info->bundle)
+        self->groups_per_index = min_u64(info->bundle, divide_up(count, workers));
+    groups->count = info->bundle ? divide_up(count, self->groups_per_index) : count;
+    groups->weight = ndrange_volume(range.local) * self->groups_per_index;
     groups->grain = is_tiny ? groups->count : divide_up(grain_items, groups->weight);
     groups->pace = &self->variants->pace;
     groups->first_leads = info->flags & WEFT_INFO_MAY_COMMUNICATE;

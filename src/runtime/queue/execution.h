@@ -17,6 +17,7 @@ typedef struct execution {
 
     pool_range groups;
     bool has_tiles; // `record` describes tiles of the runtime's choice, not the enqueued groups
+    uint32_t groups_per_index; // of the range: more than one keeps bundles whole
     uint64_t piece; // the most groups to run before looking for better code; zero for no limit
     uint64_t start; // the time
     _Atomic(const kernel_code *) latest;
