@@ -34,6 +34,7 @@ typedef struct instruction_set {
     const architecture *architecture;
     const char *model;    // LLVM's name for a CPU that has no more than this set
     const char *features; // LLVM's, that this set adds to that model; may be NULL
+    const char *tuning;   // further ones, that hold for every model; may be NULL
     const cpu_costs *costs;
     const char *sleef_suffix; // of SLEEF's entry points
     unsigned sleef_bytes;     // the length of their vectors
@@ -44,13 +45,14 @@ typedef struct instruction_set {
     bool has_masked_memory;  // masked loads and stores of 32- and 64-bit elements
     bool has_predicates;     // masks cost nothing in accesses of any size, gathers and scatters
     bool has_mask_registers; // and LLVM keeps a vector of bits in one, wherever it goes
-    bool has_fast_gather;
+    bool has_gather; // of 32- and 64-bit elements, which beats a load for each lane under a mask
+    bool has_fast_gather;           // which does so without one too
     bool has_variable_permute;      // across a whole register
     bool has_exponent_instructions; // AVX-512's, which take exponents apart and apply them
     bool has_wide_shuffles;  // which cost no more across the halves of a register than within them
     bool has_minimum_number; // and maximumNumber, of IEEE 754
     const char *rough_rsqrt; // an intrinsic that gives 12 bits for a vector of floats, if it pays
-    const char *slow_gather_model; // the start of the names of models that are an exception
+    const char *odd_gather_model; // the start of the names of models that are an exception
     // Names and values, in turn, of the attributes that let a function use the whole vectors.
     const char *attributes[4];
 } instruction_set;

@@ -57,5 +57,6 @@ bool canonical_coordinates(item *work);
 // Defined in choices.c.
 bool canonical_choices(item *work);
 
-// Keeps the steps of a binary search free of branches. Defined in searches.c.
+// Keeps the steps of a binary search free of branches, and in 32 bits while they fit. Defined in
+// searches.c.
 bool canonical_searches(item *work);

@@ -1,11 +1,13 @@
 // A step of a search loads a key, and chooses from it where the next step loads. That choice goes
-// either way as often, but in scalar code LLVM would make a branch of it.
+// either way as often, but in scalar code LLVM would make a branch of it. In lanes, a search on
+// 64-bit indices takes twice as long as one on 32.
 #include "compiler/canonical/canonical.h"
 
-#include "compiler/ir/cfg.h"
+#include "compiler/canonical/narrow_loops.h"
 
 enum {
-    MAX_CYCLE = 64 // instructions that are looked at
+    MAX_CYCLE = 64,    // instructions that are looked at
+    MAX_NARROWED = 32, // loops, since each is copied
 };
 
 typedef struct trail {
@@ -38,14 +40,38 @@ static bool steers_search(const ir_unit *ir, const cfg *graph, LLVMValueRef choi
     return state.loop && follows_from(&state, LLVMGetOperand(choice, 0), choice, false);
 }
 
+// Returns the headers of the loops that are searches.
+static ir_values tag_choices(ir_unit *ir, const cfg *graph)
+{
+    ir_values headers = {0};
+    map listed = {0};
+    IR_EACH_IN_FUNCTION (choice, graph->function) {
+        if (!LLVMIsASelectInst(choice) || !steers_search(ir, graph, choice))
+            continue;
+        ir_tag(ir, choice, "unpredictable");
+        LLVMValueRef header =
+            LLVMBasicBlockAsValue(cfg_block_of(graph, choice)->loop->header->llvm);
+        if (!map_get(&listed, header))
+            VECTOR_PUSH(ir->memory, &headers, header);
+        map_put(ir->memory, &listed, header, header);
+    }
+    return headers;
+}
+
 bool canonical_searches(item *work)
 {
     ir_unit *ir = work->ir;
     if (!cfg_has_cycles(ir->memory, work->function))
         return false;
     const cfg *graph = cfg_build(ir, work->function);
-    IR_EACH_IN_FUNCTION (choice, work->function)
-        if (LLVMIsASelectInst(choice) && steers_search(ir, graph, choice))
-            ir_tag(ir, choice, "unpredictable");
-    return false;
+    ir_values headers = tag_choices(ir, graph);
+    bool changed = false;
+    for (unsigned i = 0; i < headers.count && i < MAX_NARROWED; i++) {
+        const cfg_block *header = cfg_find(graph, LLVMValueAsBasicBlock(headers.items[i]));
+        if (narrow_loop(ir, graph, header->loop)) {
+            graph = cfg_as_it_is(ir->memory, work->function);
+            changed = true;
+        }
+    }
+    return changed;
 }

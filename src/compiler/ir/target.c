@@ -42,12 +42,17 @@ bool target_open(target *cpu, const char *name, bool quick)
     cpu->set = set;
     cpu->triple = LLVMCreateMessage(set->architecture->triple);
     cpu->name = LLVMCreateMessage(features_at ? model : core ? core->model : set->model);
-    cpu->features = LLVMCreateMessage(features_at || !set->features ? name + length + features_at
-                                                                    : set->features);
+    const char *features =
+        features_at || !set->features ? name + length + features_at : set->features;
+    arena scratch = {0};
+    cpu->features = LLVMCreateMessage(
+        set->tuning ? arena_printf(&scratch, "%s%s%s", features, *features ? "," : "", set->tuning)
+                    : features);
+    arena_free(&scratch);
     cpu->vector_bytes = set->vector_bytes;
     cpu->vector_registers = set->vector_registers;
-    const char *slow = set->slow_gather_model;
-    cpu->has_fast_gather = set->has_fast_gather && !(slow && strstr(cpu->name, slow));
+    const char *odd = set->odd_gather_model;
+    cpu->has_fast_gather = set->has_fast_gather != (odd && strstr(cpu->name, odd));
 
     LLVMTargetRef backend = NULL;
     LLVMGetTargetFromTriple(cpu->triple, &backend, NULL);

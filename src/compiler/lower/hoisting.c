@@ -1,5 +1,6 @@
 #include "compiler/lower/hoisting.h"
 
+#include "compiler/ir/clone.h"
 #include "compiler/lower/fault_calls.h"
 #include "compiler/lower/sweeps.h"
 
@@ -124,63 +125,6 @@ static bool reports(const ir_unit *ir, const cfg_block *block)
     return false;
 }
 
-// Copying the loop
-
-static LLVMValueRef twin(const map *twins, LLVMValueRef value)
-{
-    LLVMValueRef found = map_get(twins, value);
-    return found ? found : value;
-}
-
-static LLVMBasicBlockRef twin_block(const map *twins, LLVMBasicBlockRef block)
-{
-    return LLVMValueAsBasicBlock(twin(twins, LLVMBasicBlockAsValue(block)));
-}
-
-// Gives `to` a twin of each way into the phi `from` that the copy has.
-static void add_twin_edges(const map *twins, LLVMValueRef from, LLVMValueRef to)
-{
-    for (unsigned i = 0, count = LLVMCountIncoming(from); i < count; i++) {
-        LLVMValueRef value = twin(twins, LLVMGetIncomingValue(from, i));
-        LLVMBasicBlockRef block = twin_block(twins, LLVMGetIncomingBlock(from, i));
-        if (block != LLVMGetIncomingBlock(from, i))
-            LLVMAddIncoming(to, &value, &block, 1);
-    }
-}
-
-// Returns the preheader of the copy, which leads to the same exits.
-static LLVMBasicBlockRef copy_loop(ir_unit *ir, const cfg *graph, const cfg_loop *loop)
-{
-    map twins = {0};
-    LLVMBasicBlockRef entry = ir_add_block(ir, "checked");
-    map_put(ir->memory, &twins, loop->header->dominator->llvm, entry);
-    CFG_EACH_IN_LOOP (block, graph, loop)
-        map_put(ir->memory, &twins, block->llvm, ir_add_block(ir, ""));
-    LLVMPositionBuilderAtEnd(ir->builder, entry);
-    LLVMBuildBr(ir->builder, twin_block(&twins, loop->header->llvm));
-    CFG_EACH_IN_LOOP (block, graph, loop) {
-        LLVMPositionBuilderAtEnd(ir->builder, twin_block(&twins, block->llvm));
-        IR_EACH_INSTRUCTION (original, block->llvm) {
-            LLVMValueRef copy = LLVMIsAPHINode(original)
-                                    ? LLVMBuildPhi(ir->builder, LLVMTypeOf(original), "")
-                                    : LLVMInstructionClone(original);
-            map_put(ir->memory, &twins, original, copy);
-            if (LLVMIsAPHINode(copy))
-                continue;
-            LLVMInsertIntoBuilder(ir->builder, copy);
-            for (int i = 0; i < LLVMGetNumOperands(copy); i++)
-                LLVMSetOperand(copy, i, twin(&twins, LLVMGetOperand(copy, i)));
-        }
-    }
-    CFG_EACH_IN_LOOP (block, graph, loop)
-        IR_EACH_PHI (phi, block->llvm)
-            add_twin_edges(&twins, phi, twin(&twins, phi));
-    VECTOR_EACH (exit, &loop->exits)
-        IR_EACH_PHI (phi, (*exit)->llvm)
-            add_twin_edges(&twins, phi, phi);
-    return entry;
-}
-
 // Items that meet must do so at the same call.
 static bool may_be_copied(const cfg *graph, const cfg_loop *loop)
 {
@@ -210,10 +154,11 @@ static bool split_loop(sweeper values)
         state.passes = LLVMBuildAnd(ir->builder, state.passes, build_test(ir, test), "");
     LLVMValueRef fails = LLVMBuildNot(ir->builder, state.passes, "");
     if (!LLVMIsNull(fails)) {
-        LLVMBasicBlockRef checked = copy_loop(ir, values.graph, values.loop);
+        loop_clone copy = clone_loop(ir, values.graph, values.loop);
+        clone_join_exits(&copy, values.loop);
         LLVMPositionBuilderBefore(ir->builder, jump);
         ir_mark_rare(ir, LLVMBuildCondBr(ir->builder, LLVMBuildFreeze(ir->builder, fails, ""),
-                                         checked, header->llvm));
+                                         copy.preheader, header->llvm));
         LLVMInstructionEraseFromParent(jump);
     }
     VECTOR_EACH (each, &state.outcomes)

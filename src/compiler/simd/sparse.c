@@ -241,14 +241,18 @@ static bool instruction_is_better(const transfer *move, const lane_addresses *ad
     const target *cpu = move->out->ir->cpu;
     if (move->stores && (move->mask || move->group->count < move->group->span))
         return true;
-    if (!cpu->set->has_predicates || move->size < 4)
+    if (move->size < 4)
         return false;
+    bool are_at_hand =
+        LLVMIsAConstant(addresses->indices) || LLVMIsAInsertElementInst(addresses->indices);
+    if (!cpu->set->has_predicates)
+        return cpu->set->has_gather && !move->stores && move->group->count == 1 &&
+               (move->mask || (cpu->has_fast_gather && !are_at_hand));
     if (move->out->known->is_quick)
         return true;
     if (move->group->count > 1)
         return false;
-    return cpu->has_fast_gather || move->mask ||
-           (!move->stores && !LLVMIsAConstant(addresses->indices));
+    return cpu->has_fast_gather || move->mask || (!move->stores && !are_at_hand);
 }
 
 // Without a masked scatter LLVM branches for each lane, which data cannot predict. Instead the

@@ -39,6 +39,9 @@ static const instruction_set sets[] = {
             SET("avx2", "x86-64-v3", "avx2", 32, 16),
             .has_fma = true,
             .has_masked_memory = true,
+            .has_gather = true,
+            .odd_gather_model = "znver3",
+            .tuning = "+fast-gather",
             .has_variable_permute = true,
             .rough_rsqrt = "llvm.x86.avx.rsqrt.ps.256",
         },
@@ -53,7 +56,7 @@ static const instruction_set sets[] = {
             .has_fast_gather = true,
             .has_variable_permute = true,
             .has_exponent_instructions = true,
-            .slow_gather_model = "znver5",
+            .odd_gather_model = "znver5",
             .attributes = {"prefer-vector-width", "512", "min-legal-vector-width", "512"},
         },
 };
