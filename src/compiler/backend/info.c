@@ -40,9 +40,12 @@ static uint32_t instructions_to_compile(const group_plan *plan)
     uint64_t emitted = 0;
     for (unsigned i = 0; i < plan->split->regions.count; i++) {
         const region_plan *part = &plan->regions[i];
-        unsigned copies =
-            (part->interior ? part->layout.columns * part->layout.rows : 0) + part->has_edge;
-        emitted += (uint64_t)copies * ir_instruction_count(part->function);
+        if (part->interior)
+            emitted += (uint64_t)part->layout.columns * part->layout.rows *
+                       ir_instruction_count(part->interior->graph->function);
+        if (part->has_edge)
+            emitted +=
+                ir_instruction_count(part->edge ? part->edge->graph->function : part->function);
     }
     return max_u64(ir_instruction_count(plan->split->work->function),
                    (uint64_t)((double)emitted / usual_copies));

@@ -3,6 +3,7 @@
 // Each pass takes the optimised item function, barriers included, and changes no result.
 #pragma once
 
+#include "compiler/ir/cfg.h"
 #include "compiler/lower/item.h"
 
 // Runs the passes below, in their order.
@@ -53,10 +54,17 @@ bool canonical_flags(item *work);
 // Arithmetic on short vectors of ids is done on each component. Defined in coordinates.c.
 bool canonical_coordinates(item *work);
 
+// Keeps the steps of a binary search free of branches. Defined in searches.c.
+#define CANONICAL_SEARCH_TAG "unpredictable" // LLVM's own, on each choice of a step
+bool canonical_searches(item *work);
+
+// The passes below suit lanes, but would slow scalar code. This returns the graph of a region
+// itself, or that of a copy on which they have run.
+const cfg *canonical_for_lanes(ir_unit *ir, const cfg *graph);
+
+// A search works in 32 bits for as long as its indices fit. Defined in searches.c.
+bool canonical_narrow_searches(ir_unit *ir, LLVMValueRef function);
+
 // A load whose address each item chooses from two objects becomes a load from each, under a branch.
 // Defined in choices.c.
-bool canonical_choices(item *work);
-
-// Keeps the steps of a binary search free of branches, and in 32 bits while they fit. Defined in
-// searches.c.
-bool canonical_searches(item *work);
+bool canonical_choices(ir_unit *ir, LLVMValueRef function);

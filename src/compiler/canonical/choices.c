@@ -35,12 +35,10 @@ static LLVMValueRef rebase(ir_unit *ir, LLVMValueRef pointer, LLVMValueRef choic
     return ir_copy(ir, pointer, inputs);
 }
 
-// The freeze keeps LLVM from merging the two loads again.
 static LLVMValueRef load_side(ir_unit *ir, LLVMValueRef load, LLVMValueRef choice, unsigned side)
 {
     LLVMValueRef pointer = rebase(ir, ir_accessed_address(load), choice, side);
-    LLVMValueRef own = ir_copy(ir, load, &pointer);
-    return side == 1 ? LLVMBuildFreeze(ir->builder, own, "") : own;
+    return ir_copy(ir, load, &pointer);
 }
 
 static void split(ir_unit *ir, LLVMValueRef load)
@@ -56,22 +54,11 @@ static void split(ir_unit *ir, LLVMValueRef load)
     ir_replace(load, value);
 }
 
-static bool chooses_pointers(LLVMValueRef function)
+bool canonical_choices(ir_unit *ir, LLVMValueRef function)
 {
-    IR_EACH_IN_FUNCTION (each, function)
-        if (LLVMIsASelectInst(each) && ir_is_kind(LLVMTypeOf(each), LLVMPointerTypeKind))
-            return true;
-    return false;
-}
-
-bool canonical_choices(item *work)
-{
-    ir_unit *ir = work->ir;
-    if (!chooses_pointers(work->function))
-        return false;
-    const shapes *known = shapes_across_group(ir, cfg_build(ir, work->function));
+    const shapes *known = shapes_across_group(ir, cfg_build(ir, function));
     ir_values loads = {0};
-    IR_EACH_IN_FUNCTION (load, work->function)
+    IR_EACH_IN_FUNCTION (load, function)
         if (has_chosen_address(known, load))
             VECTOR_PUSH(ir->memory, &loads, load);
     VECTOR_EACH (load, &loads)

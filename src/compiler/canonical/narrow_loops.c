@@ -1,5 +1,6 @@
 #include "compiler/canonical/narrow_loops.h"
 
+#include "compiler/canonical/canonical.h"
 #include "compiler/ir/address.h"
 #include "compiler/ir/bridge.h"
 #include "compiler/ir/clone.h"
@@ -231,7 +232,8 @@ static LLVMValueRef build_narrow(narrower *state, LLVMValueRef value)
                                               narrow_of(state, LLVMGetOperand(value, 1)),
                                               narrow_of(state, LLVMGetOperand(value, 2)), "");
         if (LLVMIsAInstruction(choice))
-            ir_tag(ir, choice, "unpredictable");
+            ir_set_metadata(ir, choice, CANONICAL_SEARCH_TAG,
+                            ir_metadata(ir, value, CANONICAL_SEARCH_TAG));
         return choice;
     }
     LLVMValueRef first = narrow_of(state, LLVMGetOperand(value, 0));

@@ -40,38 +40,36 @@ static bool steers_search(const ir_unit *ir, const cfg *graph, LLVMValueRef choi
     return state.loop && follows_from(&state, LLVMGetOperand(choice, 0), choice, false);
 }
 
-// Returns the headers of the loops that are searches.
-static ir_values tag_choices(ir_unit *ir, const cfg *graph)
-{
-    ir_values headers = {0};
-    map listed = {0};
-    IR_EACH_IN_FUNCTION (choice, graph->function) {
-        if (!LLVMIsASelectInst(choice) || !steers_search(ir, graph, choice))
-            continue;
-        ir_tag(ir, choice, "unpredictable");
-        LLVMValueRef header =
-            LLVMBasicBlockAsValue(cfg_block_of(graph, choice)->loop->header->llvm);
-        if (!map_get(&listed, header))
-            VECTOR_PUSH(ir->memory, &headers, header);
-        map_put(ir->memory, &listed, header, header);
-    }
-    return headers;
-}
-
 bool canonical_searches(item *work)
 {
     ir_unit *ir = work->ir;
     if (!cfg_has_cycles(ir->memory, work->function))
         return false;
     const cfg *graph = cfg_build(ir, work->function);
-    ir_values headers = tag_choices(ir, graph);
-    bool changed = false;
-    for (unsigned i = 0; i < headers.count && i < MAX_NARROWED; i++) {
-        const cfg_block *header = cfg_find(graph, LLVMValueAsBasicBlock(headers.items[i]));
-        if (narrow_loop(ir, graph, header->loop)) {
-            graph = cfg_as_it_is(ir->memory, work->function);
-            changed = true;
+    IR_EACH_IN_FUNCTION (choice, work->function)
+        if (LLVMIsASelectInst(choice) && steers_search(ir, graph, choice))
+            ir_tag(ir, choice, CANONICAL_SEARCH_TAG);
+    return false;
+}
+
+bool canonical_narrow_searches(ir_unit *ir, LLVMValueRef function)
+{
+    const cfg *graph = cfg_build(ir, function);
+    ir_values choices = {0};
+    IR_EACH_IN_FUNCTION (choice, function)
+        if (ir_metadata(ir, choice, CANONICAL_SEARCH_TAG))
+            VECTOR_PUSH(ir->memory, &choices, choice);
+    map tried = {0};
+    unsigned narrowed = 0;
+    VECTOR_EACH (choice, &choices) {
+        const cfg_loop *loop = cfg_block_of(graph, *choice)->loop;
+        if (!loop || map_get(&tried, loop->header->llvm) || narrowed == MAX_NARROWED)
+            continue;
+        map_put(ir->memory, &tried, loop->header->llvm, *choice);
+        if (narrow_loop(ir, graph, loop)) {
+            graph = cfg_as_it_is(ir->memory, function);
+            narrowed++;
         }
     }
-    return changed;
+    return narrowed;
 }

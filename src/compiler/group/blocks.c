@@ -281,8 +281,8 @@ static void lay_out_single_items(const planner *state, const candidate *forms)
 {
     region_plan *plan = forms->plan;
     plan->has_edge = true;
-    if (state->plan->simd.quick || state->work->facts->forced_width ||
-        forms->lanes == forms->whole || plan_steps_along(plan, state->plan->lane_dimension))
+    if (state->plan->simd.quick || state->work->facts->forced_width || !forms->has_own_vectors ||
+        plan_steps_along(plan, state->plan->lane_dimension))
         return;
     shape_block(state, plan, forms->interior, false);
     if (plan_block_items(plan->layout) == 1 || traits_of(plan->interior, 1).waits_in_loop) {

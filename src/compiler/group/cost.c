@@ -1,12 +1,15 @@
 #include "compiler/group/cost.h"
 
 #include "base/numbers.h"
+#include "compiler/canonical/canonical.h"
 #include "compiler/group/row_wise.h"
 #include "compiler/ir/costs_bridge.h"
 #include "compiler/simd/access.h"
 #include "compiler/simd/simd.h"
 
 static const double own_vectors_factor = 0.17; // for a loop whose iterations fill the lanes
+// Each step of a search waits for its load, and its end is mispredicted. Lanes hide both.
+static const double search_step_cycles = 12;
 static const double some_lane_share = 0.75;
 static const double idle_lane_factor = 1.5; // in a loop that lanes leave one by one
 
@@ -30,11 +33,37 @@ double cost_repeats(const cfg *graph, const cfg_block *block)
     return repeats;
 }
 
-// How often each block runs, by index. Each side of a branch is taken half the time, but a vector
-// takes a side if any of its lanes does. `known` is NULL for scalar code.
+// By block index: whether it leads to a loop that can be reached in no other way.
+static const bool *find_ways_to_loops(const ir_unit *ir, const cfg *graph)
+{
+    bool *leads = ARENA_NEW(ir->memory, bool, graph->count);
+    for (const cfg_block *block = graph->blocks + graph->count; --block > graph->blocks;)
+        if (!cfg_is_rare(ir, block) && (cfg_is_header(block) || leads[block->index]) &&
+            block->predecessors.count == 1U + cfg_is_header(block))
+            leads[block->dominator->index] = true;
+    return leads;
+}
+
+// Each side of a branch is taken half the time, but a vector takes a side if any of its lanes does.
+static double share_of(const ir_unit *ir, const cfg_block *block, const shapes *known)
+{
+    VECTOR_EACH (to, &block->successors)
+        if (block->successors.count == 1 || !cfg_contains(block->loop, *to) || cfg_is_rare(ir, *to))
+            return 1;
+    return known && known->flow[block->index].branch_diverges ? some_lane_share : 0.5;
+}
+
+static bool is_way_to_loop(const bool *leads, const cfg_block *side)
+{
+    return leads[side->index] && side->predecessors.count == 1;
+}
+
+// How often each block runs, by index. If only one side of a branch leads to a loop, the branch
+// mostly just tests that the loop is not empty. `known` is NULL for scalar code.
 static double *block_weights(const ir_unit *ir, const cfg *graph, const shapes *known)
 {
     double *weights = ARENA_NEW(ir->memory, double, graph->count);
+    const bool *leads = find_ways_to_loops(ir, graph);
     weights[0] = 1;
     for (const cfg_block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
         double *weight = &weights[block->index];
@@ -42,14 +71,14 @@ static double *block_weights(const ir_unit *ir, const cfg *graph, const shapes *
             *weight = weights[block->dominator->index];
         if (cfg_is_rare(ir, block))
             *weight = 0;
-        double share = known && known->flow[block->index].branch_diverges ? some_lane_share : 0.5;
+        unsigned ways_to_loops = 0;
         VECTOR_EACH (to, &block->successors)
-            if (block->successors.count == 1 || !cfg_contains(block->loop, *to) ||
-                cfg_is_rare(ir, *to))
-                share = 1;
-        VECTOR_EACH (to, &block->successors)
+            ways_to_loops += is_way_to_loop(leads, *to);
+        VECTOR_EACH (to, &block->successors) {
+            bool is_usual = ways_to_loops == 1 && is_way_to_loop(leads, *to);
             if ((*to)->index > block->index)
-                weights[(*to)->index] += *weight * share;
+                weights[(*to)->index] += *weight * (is_usual ? 1 : share_of(ir, block, known));
+        }
     }
     for (unsigned i = 0; i < graph->count; i++)
         weights[i] *= cost_repeats(graph, &graph->blocks[i]);
@@ -144,8 +173,12 @@ double cost_of_scalar(const ir_unit *ir, const cfg *graph, const shapes *known)
     for (const cfg_block *block = graph->blocks; block < graph->blocks + graph->count; block++) {
         double weight =
             weights[block->index] * (is_in_map && is_in_map[block->index] ? own_vectors_factor : 1);
-        IR_EACH_INSTRUCTION (instruction, block->llvm)
+        bool searches = false;
+        IR_EACH_INSTRUCTION (instruction, block->llvm) {
             cycles += weight * scalar_cost(ir, costs, instruction);
+            searches |= ir_metadata(ir, instruction, CANONICAL_SEARCH_TAG) != NULL;
+        }
+        cycles += searches ? weight * search_step_cycles : 0;
     }
     target_costs_close(costs);
     weights = block_weights(ir, known->graph, NULL);

@@ -98,6 +98,13 @@ static const cfg *find_guards(const planner *state, region_plan *plan, const cfg
     return graph;
 }
 
+static const cfg *form_for_lanes(const planner *state, candidate *forms, const cfg *graph)
+{
+    const cfg *split = simd_scalarise(state->ir, graph);
+    forms->has_own_vectors |= split != graph;
+    return state->plan->simd.quick ? split : canonical_for_lanes(state->ir, split);
+}
+
 static void prepare(planner *state, const region *part)
 {
     ir_unit *ir = state->ir;
@@ -114,10 +121,10 @@ static void prepare(planner *state, const region *part)
     if (!state->plan->simd.quick && !sub_groups_take_turns(part->function))
         forms->whole = find_guards(state, plan, forms->whole);
     forms->interior = forms->whole;
-    forms->lanes = forms->interior_lanes = simd_scalarise(ir, forms->whole);
+    forms->lanes = forms->interior_lanes = form_for_lanes(state, forms, forms->whole);
     if (plan->guards.count) {
         forms->interior = cfg_build(ir, guards_assume(ir, plan->function, &plan->guards));
-        forms->interior_lanes = simd_scalarise(ir, forms->interior);
+        forms->interior_lanes = form_for_lanes(state, forms, forms->interior);
     }
 }
 

@@ -7,8 +7,9 @@
 // One region, with the forms of its function that the choices are judged on.
 typedef struct candidate {
     region_plan *plan;
-    const cfg *whole, *lanes;             // for any item: as it is, and with its vector types split
+    const cfg *whole, *lanes;             // for any item: as it is, and as lanes would run it
     const cfg *interior, *interior_lanes; // likewise, where all guards hold
+    bool has_own_vectors;
 } candidate;
 
 typedef struct verdict {

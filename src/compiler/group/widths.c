@@ -67,9 +67,8 @@ static const char *why_scalar_is_cheaper(const candidate *forms, vector_cost cos
 {
     double most = fmax(cost.sparse_cycles, fmax(cost.atomic_cycles, cost.call_cycles));
     if (most < cost.cycles / 4)
-        return forms->lanes != forms->whole
-                   ? "the kernel's own vector types already fill the registers"
-                   : "its operations are hardly faster in lanes";
+        return forms->has_own_vectors ? "the kernel's own vector types already fill the registers"
+                                      : "its operations are hardly faster in lanes";
     if (most == cost.sparse_cycles)
         return "gathers and scatters would cost more than lanes save";
     return most == cost.atomic_cycles

@@ -4,7 +4,8 @@
 #include "runtime/variants/edition.h"
 
 enum {
-    // A variant must first run for this many times as long as a schedule takes to compile.
+    // A variant must first run for this many times as long as a schedule takes to compile, for each
+    // rival that is made.
     PRICE_FACTOR = 4,
     TURN_NANOSECONDS = 400000,
 };
@@ -35,7 +36,8 @@ void trial_prepare(edition *favourite, uint64_t run_nanoseconds)
         if (!runners[i])
             return;
         if (atomic_load(&runners[i]->state) != EDITION_LOADED) {
-            edition_order(runners[i], ERRAND_EARNED);
+            if (run_nanoseconds >= favourite->loaded_at + i * price)
+                edition_order(runners[i], ERRAND_EARNED);
             return;
         }
     }
