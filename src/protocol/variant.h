@@ -23,6 +23,12 @@ enum variant_flags {
     VARIANT_REFERENCE = 1 << 5,
     // The global offset is zero.
     VARIANT_NO_OFFSET = 1 << 6,
+    // The launch has so many dimensions, and its first argument begins with a 64-bit size for each,
+    // the last dimension's first. None exceeds the global size, which is rounded up from them.
+    VARIANT_ROUNDED_1D = 1 << 9,
+    VARIANT_ROUNDED_2D = 1 << 10,
+    VARIANT_ROUNDED_3D = 1 << 11,
+    VARIANT_ROUNDED = VARIANT_ROUNDED_1D | VARIANT_ROUNDED_2D | VARIANT_ROUNDED_3D,
     // There are only a few items for each core, so each must be fast by itself.
     VARIANT_FEW_ITEMS = 1 << 12,
     // With VARIANT_REFERENCE and the next: the code reports its accesses to the race checker.
@@ -41,6 +47,18 @@ enum {
     // Quick code is for launches that run each instruction fewer times than this, on average.
     VARIANT_QUICK_RUNS = 32768,
 };
+
+// Zero without one of those flags.
+static inline unsigned variant_rounded_dimensions(uint32_t flags)
+{
+    return __builtin_ffs((int)((flags & VARIANT_ROUNDED) / VARIANT_ROUNDED_1D));
+}
+
+// In the argument block.
+static inline size_t variant_true_size_offset(unsigned dimensions, unsigned dimension)
+{
+    return (dimensions - 1 - dimension) * sizeof(uint64_t);
+}
 
 // Four bytes of the argument block whose value is known: part of a scalar argument, of a sampler
 // or of an image's format.

@@ -33,6 +33,7 @@
 #include "compiler/lower/privatisation.h"
 #include "compiler/lower/records.h"
 #include "compiler/lower/retry_loops.h"
+#include "compiler/lower/rounding.h"
 #include "compiler/lower/sleef.h"
 #include "compiler/lower/sub_groups.h"
 #include "compiler/lower/traps.h"
@@ -114,8 +115,12 @@ static void lower(const backend_job *job, item *work)
     lower_space_tests(work);
     lower_primitives(work);
     lower_sub_group_primitives(work);
-    lower_known_facts(work);
     lower_private_alignment(work);
+    if (item_knows(work, VARIANT_ROUNDED) && !is_quick(job)) {
+        ir_run_passes(ir, NULL, scalar_passes);
+        lower_rounded_range(work);
+    }
+    lower_known_facts(work);
     long_code_simplify_steps(ir);
     ir_run_passes(ir, NULL, is_quick(job) ? quick_scalar_passes : scalar_passes);
     if (!is_quick(job) && item_knows(work, VARIANT_CHECKED))

@@ -184,7 +184,26 @@ static void dispose(command *self)
 
 static const command_kind launch_kind = {prepare, run, dispose};
 
-static launch_facts gather_facts(uint32_t memory_facts, const ndrange *range, const char *arguments)
+static bool is_rounded_up(const kernel_signature *signature, const ndrange *range,
+                          const char *arguments)
+{
+    const kernel_argument *first = signature->arguments;
+    if (!signature->argument_count || first->kind != ARGUMENT_VALUE || first->offset != 0 ||
+        first->size < range->dimensions * sizeof(uint64_t))
+        return false;
+    uint64_t excess = 0;
+    for (unsigned d = 0; d < range->dimensions; d++) {
+        uint64_t size;
+        memcpy(&size, arguments + variant_true_size_offset(range->dimensions, d), sizeof size);
+        if (size > range->global[d] || size <= range->global[d] / 2)
+            return false;
+        excess |= range->global[d] - size;
+    }
+    return excess;
+}
+
+static launch_facts gather_facts(const kernel_signature *signature, uint32_t memory_facts,
+                                 const ndrange *range, const char *arguments)
 {
     launch_facts facts = {
         .flags = memory_facts | VARIANT_SMALL_IDS | VARIANT_NO_OFFSET,
@@ -193,6 +212,8 @@ static launch_facts gather_facts(uint32_t memory_facts, const ndrange *range, co
     };
     if (facts.items <= (uint64_t)FEW_ITEMS_PER_CORE * machine_get()->unit_count)
         facts.flags |= VARIANT_FEW_ITEMS;
+    if (is_rounded_up(signature, range, arguments))
+        facts.flags |= VARIANT_ROUNDED_1D << (range->dimensions - 1);
     bool uniform = ndrange_is_uniform(range);
     for (unsigned d = 0; d < 3; d++) {
         if (range->offset[d] + range->global[d] >= VARIANT_SMALL_LIMIT)
@@ -220,7 +241,7 @@ static void initialise(command *self, const kernel_target *target, const ndrange
     work->run.variants = target->variants;
     work->parent = (weft_parent){0};
     work->dimensions = range->dimensions;
-    work->run.facts = gather_facts(memory_facts, range, work->arguments);
+    work->run.facts = gather_facts(signature, memory_facts, range, work->arguments);
     if (overlaps)
         work->run.facts.overlaps = memcpy(work->arguments + signature->block_bytes, overlaps,
                                           variant_overlaps_bytes(overlaps));

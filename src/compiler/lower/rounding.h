@@ -1,0 +1,9 @@
+// A SYCL runtime rounds an odd range up, passes the true one as the first argument, and wraps the
+// kernel in a loop that steps by the global size. Where the variant says that the launch covers the
+// true range, that loop runs once.
+#pragma once
+
+#include "compiler/lower/item.h"
+
+// Removes such loops. Runs on optimised code, but before lower_known_facts hides the sizes.
+void lower_rounded_range(const item *work);
