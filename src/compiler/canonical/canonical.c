@@ -33,11 +33,14 @@ static bool has_wide_choices(const ir_unit *ir, LLVMValueRef function)
 // LLVM would join the loads of a choice again, so they are split last.
 const cfg *canonical_for_lanes(ir_unit *ir, const cfg *graph)
 {
-    if (!has_wide_choices(ir, graph->function))
+    bool has_choices = has_wide_choices(ir, graph->function);
+    if (!has_choices && !canonical_may_have_counters(graph->function))
         return graph;
     LLVMValueRef copy = bridge_clone_function(graph->function);
-    bool has_narrowed = canonical_narrow_searches(ir, copy);
-    if (has_narrowed)
+    bool changed = has_choices && canonical_narrow_searches(ir, copy);
+    if (changed)
         ir_run_passes(ir, copy, TIDY);
-    return canonical_choices(ir, copy) || has_narrowed ? cfg_build(ir, copy) : graph;
+    changed |= has_choices && canonical_choices(ir, copy);
+    changed |= canonical_counters(ir, copy);
+    return changed ? cfg_build(ir, copy) : graph;
 }

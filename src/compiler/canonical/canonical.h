@@ -68,3 +68,7 @@ bool canonical_narrow_searches(ir_unit *ir, LLVMValueRef function);
 // A load whose address each item chooses from two objects becomes a load from each, under a branch.
 // Defined in choices.c.
 bool canonical_choices(ir_unit *ir, LLVMValueRef function);
+
+// `counts[key] += n`, where each item looks up its key, becomes one update. Defined in counters.c.
+bool canonical_counters(ir_unit *ir, LLVMValueRef function);
+bool canonical_may_have_counters(LLVMValueRef function);

@@ -127,13 +127,8 @@ static void leave_if_dropped_out(extractor *out)
 
 static const shapes *shapes_along_rows(partition *split)
 {
-    if (!split->along_rows) {
-        shape seeds[ITEM_PARAMETER_COUNT];
-        for (unsigned p = 0; p < ITEM_PARAMETER_COUNT; p++)
-            seeds[p] =
-                shape_strided(p == ITEM_LOCAL_ID || p == ITEM_GLOBAL_ID || p == ITEM_SLOT, false);
-        split->along_rows = shapes_analyse(split->work->ir, split->graph, seeds, false);
-    }
+    if (!split->along_rows)
+        split->along_rows = shapes_along_first_dimension(split->work->ir, split->graph);
     return split->along_rows;
 }
 

@@ -94,6 +94,16 @@ shapes *shapes_across_group(const ir_unit *ir, const cfg *graph)
     return shapes_analyse(ir, graph, seeds, false);
 }
 
+shapes *shapes_along_first_dimension(const ir_unit *ir, const cfg *graph)
+{
+    unsigned count = LLVMCountParams(graph->function);
+    shape *seeds = ARENA_NEW(ir->memory, shape, count);
+    for (unsigned p = 0; p < count; p++)
+        seeds[p] =
+            shape_strided(p == ITEM_LOCAL_ID || p == ITEM_GLOBAL_ID || p == ITEM_SLOT, false);
+    return shapes_analyse(ir, graph, seeds, false);
+}
+
 static bool is_looked_up(const shapes *known, LLVMValueRef value, unsigned *budget)
 {
     if (shape_is_strided(shape_of(known, value)) || !LLVMIsAInstruction(value) ||

@@ -109,6 +109,8 @@ shapes *shapes_analyse_items(const ir_unit *ir, const cfg *graph, const shape *p
 
 // The shapes of the item function, or of a region of it, across a whole group.
 shapes *shapes_across_group(const ir_unit *ir, const cfg *graph);
+// Likewise, with lanes along dimension 0.
+shapes *shapes_along_first_dimension(const ir_unit *ir, const cfg *graph);
 
 shape shape_of(const shapes *known, LLVMValueRef value);
 // Whether a value may come from what each lane has loaded, and not just from arithmetic on its ids.

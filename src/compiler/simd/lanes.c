@@ -68,6 +68,24 @@ void simd_end_turns(emitter *out, lane_turns turns)
     ir_forbid_unrolling(out->ir, ir_end_repeat(out->ir, turns.loop));
 }
 
+static void run_all_lanes(emitter *out, LLVMValueRef instruction, const lane_inputs *inputs,
+                          unsigned part, LLVMValueRef result)
+{
+    for (unsigned i = 0; i < out->layout.width; i++) {
+        LLVMValueRef lane = ir_integer(out->ir->i32, i);
+        keep_result(out, result, run_lane(out, instruction, inputs, part, lane), lane);
+    }
+}
+
+static void run_active_lanes(emitter *out, LLVMValueRef instruction, const lane_inputs *inputs,
+                             unsigned part, LLVMValueRef result)
+{
+    lane_turns turns =
+        simd_begin_turns(out, simd_mask_of(out, shape_of(out->known, instruction), part));
+    keep_result(out, result, run_lane(out, instruction, inputs, part, turns.lane), turns.lane);
+    simd_end_turns(out, turns);
+}
+
 LLVMValueRef simd_lane_by_lane(emitter *out, LLVMValueRef instruction, unsigned part)
 {
     ir_unit *ir = out->ir;
@@ -75,17 +93,18 @@ LLVMValueRef simd_lane_by_lane(emitter *out, LLVMValueRef instruction, unsigned 
     LLVMValueRef result = ir_result_variable(
         ir, ir_is_used(instruction) ? simd_type(out, LLVMTypeOf(instruction)) : ir->none);
     LLVMValueRef mask = simd_mask_of(out, shape_of(out->known, instruction), part);
-
-    if (!mask && !out->unit->quick && !LLVMIsACallInst(instruction)) {
-        for (unsigned i = 0; i < out->layout.width; i++) {
-            LLVMValueRef lane = ir_integer(ir->i32, i);
-            keep_result(out, result, run_lane(out, instruction, &inputs, part, lane), lane);
-        }
-        return ir_get_result(ir, result);
+    bool is_update = LLVMIsAAtomicRMWInst(instruction) && LLVMIsAtomicSingleThread(instruction);
+    if (out->unit->quick || LLVMIsACallInst(instruction) || (mask && !is_update)) {
+        run_active_lanes(out, instruction, &inputs, part, result);
+    } else if (!mask) {
+        run_all_lanes(out, instruction, &inputs, part, result);
+    } else {
+        // Such an update takes less time than finding the next lane does.
+        ir_choice all = ir_if(ir, simd_all(out, mask));
+        run_all_lanes(out, instruction, &inputs, part, result);
+        ir_else(ir, &all);
+        run_active_lanes(out, instruction, &inputs, part, result);
+        ir_end_if(ir, all);
     }
-
-    lane_turns turns = simd_begin_turns(out, mask);
-    keep_result(out, result, run_lane(out, instruction, &inputs, part, turns.lane), turns.lane);
-    simd_end_turns(out, turns);
     return ir_get_result(ir, result);
 }

@@ -23,6 +23,7 @@ typedef struct lineariser {
     node_state *states; // by block index
     map phi_variables;  // phi -> an array with one for each piece
     bool idle;          // the current node may run with no lane active
+    bool is_partial;    // this code is only for blocks that lack some of their lanes
 } lineariser;
 
 static unsigned piece_count(const emitter *out, LLVMValueRef phi)
@@ -140,7 +141,7 @@ static void jump_back(lineariser *flow, const cfg_block *latch, unsigned side)
         LLVMValueRef condition = ir_condition(latch->llvm);
         if (!state->together)
             again = simd_any_part(out, &staying);
-        else if (!out->mask && unanimity_can_be_tested(out->known, condition, !side))
+        else if (unanimity_can_be_tested(out->known, condition, !side))
             again = unanimity_test(out, condition, !side);
         else
             again = simd_all_parts(out, &staying);
@@ -209,15 +210,22 @@ static void emit_loop(lineariser *flow, const schedule_node *node)
         state->repeat[p] = ir_variable(out->ir, simd_type(out, out->ir->i1));
         ir_write(out->ir, state->repeat[p], simd_lanes(out, block_lanes(out, p)));
     }
-    if (!diverges || out->mask || out->known->is_quick || !node->gains_without_mask) {
+    if (!diverges || flow->is_partial || out->known->is_quick || !node->gains_without_mask) {
         emit_iterations(flow, node, diverges);
         return;
     }
+    ir_choice all_enter =
+        ir_if(out->ir, out->mask ? simd_all_parts(out, out->mask) : ir_integer(out->ir->i1, 1));
+    out->mask = NULL;
     state->together = true;
     emit_iterations(flow, node, false);
     state->together = false;
+    ir_end_if(out->ir, all_enter);
     ir_choice stragglers = ir_if(out->ir, simd_any_part(out, read_lanes(out, state->repeat)));
+    bool was_partial = flow->is_partial;
+    flow->is_partial = true;
     emit_iterations(flow, node, true);
+    flow->is_partial = was_partial;
     ir_end_if(out->ir, stragglers);
 }
 
@@ -278,6 +286,7 @@ static void emit_node(lineariser *flow, const schedule_node *node, const lane_ma
 void simd_emit_body(emitter *out)
 {
     lineariser flow = {out, schedule_build(out->known),
-                       .states = ARENA_NEW(out->ir->memory, node_state, out->known->graph->count)};
+                       .states = ARENA_NEW(out->ir->memory, node_state, out->known->graph->count),
+                       .is_partial = out->mask};
     emit_node(&flow, &flow.order.targets[0], out->mask);
 }

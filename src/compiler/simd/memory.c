@@ -178,7 +178,7 @@ static void transfer_part(transfer *move, const access_plan *plan, unsigned part
     LLVMValueRef *moved = addresses.base ? &addresses.base : &addresses.indices;
     *moved = start_of_record(move, *moved);
 
-    if ((plan->strategy == ACCESS_SPARSE || plan->is_tested) && transfer_window(move, &addresses))
+    if ((plan->strategy == ACCESS_SPARSE || plan->is_tested) && transfer_pattern(move, &addresses))
         return;
     if (plan->strategy == ACCESS_SPARSE || plan->strategy == ACCESS_RAMP)
         transfer_sparse(move, &addresses);

@@ -4,7 +4,8 @@
 #include "compiler/simd/transfer.h"
 
 enum {
-    MAX_SUM_DEPTH = 6
+    MAX_SUM_DEPTH = 6,
+    MAX_PATTERN = 1 << 28, // units
 };
 
 static LLVMValueRef lane_address(const transfer *move, const lane_addresses *addresses,
@@ -210,29 +211,33 @@ static bool add_offsets(LLVMValueRef indices, uint32_t factor, unsigned depth, u
     }
 }
 
-bool transfer_window(transfer *move, const lane_addresses *addresses)
+bool transfer_pattern(transfer *move, const lane_addresses *addresses)
 {
     ir_unit *ir = move->out->ir;
     unsigned width = move->out->layout.width, lowest = 0;
     uint32_t offsets[SIMD_MAX_WIDTH] = {0}, length = 0;
-    if (move->stores || move->mask || move->group->span > 1 || !addresses->base ||
-        addresses->unit != move->size ||
+    if (move->mask || !addresses->base ||
         !add_offsets(addresses->indices, 1, MAX_SUM_DEPTH, offsets))
         return false;
     for (unsigned i = 0; i < width; i++)
         lowest = (int32_t)(offsets[i] - offsets[lowest]) < 0 ? i : lowest;
-    LLVMValueRef picks[SIMD_MAX_WIDTH];
+    LLVMValueRef distances[SIMD_MAX_WIDTH];
     for (unsigned i = 0; i < width; i++) {
         uint32_t distance = offsets[i] - offsets[lowest];
-        if (distance >= 2 * width)
+        if (distance >= MAX_PATTERN)
             return false;
-        picks[i] = ir_integer(ir->i32, distance);
+        distances[i] = ir_integer(ir->i32, distance);
         length = distance < length ? length : distance + 1;
     }
-    LLVMValueRef window = transfer_load(move, LLVMVectorType(move->element, length),
-                                        lane_address(move, addresses, lowest));
-    move->fields[0] =
-        LLVMBuildShuffleVector(ir->builder, window, window, LLVMConstVector(picks, width), "");
+    lane_addresses pattern = {lane_address(move, addresses, lowest),
+                              LLVMConstVector(distances, width), addresses->unit};
+    if (move->stores || move->group->span > 1 || addresses->unit != move->size ||
+        length > 2 * width) {
+        transfer_sparse(move, &pattern);
+        return true;
+    }
+    LLVMValueRef window = transfer_load(move, LLVMVectorType(move->element, length), pattern.base);
+    move->fields[0] = LLVMBuildShuffleVector(ir->builder, window, window, pattern.indices, "");
     return true;
 }
 

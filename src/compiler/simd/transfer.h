@@ -28,8 +28,9 @@ void transfer_prefetch(const transfer *move, LLVMValueRef pointer, int64_t bytes
 // Calls llvm.masked.`operation`. `value` is what a store writes, or poison of a load's type.
 LLVMValueRef transfer_masked(const transfer *move, const char *operation, LLVMValueRef value,
                              LLVMValueRef pointer, LLVMValueRef mask);
-// Where the lanes are known to load from a short run of elements, loads that and shuffles it.
-bool transfer_window(transfer *move, const lane_addresses *addresses);
+// Where the lanes' addresses are constants apart, needs no vector of them. From a short run of
+// elements it loads the whole, and shuffles it.
+bool transfer_pattern(transfer *move, const lane_addresses *addresses);
 
 // endpoints.c: for a pointer with a likely stride, whether all the lanes of a row follow it. Also
 // gives the address of the first. Only some pointers can be tested in this way.
