@@ -7,9 +7,9 @@
 
 static const symbol *find_symbol(byte_span name)
 {
-    const symbol *const lists[] = {expression_symbols, memory_symbols, statement_symbols,
-                                   sub_group_symbols,  tangle_symbols, item_loop_symbols,
-                                   theme_symbols};
+    const symbol *const lists[] = {expression_symbols, memory_symbols,      statement_symbols,
+                                   sub_group_symbols,  tangle_symbols,      item_loop_symbols,
+                                   theme_symbols,      access_theme_symbols};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         for (const symbol *each = lists[i]; each->name; each++)
             if (span_equals(name, span_of_string(each->name)))

@@ -83,7 +83,8 @@ typedef struct symbol {
 
 // Each list ends with an empty symbol.
 extern const symbol expression_symbols[], memory_symbols[], statement_symbols[],
-    sub_group_symbols[], tangle_symbols[], item_loop_symbols[], theme_symbols[];
+    sub_group_symbols[], tangle_symbols[], item_loop_symbols[], theme_symbols[],
+    access_theme_symbols[];
 
 // Where items part ways, they may no longer jump past what the whole group must reach.
 void statements_diverge(scope *where);

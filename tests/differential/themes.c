@@ -57,6 +57,26 @@ static void require_sub_groups(plan *kernel, random_state *random)
     kernel->sub_group_size = 4 << random_below(random, 3);
 }
 
+static void own_one_element(plan *kernel, random_state *random)
+{
+    (void)random;
+    kernel->overlap = DISJOINT;
+    kernel->owned[0].fields = 1;
+    kernel->owned[1] = kernel->owned[0];
+}
+
+static void use_one_dimension(plan *kernel, random_state *random)
+{
+    set_local_size(kernel, 1, kernel->local[0], 1, 1);
+    kernel->has_partial_groups &= random_percent(random, 20);
+}
+
+static void lengthen_rows(plan *kernel, random_state *random)
+{
+    if (random_percent(random, 70))
+        set_local_size(kernel, 1, 32 << random_below(random, 3), 1, 1);
+}
+
 static const theme themes[] = {
     {"group_ids", 0, OPENCL_3 | LONGS, rebuild_ids},
     {"flat_ids", 0, OPENCL_3 | LONGS, flatten},
@@ -74,6 +94,12 @@ static const theme themes[] = {
     {"wrapped_indices", 0, LONGS, NULL},
     {"flags", GROUPS | BARRIERS, 0, NULL},
     {"accumulators", 0, GROUPS | BARRIERS, NULL},
+    {"ramps", LONGS, GROUPS, own_one_element},
+    {"quotients", LONGS, GROUPS, lengthen_rows},
+    {"columns", GROUPS | BARRIERS, OPENCL_3, use_one_dimension},
+    {"searches", LONGS, GROUPS, NULL},
+    {"lookups", 0, GROUPS, own_rows},
+    {"bounded_rounds", LONGS, GROUPS, NULL},
 };
 
 const theme *theme_named(const char *name)

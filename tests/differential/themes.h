@@ -10,7 +10,7 @@ enum {
 };
 
 typedef struct theme {
-    const char *name;  // also that of its symbol in theme_statements.c
+    const char *name;  // also that of its symbol in theme_statements.c or access_themes.c
     unsigned features; // that it needs
     unsigned optional; // and those that some of its kernels have
     void (*adapt)(plan *kernel, random_state *random);
