@@ -52,7 +52,7 @@ typedef struct instruction_set {
     bool has_wide_shuffles;  // which cost no more across the halves of a register than within them
     bool has_minimum_number; // and maximumNumber, of IEEE 754
     const char *rough_rsqrt; // an intrinsic that gives 12 bits for a vector of floats, if it pays
-    const char *odd_gather_model; // the start of the names of models that are an exception
+    const char *slow_gather_model; // the start of the names of models that are an exception
     // Names and values, in turn, of the attributes that let a function use the whole vectors.
     const char *attributes[4];
 } instruction_set;

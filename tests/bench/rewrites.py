@@ -29,6 +29,9 @@ EXCEPTIONS = {
     # These need the value of an argument, which only a kernel that has run for a while is given.
     "matmul.divided",
     "heat_3d.size_t_ids",
+    # The original's block shares a division by n. These have none, or too much other code.
+    "heat_3d.conditional",
+    "heat_3d.flattened",
     # The model finds two schedules close.
     "box_blur_bytes.from_groups",
     "histogram_local.size_t_ids",

@@ -226,6 +226,48 @@ static void a_steady_argument_is_compiled_in_until_it_changes(void)
     check_quotients(10, 2, LARGE);
 }
 
+static void a_steady_member_of_a_struct_is_compiled_in_until_it_changes(void)
+{
+    cl_kernel kernel =
+        open_kernel("typedef struct { long seed, divisor, unused; } captures;"
+                    "kernel void k(global int *out, captures c) {"
+                    "  out[get_global_id(0)] = get_global_id(0) / c.divisor + c.seed;"
+                    "}");
+    cl_long captures[3] = {0, 100};
+    for (; !logged(" 2 known words"); captures[0]++, captures[2]--) {
+        assert_cl(clSetKernelArg(kernel, 1, sizeof captures, captures));
+        launch(kernel, 0, LARGE, 64);
+    }
+    const cl_long divisors[] = {100, 10, (1LL << 32) + 100};
+    for (size_t i = 0; i < sizeof divisors / sizeof *divisors; i++) {
+        assert_cl(clSetKernelArg(kernel, 1, sizeof captures, (cl_long[3]){5, divisors[i]}));
+        launch(kernel, 0, LARGE, 64);
+        assert_int_equal(element(LARGE - 1), (LARGE - 1) / divisors[i] + 5);
+    }
+}
+
+static void code_for_a_rounded_range_serves_no_smaller_launch(void)
+{
+    open_driver();
+    cl_kernel kernel =
+        fixture_kernel("kernel void k(ulong n, global int *out) {"
+                       "  for (ulong i = get_global_id(0); i < n; i += get_global_size(0))"
+                       "    out[i]++;"
+                       "}",
+                       NULL, "k");
+    assert_cl(clSetKernelArg(kernel, 1, sizeof(cl_mem), &out));
+    const cl_ulong counts[] = {LARGE - 3, LARGE + 3, LARGE - 3};
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++) {
+        assert_cl(clSetKernelArg(kernel, 0, sizeof counts[i], &counts[i]));
+        launch(kernel, 0, LARGE, 64);
+    }
+    assert_int_equal(element(LARGE - 4), 3);
+    assert_int_equal(element(LARGE - 3), 1);
+    assert_int_equal(element(LARGE + 2), 1);
+    assert_int_equal(element(LARGE + 3), 0);
+    assert_cl(clReleaseKernel(kernel));
+}
+
 static void overlap_is_decided_on_addresses(void)
 {
     cl_kernel kernel = open_kernel("kernel void k(global int *out, global int *other) {"
@@ -647,6 +689,8 @@ int main(void)
         CASE(ever_new_local_sizes_end_in_general_code),
         CASE(one_variant_serves_a_kernel_that_ignores_groups),
         CASE(a_steady_argument_is_compiled_in_until_it_changes),
+        CASE(a_steady_member_of_a_struct_is_compiled_in_until_it_changes),
+        CASE(code_for_a_rounded_range_serves_no_smaller_launch),
         CASE(overlap_is_decided_on_addresses),
         CASE(pointers_reach_their_allocations),
         CASE(a_running_launch_changes_to_better_code),

@@ -11,6 +11,7 @@ kernel void slow(global float *out, global const float *in, global const int *or
     sum += in[100 * i];
     sum += in[i * pitch];
     sum += in[i % pitch];
+    sum += in[i ^ 64] + in[i * i];
     int place = order[i];
     if (sum < 0)
         atomic_inc(counts + place);

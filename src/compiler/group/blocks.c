@@ -192,6 +192,10 @@ static unsigned shape_block(const planner *state, region_plan *plan, const cfg *
                       add_rows(state, plan, traits, is_row_wise);
     if (layout->width > 1 && !is_row_wise && !transposes)
         relieve_registers(plan, traits.hottest);
+    plan->fallback =
+        plan->interior->may_give_up
+            ? planner_analyse(state, graph, state->plan->lane_dimension, ONE_ROW_SURELY)
+            : NULL;
     return depart(state, plan, traits);
 }
 
@@ -220,8 +224,7 @@ static bool fills_its_vectors(const planner *state, unsigned width)
 // Whether whole blocks are sure to cover the group.
 static bool needs_no_edge(const planner *state, const region_plan *plan)
 {
-    return !plan->guards.count && !plan->interior->may_give_up &&
-           fills_its_vectors(state, plan->layout.width) &&
+    return !plan->guards.count && fills_its_vectors(state, plan->layout.width) &&
            divides(state, state->plan->lane_dimension, plan->layout.width * plan->layout.columns) &&
            divides(state, state->plan->row_dimension, plan->layout.rows);
 }
@@ -262,7 +265,7 @@ static unsigned lay_out_lanes(const planner *state, const candidate *forms)
     }
     plan->has_edge = !plan->interior || !needs_no_edge(state, plan);
     if (plan->has_edge) {
-        shapes *edge = planner_analyse(state, forms->lanes, dimension, AT_EDGE);
+        shapes *edge = planner_analyse(state, forms->lanes, dimension, ONE_ROW_SURELY);
         // The edge of a long region would take longer to compile well than it ever runs.
         edge->is_quick |= plan->interior && plan->is_long;
         plan->edge = edge;

@@ -2,8 +2,7 @@
 //
 // Items that a guard excludes are not visited. Of the rest, whole blocks in the interior run the
 // region's fast form, and what is left over runs one masked vector at a time. Where it does no
-// harm, the last block instead reaches back over items that have run already. A block that gives up
-// leaves all its items to the edge.
+// harm, the last block instead reaches back over items that have run already.
 #include "compiler/group/group.h"
 
 #include <string.h>
@@ -69,15 +68,38 @@ static LLVMValueRef *arguments_at(const looper *loops, LLVMValueRef place[3], un
     return arguments;
 }
 
-static LLVMBasicBlockRef run_block(const looper *loops, LLVMValueRef x, LLVMValueRef y,
-                                   LLVMValueRef z)
+// Half a row at a time, so as not to double the time that compiling takes.
+static void run_without_assuming(const looper *loops, LLVMValueRef x, LLVMValueRef y,
+                                 LLVMValueRef z)
 {
+    ir_unit *ir = loops->ir;
+    simd_layout whole = loops->part->layout, half = {whole.width, (whole.columns + 1) / 2, 1};
+    ir_counter row = ir_count(ir, y, plus_constant(ir, y, whole.rows));
+    ir_counter first = ir_count(ir, x, plus_constant(ir, x, whole.width * whole.columns));
+    LLVMValueRef *arguments = arguments_at(loops, (LLVMValueRef[]){first.value, row.value, z}, 0);
+    simd_emit(&loops->plan->simd, loops->part->fallback, half, &arguments, NULL);
+    ir_end_count(ir, &first, ir_integer(ir->i32, half.width * half.columns));
+    ir_end_count(ir, &row, ir_integer(ir->i32, 1));
+}
+
+static void run_block(const looper *loops, LLVMValueRef x, LLVMValueRef y, LLVMValueRef z)
+{
+    ir_unit *ir = loops->ir;
     simd_layout layout = loops->part->layout;
     LLVMValueRef *rows[SIMD_MAX_PARTS];
     for (unsigned r = 0; r < layout.rows; r++)
-        rows[r] = arguments_at(loops, (LLVMValueRef[]){x, plus_constant(loops->ir, y, r), z},
+        rows[r] = arguments_at(loops, (LLVMValueRef[]){x, plus_constant(ir, y, r), z},
                                r * layout.columns * layout.width);
-    return simd_emit(&loops->plan->simd, loops->part->interior, layout, rows, NULL);
+    LLVMBasicBlockRef given_up =
+        simd_emit(&loops->plan->simd, loops->part->interior, layout, rows, NULL);
+    if (!given_up)
+        return;
+    LLVMBasicBlockRef done = ir_add_block(ir, "block.done");
+    LLVMBuildBr(ir->builder, done);
+    LLVMPositionBuilderAtEnd(ir->builder, given_up);
+    run_without_assuming(loops, x, y, z);
+    LLVMBuildBr(ir->builder, done);
+    LLVMPositionBuilderAtEnd(ir->builder, done);
 }
 
 static void run_vector(const looper *loops, LLVMValueRef x, LLVMValueRef y, LLVMValueRef z)
@@ -112,38 +134,24 @@ static LLVMValueRef is_interior(const looper *loops, unsigned dimension, LLVMVal
         LLVMBuildICmp(ir->builder, LLVMIntULE, plus_constant(ir, first, count), range.end, ""), "");
 }
 
-// Returns where the code goes if a block gives up, or NULL. The counter is then at its start.
-static LLVMBasicBlockRef run_blocks_while_they_fit(const looper *loops, const ir_counter *x,
-                                                   LLVMValueRef y, LLVMValueRef z)
+static void run_blocks_while_they_fit(const looper *loops, const ir_counter *x, LLVMValueRef y,
+                                      LLVMValueRef z)
 {
     ir_unit *ir = loops->ir;
     unsigned length = loops->part->layout.width * loops->part->layout.columns;
     if (loops->plan->extent[loops->plan->lane_dimension] == length) {
-        LLVMBasicBlockRef given_up = run_block(loops, ir_integer(ir->i32, 0), y, z);
+        run_block(loops, ir_integer(ir->i32, 0), y, z);
         ir_write(ir, x->variable, ir_integer(ir->i32, length));
-        return given_up;
+        return;
     }
     ir_loop blocks = ir_repeat(ir);
-    LLVMBasicBlockRef given_up = run_block(loops, ir_read(ir, x->variable), y, z);
+    run_block(loops, ir_read(ir, x->variable), y, z);
     advance(ir, x, length);
     LLVMValueRef next_end = plus_constant(ir, ir_read(ir, x->variable), length);
     ir_leave_unless(ir, blocks,
                     LLVMBuildICmp(ir->builder, LLVMIntULE, next_end,
                                   loops->interior[loops->plan->lane_dimension].end, ""));
     ir_forbid_unrolling(ir, ir_end_repeat(ir, blocks));
-    return given_up;
-}
-
-// Sets the variable `resume` to the end of the block that has given up.
-static void leave_to_edge(ir_unit *ir, LLVMBasicBlockRef given_up, const ir_counter *x,
-                          unsigned length, LLVMValueRef resume)
-{
-    LLVMBasicBlockRef after = ir_add_block(ir, "blocks.done");
-    LLVMBuildBr(ir->builder, after);
-    LLVMPositionBuilderAtEnd(ir->builder, given_up);
-    ir_write(ir, resume, plus_constant(ir, ir_read(ir, x->variable), length));
-    LLVMBuildBr(ir->builder, after);
-    LLVMPositionBuilderAtEnd(ir->builder, after);
 }
 
 // Where to start a block of that length: at `first`, or earlier if it then ends with the active
@@ -187,21 +195,14 @@ static LLVMValueRef run_mixed_rows(const looper *loops, LLVMValueRef next_y, LLV
             ? one
             : LLVMBuildSelect(ir->builder, rows_fit, ir_integer(ir->i32, layout.rows), one, "");
 
-    LLVMValueRef resume = ir_variable(ir, ir->i32);
-    ir_write(ir, resume, ir_integer(ir->i32, 0));
     ir_counter x = count_through(ir, loops->active[loops->plan->lane_dimension]);
     unsigned length = layout.width * layout.columns;
     LLVMValueRef start = reach_back(loops, loops->plan->lane_dimension, x.value, length,
                                     (layout.columns - 1) / 2 * layout.width + 1);
     LLVMValueRef block_fits = is_interior(loops, loops->plan->lane_dimension, start, length);
-    block_fits =
-        LLVMBuildAnd(ir->builder, block_fits,
-                     LLVMBuildICmp(ir->builder, LLVMIntUGE, x.value, ir_read(ir, resume), ""), "");
     ir_choice choice = ir_if(ir, LLVMBuildAnd(ir->builder, rows_fit, block_fits, ""));
     ir_write(ir, x.variable, start);
-    LLVMBasicBlockRef given_up = run_blocks_while_they_fit(loops, &x, y, z);
-    if (given_up)
-        leave_to_edge(ir, given_up, &x, length, resume);
+    run_blocks_while_they_fit(loops, &x, y, z);
     ir_else(ir, &choice);
     if (layout.rows == 1) {
         run_vector(loops, x.value, y, z);

@@ -37,7 +37,7 @@ shapes *planner_analyse(const planner *state, const cfg *graph, unsigned lane_di
     // Slots are consecutive along the plan's lanes only.
     seeds[ITEM_SLOT] = view == ACROSS_ROWS ? shape_varying(false) : shape_strided(1, several_rows);
     shapes_detail detail = state->plan->simd.quick || view == ACROSS_ROWS ? SHAPES_PLAIN
-                           : view == AT_EDGE                              ? SHAPES_WITH_RAMPS
+                           : view == ONE_ROW_SURELY                       ? SHAPES_WITH_RAMPS
                                                                           : SHAPES_ASSUMING;
     shapes *known =
         shapes_analyse_items(state->ir, graph, seeds, state->plan->simd.small_objects, detail);

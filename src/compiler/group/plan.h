@@ -24,6 +24,7 @@ typedef struct region_plan {
     periodic_guard periodic;
     simd_layout layout;
     const shapes *interior; // the code for whole blocks of items at which all guards hold, if any
+    const shapes *fallback; // the same without assumptions, for a block at which it gives up
     bool is_batched;        // its results are made a few at a time: see batches.h
     bool blocks_overlap;    // running an item twice does no harm, so a last block may reach back
     bool has_edge;          // there may be other items

@@ -29,10 +29,10 @@ typedef struct planner {
 } planner;
 
 typedef enum block_view {
-    AT_EDGE, // one vector of any items, which cannot give up
     ONE_ROW,
-    SEVERAL_ROWS, // along the plan's second dimension
-    ACROSS_ROWS,  // with the rows in the place of lanes
+    ONE_ROW_SURELY, // without assumptions, for code that cannot give up
+    SEVERAL_ROWS,   // along the plan's second dimension
+    ACROSS_ROWS,    // with the rows in the place of lanes
 } block_view;
 
 shapes *planner_analyse(const planner *state, const cfg *graph, unsigned lane_dimension,

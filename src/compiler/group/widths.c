@@ -146,7 +146,7 @@ static verdict judge(const planner *state, const candidate *forms, unsigned dime
     region_traits anywhere =
         traits_of(forms->lanes == forms->interior_lanes && !known->may_give_up
                       ? known
-                      : planner_analyse(state, forms->lanes, dimension, AT_EDGE),
+                      : planner_analyse(state, forms->lanes, dimension, ONE_ROW_SURELY),
                   width);
     if (forced > 1)
         return anywhere.spins_on_one_address

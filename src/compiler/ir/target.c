@@ -51,8 +51,8 @@ bool target_open(target *cpu, const char *name, bool quick)
     arena_free(&scratch);
     cpu->vector_bytes = set->vector_bytes;
     cpu->vector_registers = set->vector_registers;
-    const char *odd = set->odd_gather_model;
-    cpu->has_fast_gather = set->has_fast_gather != (odd && strstr(cpu->name, odd));
+    const char *slow = set->slow_gather_model;
+    cpu->has_fast_gather = set->has_fast_gather && !(slow && strstr(cpu->name, slow));
 
     LLVMTargetRef backend = NULL;
     LLVMGetTargetFromTriple(cpu->triple, &backend, NULL);

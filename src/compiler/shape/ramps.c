@@ -11,7 +11,7 @@ enum {
     MAX_LOST_WORK = 48,     // vector instructions that a block may have run when it gives up
     MAX_ELEMENT_STEP = 64,  // bytes
     MIN_CONSTANT_RUN = 256, // items with one quotient
-    MAX_USERS = 32,
+    MAX_USERS = 64,
     MAX_PERIOD = 1 << 30,
 };
 
@@ -107,23 +107,22 @@ static bool divides_lanes(const shapes *known, LLVMValueRef instruction)
            !shape_is_uniform_in_row(operand(known, instruction, 0));
 }
 
-static bool leads_to_address(LLVMValueRef value, unsigned *budget)
+static bool leads_to_address(arena *memory, LLVMValueRef value, map *seen)
 {
+    map_put(memory, seen, value, value);
     IR_EACH_USE (use, value) {
         LLVMValueRef user = LLVMGetUser(use);
-        if (*budget == 0)
-            break;
-        --*budget;
-        if (address_is_step(user) ||
-            (ir_opcode(user) != LLVMXor && ir_is_kind(LLVMTypeOf(user), LLVMIntegerTypeKind) &&
-             leads_to_address(user, budget)))
+        bool passes_on = ir_is_kind(LLVMTypeOf(user), LLVMIntegerTypeKind) &&
+                         ir_opcode(user) != LLVMXor && !LLVMIsAICmpInst(user);
+        if (address_is_step(user) || (passes_on && seen->count < MAX_USERS &&
+                                      !map_get(seen, user) && leads_to_address(memory, user, seen)))
             return true;
     }
     return false;
 }
 
-// Assuming costs the code for an edge. A constant divisor is cheap in lanes, and so is worth that
-// only for the sake of an address.
+// Where the assumption fails, time is lost. Only an address gains enough to risk
+// that: it is a position in rows, and those are mostly long.
 static bool may_assume(const shapes *known, LLVMValueRef division)
 {
     const cfg_block *block = cfg_block_of(known->graph, division);
@@ -133,12 +132,12 @@ static bool may_assume(const shapes *known, LLVMValueRef division)
         known->flow[block->index].work_so_far == MAX_LOST_WORK ||
         !shape_is_uniform_in_row(operand(known, division, 1)))
         return false;
-    if (!shape_is_strided(dividend))
-        return dividend.is_ramp && !is_constant;
-    return dividend.stride > 0 && dividend.stride <= SHAPE_MAX_ASSUMED_STEP &&
-           (!is_constant ||
-            (shape_constant_period(division) / dividend.stride >= MIN_CONSTANT_RUN &&
-             leads_to_address(division, &(unsigned){MAX_USERS})));
+    bool has_runs = shape_is_strided(dividend)
+                        ? dividend.stride > 0 && dividend.stride <= SHAPE_MAX_ASSUMED_STEP &&
+                              (!is_constant || shape_constant_period(division) / dividend.stride >=
+                                                   MIN_CONSTANT_RUN)
+                        : dividend.is_ramp && !is_constant;
+    return has_runs && leads_to_address(known->ir->memory, division, &(map){0});
 }
 
 shape ramps_refine(const shapes *known, LLVMValueRef instruction, shape inferred)

@@ -53,8 +53,9 @@ typedef struct access_plan {
     field_group group;
     access_form form;
     access_strategy strategy;
-    bool is_tested;     // the strategy rests on a guess, and each vector that fails it is sparse
-    bool is_transposed; // a block of several rows with no mask moves each lane's rows at once
+    bool is_tested;      // the strategy rests on a guess, and each vector that fails it is sparse
+    bool shares_indices; // with several other loads, which need each lane's taken out only once
+    bool is_transposed;  // a block of several rows with no mask moves each lane's rows at once
 } access_plan;
 
 // NULL for anything but an access that widens and differs between lanes. Defined in access_plan.c.

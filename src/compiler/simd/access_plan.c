@@ -2,6 +2,10 @@
 // choice from here.
 #include "compiler/simd/access.h"
 
+enum {
+    MIN_SHARERS = 3
+};
+
 static access_plan *plan_group(const shapes *known, const field_group *group)
 {
     access_plan *plan = ARENA_NEW(known->ir->memory, access_plan, 1);
@@ -21,6 +25,32 @@ static access_plan *plan_group(const shapes *known, const field_group *group)
     return plan;
 }
 
+static LLVMValueRef only_index_of_load(const access_plan *plan)
+{
+    const address *part = &plan->form.index_part;
+    return LLVMIsALoadInst(plan->group.leader) && part->terms.count == 1
+               ? part->terms.items[0].index
+               : NULL;
+}
+
+static void find_shared_indices(const shapes *known, LLVMBasicBlockRef block)
+{
+    map counts = {0};
+    for (unsigned pass = 0; pass < 2; pass++) {
+        IR_EACH_INSTRUCTION (load, block) {
+            access_plan *plan = map_get(known->access_plans, load);
+            LLVMValueRef index = plan ? only_index_of_load(plan) : NULL;
+            if (!index)
+                continue;
+            uintptr_t count = (uintptr_t)map_get(&counts, index);
+            if (pass == 0)
+                map_put(known->ir->memory, &counts, index, (void *)(count + 1));
+            else
+                plan->shares_indices = count >= MIN_SHARERS;
+        }
+    }
+}
+
 const access_plan *access_plan_of(const shapes *known, LLVMValueRef access)
 {
     if (!access_widens(known->ir, access) || shape_is_strided(shape_of(known, access)))
@@ -36,6 +66,7 @@ const access_plan *access_plan_of(const shapes *known, LLVMValueRef access)
                 if (group->fields[i])
                     map_put(known->ir->memory, known->access_plans, group->fields[i], plan);
         }
+        find_shared_indices(known, block);
     }
     return map_get(known->access_plans, access);
 }

@@ -248,15 +248,15 @@ static bool instruction_is_better(const transfer *move, const lane_addresses *ad
         return true;
     if (move->size < 4)
         return false;
-    bool are_at_hand =
-        LLVMIsAConstant(addresses->indices) || LLVMIsAInsertElementInst(addresses->indices);
     if (!cpu->set->has_predicates)
-        return cpu->set->has_gather && !move->stores && move->group->count == 1 &&
-               (move->mask || (cpu->has_fast_gather && !are_at_hand));
+        return cpu->set->has_gather && move->mask && move->group->count == 1 &&
+               !access_plan_of(move->out->known, move->group->leader)->shares_indices;
     if (move->out->known->is_quick)
         return true;
     if (move->group->count > 1)
         return false;
+    bool are_at_hand =
+        LLVMIsAConstant(addresses->indices) || LLVMIsAInsertElementInst(addresses->indices);
     return cpu->has_fast_gather || move->mask || (!move->stores && !are_at_hand);
 }
 

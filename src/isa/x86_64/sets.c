@@ -40,7 +40,6 @@ static const instruction_set sets[] = {
             .has_fma = true,
             .has_masked_memory = true,
             .has_gather = true,
-            .odd_gather_model = "znver3",
             .tuning = "+fast-gather",
             .has_variable_permute = true,
             .rough_rsqrt = "llvm.x86.avx.rsqrt.ps.256",
@@ -56,7 +55,7 @@ static const instruction_set sets[] = {
             .has_fast_gather = true,
             .has_variable_permute = true,
             .has_exponent_instructions = true,
-            .odd_gather_model = "znver5",
+            .slow_gather_model = "znver5",
             .attributes = {"prefer-vector-width", "512", "min-legal-vector-width", "512"},
         },
 };

@@ -4,8 +4,7 @@
 #include "runtime/variants/edition.h"
 
 enum {
-    // A variant must first run for this many times as long as a schedule takes to compile, for each
-    // rival that is made.
+    // A variant must first run for this many times as long as a schedule takes to compile.
     PRICE_FACTOR = 4,
     TURN_NANOSECONDS = 400000,
 };
@@ -36,8 +35,7 @@ void trial_prepare(edition *favourite, uint64_t run_nanoseconds)
         if (!runners[i])
             return;
         if (atomic_load(&runners[i]->state) != EDITION_LOADED) {
-            if (run_nanoseconds >= favourite->loaded_at + i * price)
-                edition_order(runners[i], ERRAND_EARNED);
+            edition_order(runners[i], ERRAND_EARNED);
             return;
         }
     }

@@ -28,6 +28,21 @@ CASE(buffers)
         EXPECT(host[i] == (i / 17 >= 5 && i / 17 < 8 && i % 17 >= 6 && i % 17 < 10 ? -i : i));
 }
 
+CASE(ranges_that_are_rounded_up)
+{
+    const size_t rows = 1031, columns = 6, depth = 5;
+    size_t *out = zeros<size_t>(q, rows * columns * depth + 1);
+    q.parallel_for(sycl::range(rows, columns * depth), [=](sycl::item<2> i) {
+         out[i.get_linear_id()] += i[0];
+     }).wait();
+    q.parallel_for(sycl::range(rows, columns, depth), [=](sycl::item<3> i) {
+         out[i.get_linear_id()] += i[2];
+     }).wait();
+    for (size_t i = 0; i < rows * columns * depth; i++)
+        EXPECT(out[i] == i / (columns * depth) + i % depth);
+    EXPECT(out[rows * columns * depth] == 0);
+}
+
 CASE(unified_memory_of_an_odd_size)
 {
     const int count = 100003;
