@@ -86,7 +86,7 @@ typedef struct weft_info {
     uint64_t steady_fields; // bit i: knowing the value of value_field i would give better code
     uint32_t flags;
     uint32_t item_cost;    // a rough count of cycles
-    uint32_t instructions; // of one item, or more if blocks are large: full code's price
+    uint32_t instructions; // of one item, or more if the code is long: full code's price
     uint32_t width;        // SIMD lanes
     uint32_t block[3];     // items that run together: the best local sizes are multiples of these
     // Unless zero, the code wants dimension 0 folded into rows of this many items, and leaves out

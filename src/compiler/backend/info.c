@@ -11,10 +11,9 @@
 enum {
     ROOMY_ROW = 64,
     ROOMY_ROWS = 8,
+    // From an item's code to a group's, in the kernels on which the runtime's price was measured.
+    USUAL_GROWTH = 5,
 };
-
-// Of a region, in the kernels on which the runtime's price was measured.
-static const double usual_copies = 1.5;
 
 void info_summarise(const group_plan *plan, weft_info *info)
 {
@@ -34,21 +33,15 @@ void info_summarise(const group_plan *plan, weft_info *info)
                  plan->lane_dimension, layout.columns, layout.rows);
 }
 
-// A region is emitted once for each vector of its block, and once for its edge.
-static uint32_t instructions_to_compile(const group_plan *plan)
+static uint32_t instructions_to_compile(const item *work)
 {
     uint64_t emitted = 0;
-    for (unsigned i = 0; i < plan->split->regions.count; i++) {
-        const region_plan *part = &plan->regions[i];
-        if (part->interior)
-            emitted += (uint64_t)part->layout.columns * part->layout.rows *
-                       ir_instruction_count(part->interior->graph->function);
-        if (part->has_edge)
-            emitted +=
-                ir_instruction_count(part->edge ? part->edge->graph->function : part->function);
-    }
-    return max_u64(ir_instruction_count(plan->split->work->function),
-                   (uint64_t)((double)emitted / usual_copies));
+    for (LLVMValueRef function = LLVMGetFirstFunction(work->ir->module); function;
+         function = LLVMGetNextFunction(function))
+        if (!LLVMIsDeclaration(function) &&
+            (ir_is_used(function) || LLVMGetLinkage(function) == LLVMExternalLinkage))
+            emitted += ir_instruction_count(function);
+    return max_u64(ir_instruction_count(work->function), emitted / USUAL_GROWTH);
 }
 
 void info_export(const group_plan *plan)
@@ -64,7 +57,7 @@ void info_export(const group_plan *plan)
                  (plan->simd.quick ? WEFT_INFO_QUICK : 0) |
                  (!plan->bounded && waits_across_groups(work) ? WEFT_INFO_MAY_WAIT : 0),
         .item_cost = plan->item_cost < UINT32_MAX ? (uint32_t)plan->item_cost + 1 : UINT32_MAX,
-        .instructions = instructions_to_compile(plan),
+        .instructions = instructions_to_compile(work),
         .width = plan->main_layout.width,
         .block = {1, 1, 1},
         .order = {plan->lane_dimension, plan->row_dimension, plan->outer_dimension},

@@ -125,6 +125,7 @@ static void find_pace(const shapes *known, unsigned width, region_traits *traits
 region_traits traits_of(const shapes *known, unsigned width)
 {
     region_traits traits = {.has_loop = known->graph->has_loops,
+                            .has_divergent_loop = shapes_have_divergent_loop(known),
                             .tests_each_row = known->may_give_up};
     find_pace(known, width, &traits);
     unsigned shared_loads = 0;
@@ -132,7 +133,6 @@ region_traits traits_of(const shapes *known, unsigned width)
          block < known->graph->blocks + known->graph->count; block++) {
         const shape_flow *flow = &known->flow[block->index];
         traits.divergent_branches += flow->branch_diverges;
-        traits.has_divergent_loop |= flow->loop_diverges;
         if (cfg_is_header(block))
             traits.loop_registers =
                 max_u64(traits.loop_registers, registers_through(known, block->loop, width));

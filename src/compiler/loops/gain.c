@@ -110,11 +110,8 @@ loop_gain gain_estimate(const distribution *plan, const lane_body *body,
                       .trips = (double)min_u64(plan->trips.most, STRIP_LENGTH)};
     unsigned width = gain.layout.width, arrays = plan->exports.count + plan->leading.count;
     vector_cost lanes = cost_of_vector(body->known, width);
-    bool diverges = false;
-    for (unsigned i = 0; i < body->known->graph->count; i++)
-        diverges |= body->known->flow[i].loop_diverges;
     // There each lane's address needs a test of the mask too.
-    lanes.cycles += diverges ? lanes.sparse_cycles : 0;
+    lanes.cycles += shapes_have_divergent_loop(body->known) ? lanes.sparse_cycles : 0;
     double parallel = cost_of_scalar(plan->ir, body->known->graph, body->known) -
                       array_access * (arrays + (plan->active != NULL));
     double serial = serial_cycles(plan), share = plan->active ? 0.5 : 1;

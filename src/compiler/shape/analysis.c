@@ -53,6 +53,14 @@ static bool visit_block(shapes *known, const cfg_block *block)
     return changed;
 }
 
+bool shapes_have_divergent_loop(const shapes *known)
+{
+    for (unsigned i = 0; i < known->graph->count; i++)
+        if (known->flow[i].loop_diverges)
+            return true;
+    return false;
+}
+
 shapes *shapes_analyse_items(const ir_unit *ir, const cfg *graph, const shape *parameters,
                              bool small_objects, shapes_detail detail)
 {
@@ -75,6 +83,9 @@ shapes *shapes_analyse_items(const ir_unit *ir, const cfg *graph, const shape *p
     } while (changed && graph->has_loops);
     if (detail != SHAPES_PLAIN)
         ramps_prune(known);
+    // Giving up takes a second copy of the code, and such a loop would dwarf what is gained.
+    if (known->may_give_up && shapes_have_divergent_loop(known))
+        return shapes_analyse_items(ir, graph, parameters, small_objects, SHAPES_WITH_RAMPS);
     return known;
 }
 

@@ -117,6 +117,7 @@ shape shape_of(const shapes *known, LLVMValueRef value);
 bool shapes_is_looked_up(const shapes *known, LLVMValueRef value);
 // Whether all items that entered the function reach the block together, whenever one does.
 bool shapes_all_reach(const shapes *known, const cfg_block *block);
+bool shapes_have_divergent_loop(const shapes *known);
 bool shapes_in_divergent_loop(const shapes *known, const cfg_block *block);
 
 // rules.c
