@@ -2,8 +2,6 @@
 
 #include "compiler/simd/shuffles.h"
 
-#include <string.h>
-
 enum {
     LANES = 8
 };
@@ -19,21 +17,15 @@ static bool is_at_risk(const ir_unit *ir, LLVMValueRef instruction)
            ir_bits(ir, ir_element_type(LLVMTypeOf(instruction))) == 64;
 }
 
-// An empty piece of assembly hides where the bytes come from.
 static void isolate(ir_unit *ir, LLVMValueRef extension)
 {
-    static const char same_register[] = "=w,0";
-    LLVMTypeRef piece = LLVMVectorType(ir->i8, LANES),
-                type = LLVMFunctionType(piece, &piece, 1, false);
-    LLVMValueRef opaque_copy = LLVMGetInlineAsm(type, "", 0, same_register, strlen(same_register),
-                                                false, false, LLVMInlineAsmDialectATT, false);
     LLVMValueRef bytes = LLVMGetOperand(extension, 0);
     unsigned count = LLVMGetVectorSize(LLVMTypeOf(bytes)) / LANES;
     LLVMValueRef *pieces = ARENA_NEW(ir->memory, LLVMValueRef, count);
     LLVMPositionBuilderBefore(ir->builder, extension);
     for (unsigned i = 0; i < count; i++) {
         pieces[i] = shuffle_slice(ir, bytes, NULL, (int)i * LANES, 1, LANES);
-        pieces[i] = LLVMBuildCall2(ir->builder, type, opaque_copy, &pieces[i], 1, "");
+        pieces[i] = ir_opaque_copy(ir, pieces[i], "=w,0");
     }
     LLVMSetOperand(extension, 0, shuffle_concatenate(ir, pieces, count));
 }

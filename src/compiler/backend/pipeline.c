@@ -5,6 +5,7 @@
 #include "compiler/backend/byte_masks.h"
 #include "compiler/backend/debugging.h"
 #include "compiler/backend/hoisted_loads.h"
+#include "compiler/backend/index_pairs.h"
 #include "compiler/backend/info.h"
 #include "compiler/backend/lone_lanes.h"
 #include "compiler/backend/long_code.h"
@@ -172,8 +173,10 @@ static void finish(const backend_job *job, ir_unit *ir, const group_plan *plan)
     lower_alignment(ir);
     lone_lanes_store_as_scalars(ir);
     byte_masks_widen(ir);
-    if (!is_quick(job))
+    if (!is_quick(job)) {
+        index_pairs_extract(ir);
         long_code_spill_values(ir);
+    }
     selects_keep_exact(ir);
     byte_extensions_isolate(ir);
     scalable_accesses_make(ir);

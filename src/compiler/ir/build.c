@@ -323,3 +323,11 @@ void ir_drop_hints(LLVMValueRef function)
             ir_calls(instruction, "llvm.prefetch"))
             LLVMInstructionEraseFromParent(instruction);
 }
+
+LLVMValueRef ir_opaque_copy(ir_unit *ir, LLVMValueRef value, const char *constraints)
+{
+    LLVMTypeRef copied = LLVMTypeOf(value), type = LLVMFunctionType(copied, &copied, 1, false);
+    LLVMValueRef nothing = LLVMGetInlineAsm(type, "", 0, constraints, strlen(constraints), false,
+                                            false, LLVMInlineAsmDialectATT, false);
+    return LLVMBuildCall2(ir->builder, type, nothing, &value, 1, "");
+}

@@ -166,6 +166,8 @@ LLVMBasicBlockRef ir_add_block(ir_unit *ir, const char *name);
 void ir_position_at_entry(ir_unit *ir, LLVMValueRef function);
 // The first place where an instruction or a parameter can be used.
 void ir_position_after(LLVMBuilderRef builder, LLVMValueRef value);
+// Hides where a value comes from, by an empty piece of assembly with these constraints.
+LLVMValueRef ir_opaque_copy(ir_unit *ir, LLVMValueRef value, const char *constraints);
 // Builds a phi beside another, whose inputs are what `mirror` makes of the other's. It is put in
 // `made` first, so that `mirror` can find it there when it comes round a loop.
 LLVMValueRef ir_mirror_phi(ir_unit *ir, LLVMValueRef phi, LLVMTypeRef type, map *made,
