@@ -117,12 +117,12 @@ static void lower(const backend_job *job, item *work)
     lower_primitives(work);
     lower_sub_group_primitives(work);
     lower_private_alignment(work);
-    if (item_knows(work, VARIANT_ROUNDED) && !is_quick(job)) {
+    long_code_simplify_steps(ir);
+    if (!is_quick(job) && rounding_may_apply(work)) {
         ir_run_passes(ir, NULL, scalar_passes);
         lower_rounded_range(work);
     }
     lower_known_facts(work);
-    long_code_simplify_steps(ir);
     ir_run_passes(ir, NULL, is_quick(job) ? quick_scalar_passes : scalar_passes);
     if (!is_quick(job) && item_knows(work, VARIANT_CHECKED))
         for (unsigned round = 0;

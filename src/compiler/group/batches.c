@@ -13,9 +13,11 @@ typedef struct node {
     unsigned batch;                // from one; zero until a result needs it
 } node;
 
-static bool touches_memory(LLVMValueRef instruction)
+// A block that gives up at an assumption starts again, so no effect may come before that.
+static bool keeps_order_with_effects(const shapes *known, LLVMValueRef instruction)
 {
-    return bridge_has_effects(instruction) || bridge_reads_memory(instruction);
+    return bridge_has_effects(instruction) || bridge_reads_memory(instruction) ||
+           shapes_assume(known, instruction);
 }
 
 static bool may_conflict(const shapes *known, LLVMValueRef a, LLVMValueRef b)
@@ -43,7 +45,7 @@ static bool link(const shapes *known, node *nodes, unsigned count)
             if (input)
                 VECTOR_PUSH(memory, &each->earlier, input);
         }
-        if (!touches_memory(each->instruction))
+        if (!keeps_order_with_effects(known, each->instruction))
             continue;
         if (accesses.count == MAX_ACCESSES)
             return false;

@@ -5,6 +5,7 @@
 // harm, the last block instead reaches back over items that have run already.
 #include "compiler/group/group.h"
 
+#include <assert.h>
 #include <string.h>
 
 typedef struct looper {
@@ -74,6 +75,7 @@ static void run_without_assuming(const looper *loops, LLVMValueRef x, LLVMValueR
 {
     ir_unit *ir = loops->ir;
     simd_layout whole = loops->part->layout, half = {whole.width, (whole.columns + 1) / 2, 1};
+    assert(whole.columns % half.columns == 0);
     ir_counter row = ir_count(ir, y, plus_constant(ir, y, whole.rows));
     ir_counter first = ir_count(ir, x, plus_constant(ir, x, whole.width * whole.columns));
     LLVMValueRef *arguments = arguments_at(loops, (LLVMValueRef[]){first.value, row.value, z}, 0);

@@ -1,6 +1,7 @@
 #include "compiler/lower/rounding.h"
 
 #include "compiler/ir/address.h"
+#include "compiler/ir/cfg.h"
 #include "weft/launch.h"
 
 #include <stddef.h>
@@ -46,6 +47,22 @@ static bool restate(const item *work, LLVMValueRef test, unsigned side, unsigned
         "");
     ir_replace(test, holds == LLVMIntULT ? is_below : LLVMBuildNot(builder, is_below, ""));
     return true;
+}
+
+bool rounding_may_apply(const item *work)
+{
+    if (!(work->facts->flags & VARIANT_ROUNDED) ||
+        !cfg_has_cycles(work->ir->memory, work->function))
+        return false;
+    IR_EACH_IN_FUNCTION (load, work->function) {
+        if (!LLVMIsALoadInst(load))
+            continue;
+        address place = address_of(work->ir, LLVMGetOperand(load, 0));
+        if (place.base == LLVMGetParam(work->function, ITEM_LAUNCH) &&
+            (size_t)place.offset - offsetof(weft_launch, global_size) < 3 * sizeof(uint64_t))
+            return true;
+    }
+    return false;
 }
 
 void lower_rounded_range(const item *work)

@@ -5,5 +5,8 @@
 
 #include "compiler/lower/item.h"
 
+// Whether the variant says so, and the function, however unoptimised, may have such a loop.
+bool rounding_may_apply(const item *work);
+
 // Removes such loops. Runs on optimised code, but before lower_known_facts hides the sizes.
 void lower_rounded_range(const item *work);

@@ -38,7 +38,9 @@ static address_term without_uniform_addend(const shapes *known, address_term ter
         !LLVMIsABinaryOperator(sum) || ir_opcode(sum) != LLVMAdd || !LLVMGetNSW(sum))
         return term;
     for (unsigned i = 0; i < 2; i++) {
-        if (!shape_is_uniform_in_row(shape_of(known, LLVMGetOperand(sum, i))))
+        // A ramp starts from its first lane, in which the sum may wrap if that is inactive.
+        if (!shape_is_uniform_in_row(shape_of(known, LLVMGetOperand(sum, i))) ||
+            shape_of(known, LLVMGetOperand(sum, 1 - i)).is_ramp)
             continue;
         VECTOR_PUSH(known->ir->memory, &rest->terms, {LLVMGetOperand(sum, i), term.scale, false});
         return (address_term){LLVMGetOperand(sum, 1 - i), term.scale, false};

@@ -71,8 +71,8 @@ static LLVMValueRef divide_wide(emitter *out, LLVMValueRef division, LLVMValueRe
     LLVMValueRef both = LLVMBuildOr(out->builder, dividend, in_lanes(out, divisor), "");
     LLVMValueRef is_large =
         LLVMBuildICmp(out->builder, LLVMIntUGT, both, ir_integer(type, INT32_MAX), "");
-    LLVMValueRef any = simd_any(out, simd_restrict(out, mask, is_large));
-    ir_choice choice = ir_if(out->ir, LLVMBuildFreeze(out->builder, any, ""));
+    is_large = LLVMBuildFreeze(out->builder, is_large, ""); // poison must stay in its own lane
+    ir_choice choice = ir_if(out->ir, simd_any(out, simd_restrict(out, mask, is_large)));
     LLVMValueRef large = divide_as_integers(out, division, dividend, divisor, mask);
     ir_else(out->ir, &choice);
     LLVMValueRef result = LLVMBuildZExt(
