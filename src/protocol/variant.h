@@ -30,7 +30,10 @@ enum variant_flags {
     VARIANT_ROUNDED_3D = 1 << 11,
     VARIANT_ROUNDED = VARIANT_ROUNDED_1D | VARIANT_ROUNDED_2D | VARIANT_ROUNDED_3D,
     // There are only a few items for each core, so each must be fast by itself.
-    VARIANT_FEW_ITEMS = 1 << 12,
+    VARIANT_FEW_ITEMS = 1 << 14,
+    // A launch of many items has at most VARIANT_SHORT_SIZE along this dimension.
+    VARIANT_SHORT_0 = 1 << 12,
+    VARIANT_SHORT_1 = 1 << 13,
     // With VARIANT_REFERENCE and the next: the code reports its accesses to the race checker.
     VARIANT_CHECK_RACES = 1 << 7,
     // The code tests its accesses and barriers, as weft/faults.h describes.
@@ -42,6 +45,7 @@ enum variant_flags {
 
 enum {
     VARIANT_SMALL_LIMIT = 0x7f000000,
+    VARIANT_SHORT_SIZE = 4,
     VARIANT_MAX_WORDS = 30,
     VARIANT_MAX_POINTERS = 32,
     // Quick code is for launches that run each instruction fewer times than this, on average.

@@ -72,6 +72,45 @@ TEST(the_first_item_clears_a_sum_before_others_add_to_it)
     child_run(clear_and_add);
 }
 
+// Groups 0 to 3 read what the later groups overwrite.
+static void sum_in_place(void)
+{
+    static const char source[] = "kernel void k(global uint *data) {\n"
+                                 "    uint sum = work_group_reduce_add(data[get_global_id(0)]);\n"
+                                 "    if (get_local_id(0) == 0)\n"
+                                 "        data[get_group_id(0)] = sum;\n"
+                                 "}";
+    enum {
+        GROUP = 512,
+        GROUPS = 2048
+    };
+    setenv("WEFT_THREADS", "2", true);
+    setenv("WEFT_CODE", "full", true);
+    fixture_open(NULL);
+    cl_kernel kernel = fixture_kernel(source, "-cl-std=CL3.0", "k");
+    const size_t bytes = sizeof(cl_uint) * GROUP * GROUPS;
+    cl_mem data = fixture_buffer(bytes, NULL);
+    fixture_set_buffers(kernel, 1, &data);
+    int wrong = 0;
+    for (int launch = 0; launch < LAUNCHES; launch++) {
+        cl_uint one = 1, sums[4];
+        assert_cl(
+            clEnqueueFillBuffer(fixture.queue, data, &one, sizeof one, 0, bytes, 0, NULL, NULL));
+        fixture_run(kernel, (size_t)GROUP * GROUPS, GROUP);
+        fixture_read(data, sizeof sums, sums);
+        wrong += sums[0] + sums[1] + sums[2] + sums[3] != 4 * GROUP;
+    }
+    assert_in_range(wrong, 0, LAUNCHES / 10);
+    clReleaseMemObject(data);
+    clReleaseKernel(kernel);
+    fixture_close(NULL);
+}
+
+TEST(the_first_groups_read_their_input_before_later_ones_write_over_it)
+{
+    child_run(sum_in_place);
+}
+
 // The first item of each group counts itself in, and waits for the rest. state[1] counts those
 // that saw them all.
 static const char meet_source[] = "kernel void k(global int *state, int groups, int size) {\n"
@@ -227,6 +266,7 @@ int main(void)
     unsetenv("WEFT_EXECUTOR"); // the reference executor runs one group after another
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_first_item_clears_a_sum_before_others_add_to_it),
+        cmocka_unit_test(the_first_groups_read_their_input_before_later_ones_write_over_it),
         cmocka_unit_test(a_group_for_each_compute_unit_may_wait_for_the_others),
         cmocka_unit_test(groups_meet_whatever_else_the_workers_are_doing),
     };

@@ -123,9 +123,18 @@ static unsigned cheapest_width(const planner *state, const shapes *known, unsign
     return width;
 }
 
+// Zero if there is no telling.
+static unsigned expected_size(const item *work, unsigned dimension)
+{
+    if (work->local_size[dimension] || work->row_length || dimension > 1)
+        return work->local_size[dimension];
+    return item_knows(work, VARIANT_SHORT_0 << dimension) ? VARIANT_SHORT_SIZE / 2 : 0;
+}
+
 static verdict judge(const planner *state, const candidate *forms, unsigned dimension)
 {
-    unsigned forced = state->work->facts->forced_width, size = state->work->local_size[dimension];
+    unsigned forced = state->work->facts->forced_width,
+             size = expected_size(state->work, dimension);
     const shapes *known = planner_analyse(state, forms->interior_lanes, dimension, ONE_ROW);
     unsigned width = state->work->kernel->sub_group_size;
     if (width)

@@ -33,7 +33,8 @@ static const char usage[] =
     "  --width LANES       instead of the cost model's choice\n"
     "  --schedule NUMBER   one of the close schedules that a launch would measure; default: 0\n"
     "  --flags LIST        of small-ids, small-buffers, disjoint, streaming, quick, reference,\n"
-    "                      no-offset, races, checked and rounded-1d to -3d, with commas between\n"
+    "                      no-offset, races, checked, rounded-1d to -3d, short-0 and short-1,\n"
+    "                      with commas between\n"
     "  --word OFFSET=VALUE four known bytes of the argument block\n";
 
 enum {
@@ -45,7 +46,8 @@ static const char *const form_names[] = {"ir",        "assembly", "report", "sha
 // In the order of the bits of variant_flags.
 static const char *const flag_names[] = {"small-ids", "small-buffers", "disjoint",   "streaming",
                                          "quick",     "reference",     "no-offset",  "races",
-                                         "checked",   "rounded-1d",    "rounded-2d", "rounded-3d"};
+                                         "checked",   "rounded-1d",    "rounded-2d", "rounded-3d",
+                                         "short-0",   "short-1"};
 
 static int find_name(const char *const *names, size_t count, const char *name)
 {

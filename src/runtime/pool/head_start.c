@@ -9,12 +9,18 @@
 
 enum {
     SHARE_OF_JOB = 32,
+    SHARE_OF_INDICES = 128,
     SHORTEST_NANOSECONDS = 200, // a helper takes about that long to come
     MANY_INDICES = 8,           // for each thread
     SET_UP_NANOSECONDS = 100000,
     LONGEST_NANOSECONDS = 1000000, // the first store may have to wait for a huge page
     YIELD_AFTER_NANOSECONDS = 20000,
 };
+
+uint8_t head_start_indices(uint64_t indices_each)
+{
+    return min_u64(max_u64(indices_each / SHARE_OF_INDICES, 1), UINT8_MAX);
+}
 
 void head_start_arm(head_start *self)
 {

@@ -1,9 +1,10 @@
-// Lets a job's leader run its first index before the helpers run theirs.
+// Lets a job's leader run its first indices before the helpers run theirs.
 //
-// Programs have item 0 clear a sum that all items then add to. That is a race, but one which item 0
-// wins on other drivers. The helpers wait until the first index is done, or until it has had a
-// small share of the job's expected time, so a job of a few long indices still runs in parallel.
-// Among many indices, a first one that takes long is setting something up, and gets more time.
+// Programs have item 0 clear a sum that all items then add to, or have each group write its sum
+// over the input of the first few. Those are races, but the first groups win them on other drivers.
+// The helpers wait until the first indices are done, or until those have had a small share of the
+// job's expected time, so a job of a few long indices still runs in parallel. Among many indices, a
+// first one that takes long is setting something up, and gets more time.
 #pragma once
 
 #include <stdatomic.h>
@@ -13,6 +14,8 @@ typedef struct head_start {
     _Atomic uint64_t ends; // on the clock; zero is over
 } head_start;
 
+// How many get it: one, and more where that costs under a hundredth of the time.
+uint8_t head_start_indices(uint64_t indices_each);
 // Holds the helpers back, before any can come.
 void head_start_arm(head_start *self);
 // For the leader, right before its first index. `job_nanoseconds` is zero if there is no telling.

@@ -191,10 +191,10 @@ guest_welcome job_join_as_guest(const pool_interest *interest, job_place *place)
     return GUEST_UNNEEDED;
 }
 
-// The leader's first position stands for index 0, which moves the parts before its own up by one.
+// The leader's first positions stand for the leading indices, which moves up the parts before it.
 static void drain(const job *self, haul *taken, void *memory)
 {
-    uint64_t offset = self->offset + (self->first_leads && taken->part < self->leaders_part);
+    uint64_t offset = self->offset + (taken->part < self->leaders_part ? self->leading : 0);
     while (parts_take(&self->parts, taken))
         self->run(self->data, memory, taken->first + offset, taken->end + offset);
 }
@@ -239,7 +239,7 @@ void job_help(job_place *place, void (*on_leaving)(void *data), void *data)
     int cancellation = cancellation_defer();
     recruit(self, place->side, place->part);
     cpu_float_state saved = cpu_float_enter();
-    if (self->first_leads)
+    if (self->leading)
         head_start_await(board_head_start(self->slot));
     haul taken = {.part = place->part};
     work(self, &taken, place->memory.block.data);
@@ -267,20 +267,21 @@ static void describe(job *self, const pool_task *task, const pool_range *range, 
     self->lane = task->lane;
     self->ticket = task->ticket;
     self->name = task->name;
-    self->first_leads = range->first_leads && first == 0;
+    uint64_t indices_each = range->may_wait ? 0 : range->count / threads;
+    self->leading = range->first_leads && first == 0 ? head_start_indices(indices_each) : 0;
     self->may_wait = range->may_wait;
     self->leaders_cpu = (int16_t)sched_getcpu();
     // Most indices that wait do so for earlier ones, and only the leader is sure to come.
     self->leaders_part = range->may_wait ? 0 : usual_part(cut);
 }
 
-static void run_first_index(const job *self, const pool_range *range, void *memory)
+static void run_first_indices(const job *self, const pool_range *range, void *memory)
 {
     head_start *lead = board_head_start(self->slot);
     uint64_t start = trace_begin();
     head_start_begin(lead, pace_expected_nanoseconds(range) / self->parts.count,
                      range->count / self->parts.count);
-    range->run(range->data, memory, 0, 1);
+    range->run(range->data, memory, 0, self->leading);
     head_start_end(lead);
     trace_on_thread("work", self->name, start);
 }
@@ -296,8 +297,8 @@ bool job_lead(const pool_task *task, const pool_range *range, uint64_t first, un
     uint32_t mark = parts_mark(cut), generation = fork_generation();
     haul taken = {.part = self.leaders_part};
     parts_take_seat(cut, taken.part);
-    if (self.first_leads) {
-        parts_take_first(cut, &taken);
+    if (self.leading) {
+        parts_take_first(cut, &taken, self.leading);
         head_start_arm(board_head_start(self.slot));
     }
 
@@ -307,8 +308,8 @@ bool job_lead(const pool_task *task, const pool_range *range, uint64_t first, un
         invite(&self, guests_seat(&self));
 
     uint64_t start = clock_nanoseconds();
-    if (self.first_leads)
-        run_first_index(&self, range, memory);
+    if (self.leading)
+        run_first_indices(&self, range, memory);
     pace_note(range, work(&self, &taken, memory), start);
     parts_hand_back(cut, &taken);
     // A callback within the range may have forked, and then this child has no helpers to wait for.

@@ -28,7 +28,8 @@ typedef struct job {
     const char *name;
     uint16_t slot, leaders_part;
     int16_t leaders_cpu; // when it began
-    bool first_leads, may_wait;
+    uint8_t leading;     // indices that get a head start
+    bool may_wait;
 } job;
 
 // A seat in a job, and the memory to work with.

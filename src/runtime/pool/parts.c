@@ -186,9 +186,9 @@ bool parts_take(const parts *self, haul *taken)
     return take(self, taken, self->smallest_chunk, self->largest_chunk);
 }
 
-void parts_take_first(const parts *self, haul *taken)
+void parts_take_first(const parts *self, haul *taken, uint64_t count)
 {
-    take(self, taken, 1, 1);
+    take(self, taken, count, count);
 }
 
 // The second side to finish goes on to the fork above. Returns whether the whole branch has.

@@ -59,8 +59,8 @@ typedef struct haul {
 
 // Takes the part's next chunk, if any. Chunks shrink towards its end, so threads finish together.
 bool parts_take(const parts *self, haul *taken);
-// For the leader, before anyone else knows of the run: takes just the part's first position.
-void parts_take_first(const parts *self, haul *taken);
+// For the leader, before anyone else knows of the run: takes the part's first positions.
+void parts_take_first(const parts *self, haul *taken, uint64_t count);
 // Says that the work of the whole haul is done.
 void parts_hand_back(const parts *self, const haul *taken);
 

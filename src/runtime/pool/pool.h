@@ -44,7 +44,7 @@ typedef struct pool_range {
     // turns out to be long.
     pool_pace *pace;
     uint64_t weight; // of each index, in the units of `pace`
-    // Index 0 gets a head start, as pool/head_start.h describes.
+    // The first indices get a head start, as pool/head_start.h describes.
     bool first_leads;
     // An index may spin until another has acted. They are then handed out one at a time, whatever
     // the grain and the pace, so as many as the lane has workers can be running at once.

@@ -19,7 +19,8 @@
 #include <string.h>
 
 enum {
-    FEW_ITEMS_PER_CORE = 2
+    FEW_ITEMS_PER_CORE = 2,
+    MANY_ROWS = 32,
 };
 
 typedef struct launch {
@@ -212,6 +213,9 @@ static launch_facts gather_facts(const kernel_signature *signature, uint32_t mem
     };
     if (facts.items <= (uint64_t)FEW_ITEMS_PER_CORE * machine_get()->unit_count)
         facts.flags |= VARIANT_FEW_ITEMS;
+    for (unsigned d = 0; d < 2 && range->dimensions > 1; d++)
+        if (range->global[d] <= VARIANT_SHORT_SIZE && facts.items / MANY_ROWS >= range->global[d])
+            facts.flags |= VARIANT_SHORT_0 << d;
     if (is_rounded_up(signature, range, arguments))
         facts.flags |= VARIANT_ROUNDED_1D << (range->dimensions - 1);
     bool uniform = ndrange_is_uniform(range);
