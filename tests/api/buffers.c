@@ -36,9 +36,10 @@ TEST(buffers_are_zero_whatever_their_memory_held)
         ALIVE = 6
     };
     static char seen[BYTES], zeros[BYTES];
-    for (size_t round = 0; round < 3; round++) {
+    for (size_t round = 0; round < 6; round++) {
         cl_mem buffers[ALIVE];
-        size_t bytes = BYTES - round * 100000;
+        size_t bytes =
+            (BYTES - round % 3 * 100000) / (round < 3 ? 1 : 8); // mapped, then on the heap
         for (int i = 0; i < ALIVE; i++) {
             buffers[i] = fixture_buffer(bytes, NULL);
             fixture_read(buffers[i], bytes, seen);

@@ -4,6 +4,7 @@
 #include "runtime/host/topology.h"
 #include "weft/launch.h"
 
+#include <malloc.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,8 +18,10 @@ enum {
     // cache.
     STAGGER_STEP = 41 * WEFT_ALIGNMENT,
     STAGGER_STEPS = 16,
+    HEAP_STAGGER_PERIOD = 4096,
     SMALL_BYTES = 16 << 10, // beside less than this, the margins would be a burden
     SPARE_COUNT = 4,
+    MIN_SPARE_BYTES = 128 << 10, // from here on, malloc gives memory back to the system
     MAX_SPARE_BYTES = 16 << 20,
 };
 
@@ -31,7 +34,7 @@ static size_t next_stagger(size_t bytes, size_t alignment)
         return 0;
     // Never zero for a mapped block, whose margin lies in it.
     size_t stagger = (1 + atomic_fetch_add(&count, 1) % STAGGER_STEPS) * STAGGER_STEP;
-    return round_up(bytes < HUGE_PAGE_BYTES ? stagger % 4096 : stagger, alignment);
+    return round_up(bytes < HUGE_PAGE_BYTES ? stagger % HEAP_STAGGER_PERIOD : stagger, alignment);
 }
 
 static char *map_huge(size_t bytes)
@@ -50,41 +53,50 @@ static char *map_huge(size_t bytes)
 
 // Many programs make and release a buffer for each operation. Clearing one that is still mapped
 // takes a fraction of the time of its page faults. A spare block begins with its size.
-static _Atomic(size_t *) spares[SPARE_COUNT];
+typedef struct shelf {
+    _Atomic(size_t *) spares[SPARE_COUNT];
+} shelf;
 
-static void put_spare(unsigned slot, size_t *block)
+static shelf mapped_shelf, heap_shelf;
+
+static void put_spare(shelf *kept, unsigned slot, size_t *block)
 {
-    size_t *displaced = atomic_exchange(&spares[slot], block);
-    if (displaced)
+    size_t *displaced = atomic_exchange(&kept->spares[slot], block);
+    if (kept == &heap_shelf)
+        free(displaced);
+    else if (displaced)
         munmap(displaced, *displaced);
 }
 
-static void keep_spare(size_t *block)
+static void keep_spare(shelf *kept, size_t *block, size_t bytes)
 {
     static atomic_uint evictions;
+    *block = bytes;
     for (unsigned slot = 0; slot < SPARE_COUNT; slot++)
-        if (atomic_compare_exchange_strong(&spares[slot], &(size_t *){NULL}, block))
+        if (atomic_compare_exchange_strong(&kept->spares[slot], &(size_t *){NULL}, block))
             return;
-    put_spare(atomic_fetch_add(&evictions, 1) % SPARE_COUNT, block);
+    put_spare(kept, atomic_fetch_add(&evictions, 1) % SPARE_COUNT, block);
 }
 
 // Only the thread that has taken a block out may read its size.
-static size_t *take_spare(size_t bytes)
+static size_t *take_spare(shelf *kept, size_t bytes)
 {
     for (unsigned slot = 0; slot < SPARE_COUNT; slot++) {
-        size_t *block = atomic_exchange(&spares[slot], NULL);
+        size_t *block = atomic_exchange(&kept->spares[slot], NULL);
         if (block && *block >= bytes && *block <= bytes + bytes / 2)
             return block;
         if (block)
-            put_spare(slot, block);
+            put_spare(kept, slot, block);
     }
     return NULL;
 }
 
 void pages_drop_spares(void)
 {
-    for (unsigned slot = 0; slot < SPARE_COUNT; slot++)
-        put_spare(slot, NULL);
+    for (unsigned slot = 0; slot < SPARE_COUNT; slot++) {
+        put_spare(&mapped_shelf, slot, NULL);
+        put_spare(&heap_shelf, slot, NULL);
+    }
 }
 
 // With room for any stagger, one block suits all buffers of a size.
@@ -103,28 +115,44 @@ static bool allocate_mapped(pages *block, size_t bytes, size_t stagger)
     return base != NULL;
 }
 
-bool pages_recycle(pages *block, size_t bytes, size_t alignment)
-{
-    if (bytes < HUGE_PAGE_BYTES || bytes > MAX_SPARE_BYTES)
-        return false;
-    size_t stagger = next_stagger(bytes, max_u64(alignment, WEFT_ALIGNMENT));
-    size_t *spare = take_spare(mapped_size(bytes, stagger));
-    if (spare)
-        *block = (pages){(char *)spare + stagger, spare, *spare};
-    return spare != NULL;
-}
-
 static char *align_up(char *pointer, size_t alignment)
 {
     return pointer + -(uintptr_t)pointer % alignment;
 }
 
+// With room for any stagger, as above.
+static size_t heap_size(size_t bytes, size_t alignment)
+{
+    size_t room = bytes < STAGGER_FROM_BYTES ? 0 : max_u64(alignment, HEAP_STAGGER_PERIOD);
+    return alignment + room + bytes + 2 * PAGES_MARGIN_BYTES;
+}
+
+static pages on_heap(void *base, size_t alignment, size_t stagger)
+{
+    return (pages){align_up((char *)base + PAGES_MARGIN_BYTES, alignment) + stagger, base, 0};
+}
+
 static bool allocate_on_heap(pages *block, size_t bytes, size_t alignment, size_t stagger)
 {
-    char *base = calloc(1, alignment + stagger + bytes + 2 * PAGES_MARGIN_BYTES);
+    char *base = calloc(1, heap_size(bytes, alignment));
     if (base)
-        *block = (pages){align_up(base + PAGES_MARGIN_BYTES, alignment) + stagger, base, 0};
+        *block = on_heap(base, alignment, stagger);
     return base != NULL;
+}
+
+bool pages_recycle(pages *block, size_t bytes, size_t alignment)
+{
+    if (bytes < MIN_SPARE_BYTES || bytes > MAX_SPARE_BYTES)
+        return false;
+    alignment = max_u64(alignment, WEFT_ALIGNMENT);
+    size_t stagger = next_stagger(bytes, alignment);
+    bool is_mapped = bytes >= HUGE_PAGE_BYTES;
+    size_t *spare = is_mapped ? take_spare(&mapped_shelf, mapped_size(bytes, stagger))
+                              : take_spare(&heap_shelf, heap_size(bytes, alignment));
+    if (spare)
+        *block = is_mapped ? (pages){(char *)spare + stagger, spare, *spare}
+                           : on_heap(spare, alignment, stagger);
+    return spare != NULL;
 }
 
 // A margin takes no memory of its own where it lies in a page that the block is in.
@@ -165,14 +193,13 @@ bool pages_allocate(pages *block, size_t bytes, size_t alignment)
 
 void pages_free(pages *block)
 {
-    if (!block->mapped_bytes) {
-        free(block->base);
-    } else if (block->mapped_bytes > MAX_SPARE_BYTES || topology_has_several_nodes()) {
-        // A spare would keep the nodes of its last users. New pages go to those of their first.
+    size_t bytes = block->mapped_bytes ? block->mapped_bytes : malloc_usable_size(block->base);
+    // A spare would keep the nodes of its last users. New pages go to those of their first.
+    if (bytes >= MIN_SPARE_BYTES && bytes <= MAX_SPARE_BYTES && !topology_has_several_nodes())
+        keep_spare(block->mapped_bytes ? &mapped_shelf : &heap_shelf, block->base, bytes);
+    else if (block->mapped_bytes)
         munmap(block->base, block->mapped_bytes);
-    } else {
-        *(size_t *)block->base = block->mapped_bytes;
-        keep_spare(block->base);
-    }
+    else
+        free(block->base);
     *block = (pages){0};
 }

@@ -24,7 +24,7 @@ typedef struct pages {
 bool pages_allocate(pages *block, size_t bytes, size_t alignment);
 // The same from a spare, if one suits. Its bytes and margins are the caller's to clear.
 bool pages_recycle(pages *block, size_t bytes, size_t alignment);
-// Accepts a block that is all zero. On one NUMA node, a few of some megabytes are kept as spares.
+// Accepts a block that is all zero. On one NUMA node, a few of middling size are kept as spares.
 void pages_free(pages *block);
 // Gives the spares back to the system.
 void pages_drop_spares(void);
