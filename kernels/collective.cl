@@ -58,39 +58,39 @@ DEFINE_SLOTS(ulong)
     }
 
 // The same, but a slot's total includes its own value.
-#define DEFINE_INCLUSIVE_SCAN(T, name, combine)                                           \
-    static void scan_through_##name##_##T(__local T *slots, size_t count)                 \
-    {                                                                                     \
-        typedef T##8 unaligned __attribute__((aligned(sizeof(T))));                       \
-        if (count >= 8) {                                                                 \
-            T##8 row = *(__local unaligned *)slots;                                       \
-            SCAN_ROW(row, combine);                                                       \
-            *(__local unaligned *)slots = row;                                            \
-            T##8 before = row.s77777777;                                                  \
-            for (size_t i = 1; i < count / 8; i++) {                                      \
-                row = ((__local unaligned *)slots)[i];                                    \
-                SCAN_FOURS(row, combine);                                                 \
-                T##8 own = row.s33337777, other = own.s44440000;                          \
+#define DEFINE_INCLUSIVE_SCAN(T, name, combine)                                                  \
+    static void scan_through_##name##_##T(__local T *slots, size_t count)                        \
+    {                                                                                            \
+        typedef T##8 unaligned __attribute__((aligned(sizeof(T))));                              \
+        if (count >= 8) {                                                                        \
+            T##8 row = *(__local unaligned *)slots;                                              \
+            SCAN_ROW(row, combine);                                                              \
+            *(__local unaligned *)slots = row;                                                   \
+            T##8 before = row.s77777777;                                                         \
+            for (size_t i = 1; i < count / 8; i++) {                                             \
+                row = ((__local unaligned *)slots)[i];                                           \
+                SCAN_FOURS(row, combine);                                                        \
+                T##8 own = row.s33337777, other = own.s44440000;                                 \
                 T##8 start = __builtin_shufflevector(before, combine(before, other), 0, 1, 2, 3, \
-                                                     12, 13, 14, 15);                     \
-                ((__local unaligned *)slots)[i] = combine(start, row);                    \
-                before = combine(before, combine(own, other));                            \
-            }                                                                             \
-        }                                                                                 \
-        for (size_t i = count < 8 ? 1 : count / 8 * 8; i < count; i++)                    \
-            slots[i] = combine(slots[i - 1], slots[i]);                                   \
+                                                     12, 13, 14, 15);                            \
+                ((__local unaligned *)slots)[i] = combine(start, row);                           \
+                before = combine(before, combine(own, other));                                   \
+            }                                                                                    \
+        }                                                                                        \
+        for (size_t i = count < 8 ? 1 : count / 8 * 8; i < count; i++)                           \
+            slots[i] = combine(slots[i - 1], slots[i]);                                          \
     }
 
-#define DEFINE_GROUP_SCAN(T, name, scan)     \
-    OVERLOAD T work_group_scan_##name(T x)   \
-    {                                        \
-        __local T *slots = SLOTS(T);         \
-        slots[item_in_group()] = x;          \
-        __weft_barrier();                    \
-        if (item_in_group() == 0)            \
-            scan(slots, items_in_group());   \
-        __weft_barrier();                    \
-        return slots[item_in_group()];       \
+#define DEFINE_GROUP_SCAN(T, name, scan)   \
+    OVERLOAD T work_group_scan_##name(T x) \
+    {                                      \
+        __local T *slots = SLOTS(T);       \
+        slots[item_in_group()] = x;        \
+        __weft_barrier();                  \
+        if (item_in_group() == 0)          \
+            scan(slots, items_in_group()); \
+        __weft_barrier();                  \
+        return slots[item_in_group()];     \
     }
 
 // A reduction takes the slots 16 at a time, combines the halves of that, and then what is left

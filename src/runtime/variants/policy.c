@@ -140,7 +140,7 @@ static uint64_t steady_fields(const kernel_usage *usage, const kernel_signature 
     value_fields fields;
     value_fields_list(kernel, &fields);
     for (unsigned i = 0; i < fields.count; i++) {
-        bool is_orphan = fields.items[i].may_continue && (useful & ~steady) >> (i - 1) & 1;
+        bool is_orphan = fields.items[i].may_continue && ((useful & ~steady) << 1) >> i & 1;
         if (useful >> i & 1 && !is_orphan &&
             is_steady(&usage->fields[i], value_of(fields.items[i], facts), now, price))
             steady |= UINT64_C(1) << i;
