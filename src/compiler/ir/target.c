@@ -23,6 +23,10 @@ void target_initialise(void)
     LLVMInitializeAArch64TargetMC();
     LLVMInitializeAArch64AsmPrinter();
     LLVMInitializeAArch64AsmParser();
+    // For an undefined operand, LLVM 22 picks an x86 register that has not been written for so many
+    // instructions. If there is none it zeroes one, even a ymm whose xmm half is live. Eight
+    // instructions cannot have written them all. tests/miscompiles/live_registers.c shows it.
+    LLVMParseCommandLineOptions(2, (const char *const[]){"weft", "-undef-reg-clearance=8"}, NULL);
 }
 
 bool target_open(target *cpu, const char *name, bool quick)
