@@ -31,6 +31,10 @@ TEST(an_index_that_wraps_is_noticed_in_every_row)
     cl_uint keys[2 * ITEMS + 2] = {0}, counters[COUNTERS] = {0}, expected[COUNTERS] = {0};
     for (cl_uint i = 0; i < 2 * ITEMS + 2; i++)
         keys[i] = i < 2 * ITEMS ? i / 2 % 7 : 7;
+    // The remedy must outlast the linking of another kernel.
+    cl_kernel first = fixture_kernel("kernel void first(void) {}", NULL, "first");
+    fixture_run(first, 1, 1);
+    assert_cl(clReleaseKernel(first));
     cl_kernel kernel = fixture_kernel(source, NULL, "k");
     cl_mem buffers[] = {fixture_buffer(ITEMS * sizeof(cl_uint), NULL),
                         fixture_buffer(sizeof keys, keys),

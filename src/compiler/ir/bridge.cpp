@@ -8,6 +8,7 @@
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/IR/VectorTypeUtils.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/KnownBits.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
@@ -150,4 +151,10 @@ void bridge_unlock_atomic(LLVMValueRef instruction)
         lowerAtomicRMWInst(update);
     else
         lowerAtomicCmpXchgInst(unwrap<AtomicCmpXchgInst>(instruction));
+}
+
+void bridge_set_default(const char *option, unsigned value)
+{
+    llvm::cl::Option *found = llvm::cl::getRegisteredOptions().lookup(option);
+    static_cast<llvm::cl::opt<unsigned> *>(found)->setInitialValue(value);
 }

@@ -42,6 +42,8 @@ LLVMBasicBlockRef bridge_split_block(LLVMValueRef instruction);
 LLVMValueRef bridge_clone_function(LLVMValueRef function);
 // Turns the constant expressions that use a global into instructions.
 void bridge_expand_constant_users(LLVMValueRef global);
+// Of one of LLVM's unsigned options. A plain value would not last, since lld resets all options.
+void bridge_set_default(const char *option, unsigned value);
 // Keeps LLVM's loop vectoriser from making scalable vectors in the function's loops.
 void bridge_keep_vectors_fixed(LLVMValueRef function);
 // Replaces an atomicrmw or cmpxchg by a plain load and store.

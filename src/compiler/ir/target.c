@@ -1,6 +1,7 @@
 #include "compiler/ir/target.h"
 
 #include "base/numbers.h"
+#include "compiler/ir/bridge.h"
 #include "compiler/ir/ir.h"
 
 #include <llvm-c/Support.h>
@@ -26,7 +27,7 @@ void target_initialise(void)
     // For an undefined operand, LLVM 22 picks an x86 register that has not been written for so many
     // instructions. If there is none it zeroes one, even a ymm whose xmm half is live. Eight
     // instructions cannot have written them all. tests/miscompiles/live_registers.c shows it.
-    LLVMParseCommandLineOptions(2, (const char *const[]){"weft", "-undef-reg-clearance=8"}, NULL);
+    bridge_set_default("undef-reg-clearance", 8);
 }
 
 bool target_open(target *cpu, const char *name, bool quick)
